@@ -1,0 +1,1 @@
+"""Models, metrics and selection strategies. Nothing here knows about Django."""

@@ -1,0 +1,55 @@
+"""What goes into a model and what comes out."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """An article, or a lone sentence in `text`."""
+
+    key: str  # Splits and folds hash it, so a document stays on its side as the data grows.
+    title: str = ""
+    abstract: str = ""
+    text: str = ""
+    keywords: tuple[str, ...] = ()
+    publication_types: tuple[str, ...] = ()
+    embedding: Floats | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    name: str
+    description: str = ""
+    embedding: Floats | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Examples:
+    labels: list[Label]
+    documents: list[Document]
+    targets: Floats  # Documents by labels: 1 applies, 0 does not, NaN was not judged.
+    weights: Floats | None = None
+
+
+class Span(NamedTuple):
+    """Code points `start` to `end` of a document's title, abstract or text."""
+
+    field: str
+    start: int
+    end: int
+
+
+Evidence = dict[str, list[Span]]  # By label name, strongest first.
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    labels: list[str]
+    scores: dict[str, float]
+    evidence: Evidence

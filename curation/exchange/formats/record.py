@@ -1,0 +1,33 @@
+"""What every reader yields."""
+
+from dataclasses import dataclass, field
+
+
+class UnreadableFile(Exception):
+    """The file as a whole cannot be used. The message names the cause, for the person who sent it."""
+
+
+@dataclass(slots=True)
+class Record:
+    position: str = ""  # Where it stands in its source: "line 12", "record 3".
+    id: str = ""  # The file's own id, else the PMID, else the DOI, else the record's number.
+    local_id: str = ""  # The file's own id, if it has one.
+    pmid: str = ""
+    doi: str = ""
+    title: str = ""
+    abstract: str = ""
+    text: str = ""  # A lone sentence, in place of title and abstract.
+    journal: str = ""
+    year: int | None = None
+    authors: list[str] = field(default_factory=list)
+    keywords: list[str] = field(default_factory=list)
+    publication_types: list[str] = field(default_factory=list)
+    labels: list[str] | None = None  # None: nobody judged it. Empty: judged, and no label applies.
+
+
+@dataclass(frozen=True, slots=True)
+class Rejection:
+    """A record that cannot be used, though the rest of its source can."""
+
+    position: str
+    reason: str
