@@ -23,6 +23,7 @@ class Record:
     keywords: list[str] = field(default_factory=list)
     publication_types: list[str] = field(default_factory=list)
     labels: list[str] | None = None  # None: nobody judged it. Empty: judged, and no label applies.
+    decided_by: str = ""  # In Litcurate's own exports: how the labels were decided.
 
 
 @dataclass(frozen=True, slots=True)

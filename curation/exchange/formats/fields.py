@@ -1,0 +1,179 @@
+"""The one place where values from any source become a clean Record."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Mapping
+from decimal import Decimal
+from urllib.parse import unquote
+
+from curation.exchange.formats.columns import AmbiguousColumns, find_columns
+from curation.exchange.formats.limits import MAX_LENGTH, MAX_LIST_ITEMS, MAX_NESTING, MAX_PMID_DIGITS
+from curation.exchange.formats.record import Record, Rejection
+
+# Control characters other than whitespace, lone surrogates, and characters that take no space.
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\u200b\u2060\ufeff\ufffe\uffff]")
+_NO_PMID = {"", "0", "0.0", "-", "na", "n/a", "#n/a", "nan", "none", "null"}
+_PMID = re.compile(
+    r"""(?:' | (?:pmid|pubmed)\ ?:?\ ? | (?:https?://)?[a-z.]*ncbi\.nlm\.nih\.gov/(?:pubmed/)?)?
+        (?: (?P<digits>\d+ | \d{1,3}(?:[,.'\ ]\d{3})+) (?:[.,]00?)? /?
+          | (?P<scientific>\d[.,]\d+e\+?\d\d?) )""",
+    re.ASCII | re.IGNORECASE | re.VERBOSE,
+)
+_DOI = re.compile(r"(?<![\d.])10\.\d{4,9}(?:\.\d+)*/\S+", re.ASCII)
+_YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)", re.ASCII)
+_QUOTED = r"""'[^']*'|"[^"]*\""""
+_PRINTED_LIST = re.compile(rf"\[(?:(?:{_QUOTED})(?:, ?(?:{_QUOTED}))*)?\]")
+
+
+class BadValue(ValueError):
+    """The message is the reason for rejecting the record."""
+
+
+def record_from_json(value: object, position: str, *, labels: bool = True) -> Record | Rejection:
+    if not isinstance(value, dict):
+        return Rejection(position, 'It is not a JSON object such as {"title": "...", "abstract": "..."}.')
+    if _nested_too_deeply(value):
+        return Rejection(position, f"It is nested more than {MAX_NESTING} levels deep.")
+    try:
+        columns = find_columns(tuple(map(str, value)), labels=labels)
+    except AmbiguousColumns as error:
+        return Rejection(position, f"The keys {error}")
+    values = list(value.values())
+    return record_from_fields({field: values[index] for field, index in columns.items()}, position)
+
+
+def record_from_fields(fields: Mapping[str, object], position: str) -> Record | Rejection:
+    """Cleans raw values, which are keyed by the names of Record's fields."""
+    record = Record(position=position)
+    try:
+        for field, value in fields.items():
+            if value is not None and value != "":
+                setattr(record, field, _CLEANERS[field](value, field))
+    except BadValue as error:
+        return Rejection(position, str(error))
+    if not (record.title or record.abstract or record.text):
+        return Rejection(position, "It has no title, abstract or text.")
+    record.id = record.local_id or record.pmid or record.doi
+    if not record.labels:
+        record.labels = [] if record.decided_by and "labels" in fields else None
+    return record
+
+
+def clean_pmid(value: object, field: str = "pmid") -> str:
+    """Canonical digits, or "" where the value says that there is no PMID."""
+    text = _one_line(_string(value, field))
+    if text.lower() in _NO_PMID:
+        return ""
+    match = _PMID.fullmatch(text)
+    if not match:
+        raise BadValue(f"“{text[:40]}” is not a PMID.")
+    digits = re.sub(r"\D", "", match["digits"]) if match["digits"] else _whole_number(match["scientific"])
+    digits = digits.lstrip("0")
+    if len(digits) > MAX_PMID_DIGITS:
+        raise BadValue(f"“{text[:40]}” is not a PMID: it has more than {MAX_PMID_DIGITS} digits.")
+    return digits
+
+
+def _whole_number(scientific: str) -> str:
+    number = Decimal(scientific.replace(",", "."))
+    if number.as_tuple().exponent != 0:
+        raise BadValue(
+            f"The PMID “{scientific[:40]}” may have lost digits in a spreadsheet. Format the column as text."
+        )
+    return str(number)
+
+
+def _string(value: object, field: str) -> str:
+    if isinstance(value, str):
+        return value
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return str(value).removesuffix(".0")
+    kind = {dict: "an object", list: "a list", bool: "true or false"}.get(type(value), "something else")
+    raise BadValue(f"The field “{field}” holds {kind} where text is expected.")
+
+
+def _is_tidy(text: str) -> bool:
+    """Most text needs no work, and finding that out is far quicker than doing the work."""
+    return text.isprintable() and "  " not in text and unicodedata.is_normalized("NFC", text)
+
+
+def _one_line(text: str) -> str:
+    if _is_tidy(text):
+        return text.strip()
+    return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).split()))
+
+
+def _within_limit(text: str, field: str) -> str:
+    if len(text) > MAX_LENGTH[field]:
+        name = "id" if field == "local_id" else field
+        raise BadValue(
+            f"The field “{name}” has {len(text):,} characters; the limit is {MAX_LENGTH[field]:,}."
+        )
+    return text
+
+
+def _line(value: object, field: str) -> str:
+    return _within_limit(_one_line(_string(value, field)), field)
+
+
+def _paragraphs(value: object, field: str) -> str:
+    parts = value if isinstance(value, list) else [value]
+    lines = [_one_line(line) for part in parts for line in _string(part, field).splitlines()]
+    return _within_limit("\n".join(filter(None, lines)), field)
+
+
+def _doi(value: object, field: str) -> str:
+    text = _one_line(_string(value, field))
+    match = _DOI.search(_one_line(unquote(text)) if "doi.org/" in text[:30].lower() else text)
+    return _within_limit(match[0].rstrip(".,;"), field) if match else ""
+
+
+def _year(value: object, field: str) -> int | None:
+    match = _YEAR.search(_string(value, field))
+    return int(match[0]) if match else None
+
+
+def _list(value: object, field: str) -> list[str]:
+    parts = value if isinstance(value, list) else [value]
+    text = _one_line(";".join(_string(part, field) for part in parts))
+    if _PRINTED_LIST.fullmatch(text):  # A list as pandas writes it into a cell.
+        text = ";".join(item[1:-1] for item in re.findall(_QUOTED, text))
+    items = [item for part in text.split(";") if (item := part.strip())]
+    if len(items) > MAX_LIST_ITEMS:
+        raise BadValue(f"The field “{field}” has {len(items):,} items; the limit is {MAX_LIST_ITEMS:,}.")
+    _within_limit(max(items, key=len, default=""), field)
+    return items
+
+
+def _labels(value: object, field: str) -> list[str]:
+    return list(dict.fromkeys(_list(value, field)))
+
+
+def _nested_too_deeply(value: dict[object, object]) -> bool:
+    level: list[dict[object, object] | list[object]] = [value]
+    for _ in range(MAX_NESTING):
+        children = (parent.values() if isinstance(parent, dict) else parent for parent in level)
+        level = [child for siblings in children for child in siblings if isinstance(child, dict | list)]
+        if not level:
+            return False
+    return True
+
+
+_CLEANERS = {
+    "local_id": _line,
+    "pmid": clean_pmid,
+    "doi": _doi,
+    "title": _line,
+    "abstract": _paragraphs,
+    "text": _paragraphs,
+    "journal": _line,
+    "year": _year,
+    "authors": _list,
+    "keywords": _list,
+    "publication_types": _list,
+    "labels": _labels,
+    "decided_by": _line,
+}

@@ -1,0 +1,108 @@
+"""A file's content as a stream of text, whatever its compression and encoding."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import chardet
+
+from curation.exchange.formats import limits
+from curation.exchange.formats.record import UnreadableFile
+
+BLOCK = 64 * 1024
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+
+
+class Source:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with self._open() as stream:
+            self.first_bytes = stream.read(BLOCK)
+
+    @cached_property
+    def encoding(self) -> str | None:
+        """None for a file that is not text."""
+        sample = self.first_bytes
+        with self._open() as stream:
+            # ASCII reads the same in UTF-8 and Windows-1252: only what follows it tells them apart.
+            while block := stream.read(BLOCK):
+                if not block.isascii():
+                    sample = block + stream.read(BLOCK)
+                    break
+        return chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+
+    @cached_property
+    def head(self) -> str:
+        """The first text, enough to recognise a format by."""
+        return self.first_bytes.decode(self.encoding or "ascii", "replace").lstrip("\ufeff \t\r\n")
+
+    def chunks(self) -> Iterator[str]:
+        return self._text(by_line=False)
+
+    def lines(self) -> Iterator[str]:
+        """Every line ends in a line feed, unless it is the last and has no line end in the file."""
+        for number, line in enumerate(self._text(by_line=True), 1):
+            if len(line) > limits.MAX_RECORD_CHARACTERS:
+                raise record_too_long(f"line {number}")
+            yield line
+
+    def _text(self, *, by_line: bool) -> Iterator[str]:
+        with io.TextIOWrapper(self._open(), self.encoding) as text:
+            read, size = (text.readline, limits.MAX_RECORD_CHARACTERS + 1) if by_line else (text.read, BLOCK)
+            line = 1
+            try:
+                for piece in iter(partial(read, size), ""):
+                    yield piece
+                    line += 1 if by_line else piece.count("\n")
+            except UnicodeError as error:
+                raise UnreadableFile(
+                    f"At or after line {line}, the file is cut off in the middle of a character, or is not "
+                    "all in one of UTF-8, UTF-16 and Windows-1252. Save it as UTF-8 and try again."
+                ) from error
+
+    def _open(self) -> io.BufferedReader:
+        try:
+            return io.BufferedReader(_Unpacked(self.path), BLOCK)
+        except OSError as error:
+            raise UnreadableFile(f"The file cannot be opened: {error.strerror}.") from error
+
+
+def record_too_long(position: str) -> UnreadableFile:
+    return UnreadableFile(
+        f"The record at {position} is longer than the limit of {limits.MAX_RECORD_CHARACTERS:,} characters."
+    )
+
+
+class _Unpacked(io.RawIOBase):
+    """The file's bytes, gunzipped if need be, up to the size limit."""
+
+    def __init__(self, path: Path) -> None:
+        with path.open("rb") as file:
+            gzipped = file.read(2) == b"\x1f\x8b"
+        self._file = gzip.GzipFile(path) if gzipped else path.open("rb")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            count = self._file.readinto(buffer)
+        except EOFError as error:
+            raise UnreadableFile("The gzip file is cut off. Download or copy it again.") from error
+        except (gzip.BadGzipFile, zlib.error) as error:
+            raise UnreadableFile("The gzip file is damaged. Download or copy it again.") from error
+        if self._file.tell() > limits.MAX_UNPACKED_BYTES:
+            raise UnreadableFile(
+                f"The file unpacks to more than the limit of {limits.MAX_UNPACKED_BYTES / 1024**3:g} GB. "
+                "Split it into smaller files."
+            )
+        return count
+
+    def close(self) -> None:
+        if hasattr(self, "_file"):  # Also called when opening failed.
+            self._file.close()
+        super().close()

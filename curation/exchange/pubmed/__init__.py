@@ -1,0 +1,1 @@
+"""The client for NCBI's E-utilities. No Django."""
