@@ -1,0 +1,139 @@
+"""The quick model and an LWAN together. Importing this does not import torch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from classifiers import storage
+from classifiers.calibration import Belief, combine, fit_combination, fit_thresholds, log_loss, logit, sigmoid
+from classifiers.data import Document, Evidence, Examples, Floats
+from classifiers.encoders import DEFAULT_EMBEDDER
+from classifiers.evidence import merge
+from classifiers.kinds import model_class
+from classifiers.model import Flags, HeldOut, Model, Options, Progress, apply_thresholds, portion, silent
+from classifiers.quick import QuickModel
+
+_BELIEFS = (Belief(0.6, 0.3, 0.07), Belief(0.5, 0.3, 0.07), Belief(0, 0.2, 0.15))  # Quick, deep, intercept.
+_FEWEST_SHARED = 20  # Documents that both models held out.
+_LEAST_GAIN = 3.0  # In log likelihood: twenty to one that the deep model adds something.
+_DEEP_SHARE = 0.99  # Of the time.
+
+
+@dataclass(frozen=True, eq=False)
+class Mixer:
+    """Weighs the two models by their scores for documents that neither was trained on."""
+
+    coefficients: Floats
+    uses_deep: Flags  # By label. False until the deep model has shown that it helps.
+    thresholds: Floats
+    at_least_one: bool
+    held_out: HeldOut
+
+    @classmethod
+    def between(cls, quick: QuickModel, deep_folder: Path) -> Self:
+        folder = Path(deep_folder)
+        return cls.fit(quick, storage.read_manifest(folder)["labels"], storage.read_held_out(folder))
+
+    @classmethod
+    def fit(cls, quick: QuickModel, deep_labels: list[str], deep: HeldOut) -> Self:
+        keys, ours, theirs = np.intersect1d(quick.held_out.keys, deep.keys, return_indices=True)
+        quick_scores = quick.held_out.scores[ours]
+        deep_scores = align(deep.scores[theirs], deep_labels, quick.labels)
+        # The quick model's targets are the later ones, and a label that the deep one lacks is left out.
+        targets = quick.held_out.targets[ours]
+        learnt = ~np.isnan(align(deep.targets[theirs], deep_labels, quick.labels)).all(axis=0)
+        weights = (~np.isnan(targets) & learnt).astype(np.float32)
+
+        signals = [logit(quick_scores), logit(np.nan_to_num(deep_scores))]
+        coefficients = fit_combination(signals, targets, weights, _BELIEFS)
+        # The rival is recalibrated on the same documents, or merely refitting would pass for a gain.
+        rival = fit_combination(signals[:1], targets, weights, [_BELIEFS[0]._replace(mean=1), _BELIEFS[2]])
+        gains = log_loss(combine(signals[:1], rival), targets) - log_loss(
+            combine(signals, coefficients), targets
+        )
+        helps = len(keys) >= _FEWEST_SHARED and (gains * weights).sum() > _LEAST_GAIN
+        uses_deep = learnt & (coefficients[:, 1] > 0) & helps
+
+        mixer = cls(coefficients, uses_deep, quick.thresholds, quick.at_least_one, quick.held_out)
+        if not uses_deep.any():
+            return mixer
+        mixed = mixer.mix(quick_scores, deep_scores)
+        thresholds = np.where(uses_deep, fit_thresholds(mixed), quick.thresholds)
+        return replace(mixer, thresholds=thresholds, held_out=HeldOut(keys, mixed, targets))
+
+    def mix(self, quick_scores: Floats, deep_scores: Floats) -> Floats:
+        """Both are in the quick model's label order. Where a deep score is NaN, the quick one stands."""
+        mixed = sigmoid(combine([logit(quick_scores), logit(deep_scores)], self.coefficients))
+        return np.where(self.uses_deep & ~np.isnan(deep_scores), mixed, quick_scores).astype(np.float32)
+
+    def choose(self, scores: Floats) -> Flags:
+        return apply_thresholds(scores, self.thresholds, self.at_least_one)
+
+
+def align(scores: Floats, labels: Sequence[str], wanted: Sequence[str]) -> Floats:
+    """The scores' columns in the wanted order, with NaN for a label that they lack."""
+    columns = {name: column for column, name in enumerate(labels)}
+    padded = np.hstack([scores, np.full((len(scores), 1), np.nan, np.float32)])
+    return padded[:, [columns.get(name, -1) for name in wanted]]
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class BlendModel(Model):
+    kind = "blend"
+
+    quick: QuickModel
+    deep: Model
+    mixer: Mixer
+
+    @classmethod
+    def fit(cls, examples: Examples, options: Options, progress: Progress = silent) -> Self:
+        deep = model_class("lwan").fit(examples, options, portion(progress, 0, _DEEP_SHARE))
+        quick_options = Options(encoder=DEFAULT_EMBEDDER, seed=options.seed)
+        return cls.of(QuickModel.fit(examples, quick_options, portion(progress, _DEEP_SHARE, 1)), deep)
+
+    @classmethod
+    def of(cls, quick: QuickModel, deep: Model) -> Self:
+        mixer = Mixer.fit(quick, deep.labels, deep.held_out)
+        return cls(
+            labels=quick.labels,
+            thresholds=mixer.thresholds,
+            at_least_one=mixer.at_least_one,
+            encoder=deep.encoder,
+            embedder=quick.embedder,
+            details={"quick": quick.details, "lwan": deep.details, "uses_deep": mixer.uses_deep.tolist()},
+            held_out=mixer.held_out,
+            quick=quick,
+            deep=deep,
+            mixer=mixer,
+        )
+
+    def scores(self, documents: Sequence[Document], progress: Progress = silent) -> Floats:
+        deep = self.deep.scores(documents, portion(progress, 0, _DEEP_SHARE))
+        return self._mix(self.quick.scores(documents, portion(progress, _DEEP_SHARE, 1)), deep)
+
+    def scores_with_evidence(
+        self, documents: Sequence[Document], progress: Progress = silent
+    ) -> tuple[Floats, list[Evidence]]:
+        deep, attended = self.deep.scores_with_evidence(documents, portion(progress, 0, 0.93))
+        quick, evidence = self.quick.scores_with_evidence(documents, portion(progress, 0.93, 1))
+        used = {label for label, uses in zip(self.labels, self.mixer.uses_deep, strict=True) if uses}
+        return self._mix(quick, deep), [
+            merge(first, {label: spans for label, spans in second.items() if label in used})
+            for first, second in zip(evidence, attended, strict=True)
+        ]
+
+    def _mix(self, quick: Floats, deep: Floats) -> Floats:
+        return self.mixer.mix(quick, align(deep, self.deep.labels, self.labels))
+
+    def save(self, folder: Path) -> None:
+        with storage.writing(self, folder) as staging:
+            self.quick.save(staging / "quick")
+            self.deep.save(staging / "lwan")
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        storage.read_manifest(folder, cls.kind)
+        return cls.of(QuickModel.load(folder / "quick"), model_class("lwan").load(folder / "lwan"))

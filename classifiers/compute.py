@@ -1,0 +1,96 @@
+"""Where networks run: the device, the precision and the threads."""
+
+import copy
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager
+from itertools import islice
+from typing import Self, TypeVar
+
+import torch
+from torch import nn
+
+from classifiers.model import ModelError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Network = TypeVar("Network", bound=nn.Module)
+
+_HEARTBEAT_SECONDS = 1
+
+
+def device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def fast_dtype() -> torch.dtype:
+    """16 bits only where the hardware has the instructions: emulated, they are slower than 32."""
+    if device().type == "cuda":
+        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
+    return torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
+
+
+def mixed_precision() -> AbstractContextManager[object]:
+    return torch.autocast(device().type, fast_dtype(), enabled=fast_dtype() != torch.float32)
+
+
+def batch_tokens() -> int:
+    """On a CPU, small batches stay in the cache and run faster."""
+    return 16_384 if device().type == "cuda" else 1024
+
+
+def for_scoring(network: Network) -> Network:
+    return copy.deepcopy(network).to(device(), fast_dtype()).eval()
+
+
+def in_parts(work: Callable[[Sequence[Item]], Result], items: Sequence[Item]) -> list[Result]:
+    """One result for all the items, or several for smaller parts if the GPU runs out of memory."""
+    try:
+        return [work(items)]
+    except torch.OutOfMemoryError:
+        if len(items) == 1:
+            raise ModelError(
+                "The GPU ran out of memory on a single document. Free it, or choose a smaller encoder."
+            ) from None
+    # Retried out here, where the exception no longer holds on to the failed attempt's tensors.
+    torch.cuda.empty_cache()
+    middle = len(items) // 2
+    return in_parts(work, items[:middle]) + in_parts(work, items[middle:])
+
+
+class Streams:
+    """Runs batches side by side, each on its own thread, instead of sharing each operation among threads.
+
+    Shared operations make the threads wait for each other thousands of times a second, so they all but stop
+    when another process takes one core. Streams just slow down in proportion.
+    """
+
+    def __init__(self, at_most: int = 64) -> None:
+        self._cores = torch.get_num_threads()
+        self.count = 1 if device().type == "cuda" else min(at_most, self._cores)
+
+    def __enter__(self) -> Self:
+        torch.set_num_threads(self._cores // self.count)
+        self._pool = ThreadPoolExecutor(self.count)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(self._cores)
+
+    def map(
+        self, work: Callable[[Item], Result], items: Iterable[Item], heartbeat: Callable[[], None]
+    ) -> Iterator[Result]:
+        """Results in order. `heartbeat` is called in this thread for each, and every second of waiting."""
+        waiting = iter(items)
+        running: deque[Future[Result]] = deque()
+        while True:
+            running.extend(
+                self._pool.submit(work, item) for item in islice(waiting, 2 * self.count - len(running))
+            )
+            if not running:
+                return
+            heartbeat()
+            if wait([running[0]], _HEARTBEAT_SECONDS).done:
+                yield running.popleft().result()

@@ -1,0 +1,128 @@
+"""Pretrained encoders by short name, hub name or folder. Importing this does not import torch."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from classifiers.model import ModelError
+
+ENCODERS = {
+    "minilm": "sentence-transformers/all-MiniLM-L6-v2",
+    "bioformer": "bioformers/bioformer-8L",
+    "pubmedbert": "microsoft/BiomedNLP-BiomedBERT-base-uncased-abstract-fulltext",
+    "specter": "allenai/specter",
+    "biobert": "dmis-lab/biobert-base-cased-v1.2",
+}
+DEFAULT_EMBEDDER = "minilm"
+
+_GPU_DEFAULTS = {"topics": "pubmedbert", "compliance": "biobert"}
+_CASED = {ENCODERS["biobert"], ENCODERS["bioformer"]}  # Their tokenizers may lower-case unless told not to.
+
+
+@dataclass(frozen=True)
+class Encoder:
+    name: str
+    network: Any
+    tokenizer: Any
+
+    @property
+    def max_tokens(self) -> int:
+        positions = getattr(self.network.config, "max_position_embeddings", 512)
+        return min(512, positions, self.tokenizer.model_max_length)
+
+
+def resolve(name: str) -> str:
+    return ENCODERS.get(name, name)
+
+
+def default_encoder(task: str = "topics") -> str:
+    import torch
+
+    return _GPU_DEFAULTS[task] if torch.cuda.is_available() else "minilm"
+
+
+def load_encoder(name: str) -> Encoder:
+    """From the folder or the cache if it is there, so that the network is never waited on needlessly."""
+    source = resolve(name)
+    with quietly():
+        try:
+            return _load(source, local_files_only=True)
+        except Exception as error:  # transformers has no common base for the ways in which loading fails.
+            if Path(source).exists() or Path(source).is_absolute() or source.startswith("."):
+                raise _unavailable(source, error) from error
+        try:
+            return _load(source, local_files_only=False)
+        except Exception as error:
+            raise _unavailable(source, error) from error
+
+
+def empty_encoder(folder: Path, name: str) -> Encoder:
+    """The architecture and tokenizer saved in a model folder, awaiting that folder's weights."""
+    from transformers import AutoConfig, AutoModel, AutoTokenizer
+
+    safely: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
+    with quietly():
+        network = AutoModel.from_config(AutoConfig.from_pretrained(folder, **safely), trust_remote_code=False)
+        return _assemble(name, network, AutoTokenizer.from_pretrained(folder, **safely))
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Holds back progress bars and loading reports."""
+    from transformers.utils import logging as transformers_logging
+
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")  # It would ask the hub for a converted copy.
+    had_bars = transformers_logging.is_progress_bar_enabled()
+    levels = {logger: logger.level for logger in map(logging.getLogger, ("transformers", "huggingface_hub"))}
+    transformers_logging.disable_progress_bar()
+    for logger in levels:
+        logger.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        for logger, level in levels.items():
+            logger.setLevel(level)
+        if had_bars:
+            transformers_logging.enable_progress_bar()
+
+
+def _load(source: str, *, local_files_only: bool) -> Encoder:
+    import torch
+    from transformers import AutoModel, AutoTokenizer
+
+    safely: dict[str, Any] = {"local_files_only": local_files_only, "trust_remote_code": False}
+    network, report = AutoModel.from_pretrained(
+        source, dtype=torch.float32, weights_only=True, output_loading_info=True, **safely
+    )
+    if network.config.is_encoder_decoder:
+        raise ValueError("it is a sequence-to-sequence model, not a text encoder")
+    # transformers fills in missing weights with random ones, and makes up a tokenizer that knows no words.
+    if any(not key.startswith("pooler.") for key in report["missing_keys"]):
+        raise ValueError("some of its weights are missing")
+    casing = {"do_lower_case": False} if source in _CASED else {}
+    tokenizer = AutoTokenizer.from_pretrained(source, **safely, **casing)
+    if len(tokenizer) <= len(tokenizer.all_special_tokens) or not tokenizer.is_fast:
+        raise ValueError("it has no usable tokenizer")
+    return _assemble(source, network, tokenizer)
+
+
+def _assemble(name: str, network: Any, tokenizer: Any) -> Encoder:
+    if hasattr(network, "pooler"):
+        network.pooler = None  # Only the tokens' vectors are used.
+    tokenizer.backend_tokenizer.no_padding()
+    tokenizer.backend_tokenizer.no_truncation()
+    return Encoder(name, network.eval(), tokenizer)
+
+
+def _unavailable(source: str, error: Exception) -> ModelError:
+    cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+    return ModelError(
+        f"The encoder {source} could not be loaded. Check the name and that this machine can reach the "
+        f"Hugging Face hub, or download it elsewhere and give its folder, or choose another of: "
+        f"{', '.join(ENCODERS)}. The cause: {cause}."
+    )

@@ -1,0 +1,86 @@
+"""Evidence from the quick model's word weights. Light enough for the web process: numpy only."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, zip_longest
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classifiers import storage
+from classifiers.data import Document, Evidence, Span
+from classifiers.spans import MAX_PHRASES, select_evidence
+from classifiers.words import WORD, Vocabulary, blocks, count_features, find_features
+
+_WORDS = "words.safetensors"
+
+
+@dataclass(frozen=True)
+class WordWeights:
+    """What each word and word pair adds to each label's logit."""
+
+    labels: list[str]
+    vocabulary: Vocabulary
+    weights: NDArray[np.float16]  # Features by labels.
+
+    def save(self, folder: Path) -> None:
+        ids, idf = self.vocabulary.ids, self.vocabulary.idf
+        storage.write_arrays(folder / _WORDS, {"ids": ids, "idf": idf, "weights": self.weights})
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        labels = storage.read_manifest(folder, "quick")["labels"]
+        arrays = storage.read_arrays(folder / _WORDS)
+        return cls(labels, Vocabulary(arrays["ids"], arrays["idf"]), arrays["weights"])
+
+    def explain(self, document: Document) -> Evidence:
+        """Shares each feature's part of the logit among the words that it was found in."""
+        whole, heading = blocks(document)
+        found = find_features([whole, heading])
+        counts = count_features(found)
+        columns, values = self.vocabulary.weigh(counts)
+        cells = np.searchsorted(counts.ids, found.ids)
+        # Both blocks begin with the title. The keywords after it are in no field, so they get no place.
+        places = [match.start() for match in WORD.finditer(whole)]
+        places += [
+            match.start() if match.start() < len(document.title) else -1 for match in WORD.finditer(heading)
+        ]
+        known = columns[cells] >= 0
+        cells = cells[known]
+        halves = self.weights[columns[cells]].astype(np.float32) * (values / counts.counts / 2)[cells, None]
+        starts = np.array(places, dtype=np.int64)[np.concatenate([found.first[known], found.last[known]])]
+        return select_evidence(document, self.labels, starts, np.vstack([halves, halves], dtype=np.float32))
+
+
+def explain(folder: Path, document: Document) -> Evidence:
+    """The evidence of the quick model saved in `folder`. Safe to call from several threads."""
+    folder = Path(folder)
+    try:
+        status = (folder / _WORDS).stat()
+    except OSError:
+        return WordWeights.load(folder).explain(document)  # Loading says what is wrong.
+    return _cached(folder, status.st_ino, status.st_mtime_ns).explain(document)
+
+
+@lru_cache(maxsize=4)
+def _cached(folder: Path, *version: int) -> WordWeights:
+    return WordWeights.load(folder)
+
+
+def merge(first: Evidence, second: Evidence) -> Evidence:
+    """Per label, phrases from each in turn without overlaps, and then the first one's sentence."""
+    merged = {}
+    for label in first | second:
+        ours, theirs = first.get(label, []), second.get(label, [])
+        phrases: list[Span] = []
+        for span in chain.from_iterable(zip_longest(ours[:-1], theirs[:-1])):
+            if span and not any(_overlap(span, kept) for kept in phrases):
+                phrases.append(span)
+        merged[label] = phrases[:MAX_PHRASES] + (ours or theirs)[-1:]
+    return merged
+
+
+def _overlap(one: Span, other: Span) -> bool:
+    return one.field == other.field and one.start < other.end and other.start < one.end

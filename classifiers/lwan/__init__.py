@@ -1,0 +1,1 @@
+"""The label-wise attention network with dual attention (Khanna et al.)."""

@@ -1,0 +1,197 @@
+"""Fine-tuning: warm-up and linear decay, early stopping, checkpoints."""
+
+import math
+import re
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from classifiers import compute
+from classifiers.data import Floats
+from classifiers.encoders import Encoder
+from classifiers.lwan.checkpoint import Checkpoint, Record, parameters_of
+from classifiers.lwan.network import Network
+from classifiers.lwan.settings import Settings
+from classifiers.model import ModelError, Progress, portion
+from classifiers.tokens import Tokens, pad
+
+CHECKPOINT_SECONDS = 60
+
+_PART = 4  # Documents that a CPU stream takes at a time.
+_SORTED_PARTS = 32  # Parts are cut from pools of this many, sorted by length, so they need little padding.
+_SCORING_COST = 0.25  # Of a document, against training on it.
+_FLOAT16_SCALE = 1024.0  # Keeps small gradients from vanishing on a GPU that lacks bfloat16.
+
+Part = list[tuple[int, Tokens]]
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    tokens: list[Tokens]
+    targets: Floats
+    weights: Floats
+    positive_weights: Floats
+
+
+@dataclass(frozen=True)
+class Judge:
+    """The held-out documents' verdict on the network as it stands."""
+
+    documents: int
+    loss: Callable[[Progress], float]
+
+
+class Training:
+    def __init__(
+        self, network: Network, encoder: Encoder, data: TrainingSet, settings: Settings, seed: int
+    ) -> None:
+        self.network, self.encoder, self.data, self.settings = network, encoder, data, settings
+        self.seed = seed % 2**32
+        self.epochs = settings.epochs_for(len(data.tokens))
+        self.epoch_steps = math.ceil(len(data.tokens) / settings.batch_size)
+        self.part = (
+            settings.batch_size if compute.device().type == "cuda" else min(_PART, settings.batch_size)
+        )
+        self.loss_scale = _FLOAT16_SCALE if compute.fast_dtype() == torch.float16 else 1.0
+        network.to(compute.device())
+        self.optimizer = _optimizer(network, settings)
+        self.parameters = parameters_of(self.optimizer)
+        self.record = Record()
+        self.best: list[Tensor] = []
+
+    def run(self, judge: Judge | None, checkpoint: Checkpoint | None, progress: Progress) -> Record:
+        """Leaves the network with the weights of its best epoch, or of its last where there is no judge."""
+        if checkpoint:
+            self.record, self.best = checkpoint.restore(self.optimizer)
+        record = self.record
+        judging = _SCORING_COST * judge.documents if judge else 0
+        learning = len(self.data.tokens) / (len(self.data.tokens) + judging)
+        self._saved_at = time.monotonic()
+        for epoch in range(max(len(record.losses) - 1, 0), self.epochs):
+            phrase = f"Epoch {epoch + 1} of {self.epochs}"
+
+            def report(fraction: float, _: str, epoch: int = epoch, phrase: str = phrase) -> None:
+                progress((epoch + fraction) / self.epochs, phrase)
+
+            self._learn(epoch, checkpoint, portion(report, 0, learning))
+            if judge:
+                record.held_out_losses.append(judge.loss(portion(report, learning, 1)))
+            if not judge or record.held_out_losses[-1] <= min(record.held_out_losses):
+                record.kept_epoch = epoch + 1
+                self.best = (
+                    [weight.detach().to("cpu", copy=True) for weight in self.parameters] if judge else []
+                )
+            # While the rate is still high, a bad epoch says little about the ones to come.
+            elif epoch + 1 - record.kept_epoch >= self.settings.patience and epoch + 1 >= self.epochs / 2:
+                break
+        for parameter, best in zip(self.parameters, self.best, strict=False):
+            parameter.detach().copy_(best)
+        self.optimizer.zero_grad()
+        self.network.eval()
+        return record
+
+    def _learn(self, epoch: int, checkpoint: Checkpoint | None, progress: Progress) -> None:
+        record, first = self.record, epoch * self.epoch_steps
+        if len(record.losses) == epoch:
+            record.losses.append(0.0)
+        self.network.train(self.settings.dropout)
+
+        def heartbeat() -> None:
+            progress((record.step - first) / self.epoch_steps, "")
+
+        # Dropout draws from one generator for the whole process, so only one stream can be repeated exactly.
+        with compute.Streams(
+            1 if self.settings.dropout else self.settings.batch_size // self.part
+        ) as streams:
+            for parts in self._batches(epoch)[record.step - first :]:
+                record.losses[epoch] += self._step(parts, streams, heartbeat) / self.epoch_steps
+                record.step += 1
+                if checkpoint and time.monotonic() - self._saved_at >= CHECKPOINT_SECONDS:
+                    checkpoint.save(record, self.optimizer, self.best)
+                    self._saved_at = time.monotonic()
+
+    def _batches(self, epoch: int) -> list[list[Part]]:
+        """An epoch's batches follow from the seed alone, so that a resumed run sees the same ones."""
+        random = np.random.default_rng([self.seed, epoch])
+        order = random.permutation(len(self.data.tokens)).tolist()
+        rows = [(row, _thinned(self.data.tokens[row], self.settings.token_dropout, random)) for row in order]
+        parts = []
+        for start in range(0, len(rows), self.part * _SORTED_PARTS):
+            pool = sorted(rows[start : start + self.part * _SORTED_PARTS], key=lambda row: len(row[1].ids))
+            parts += [pool[first : first + self.part] for first in range(0, len(pool), self.part)]
+        batches = np.array_split(random.permutation(len(parts)), self.epoch_steps)
+        # Longest first, so that the streams finish together.
+        return [
+            sorted((parts[i] for i in batch), key=lambda part: -len(part[-1][1].ids)) for batch in batches
+        ]
+
+    def _step(self, parts: list[Part], streams: compute.Streams, heartbeat: Callable[[], None]) -> float:
+        if self.settings.dropout:
+            torch.manual_seed(self.seed * 1_000_003 + self.record.step)
+        total = 0.0
+        self.optimizer.zero_grad()
+        for results in streams.map(lambda part: compute.in_parts(self._gradients, part), parts, heartbeat):
+            for loss, gradients in results:
+                total += loss
+                for parameter, gradient in zip(self.parameters, gradients, strict=True):
+                    parameter.grad = gradient if parameter.grad is None else parameter.grad.add_(gradient)
+        if not math.isfinite(total):
+            raise ModelError("Training diverged. Try another seed, preset or encoder.")
+        if torch.nn.utils.clip_grad_norm_(self.parameters, self.loss_scale).isfinite():
+            done = (self.record.step + 0.5) / (self.epochs * self.epoch_steps)
+            share = min(done / self.settings.warm_up, (1 - done) / (1 - self.settings.warm_up))
+            for group in self.optimizer.param_groups:
+                group["lr"] = group["peak_lr"] * share
+            self.optimizer.step()
+        return total
+
+    def _gradients(self, part: Sequence[tuple[int, Tokens]]) -> tuple[float, tuple[Tensor, ...]]:
+        rows = [row for row, _ in part]
+        with compute.mixed_precision():
+            logits, _ = self.network(pad(self.encoder, [tokens for _, tokens in part]))
+        losses = functional.binary_cross_entropy_with_logits(
+            logits,
+            logits.new_tensor(np.nan_to_num(self.data.targets[rows])),
+            weight=logits.new_tensor(self.data.weights[rows]),
+            pos_weight=logits.new_tensor(self.data.positive_weights),
+            reduction="none",
+        )
+        loss = losses.mean(dim=1).sum() / self.settings.batch_size
+        return loss.item(), torch.autograd.grad(
+            loss * self.loss_scale, self.parameters, materialize_grads=True
+        )
+
+
+def _thinned(tokens: Tokens, share: float, random: np.random.Generator) -> Tokens:
+    """Drops some of the text's tokens: noise that, unlike dropout, makes training faster."""
+    kept = (tokens.starts < 0) | (random.random(len(tokens.ids)) >= share)
+    return Tokens(*(array[kept] for array in tokens))
+
+
+def _optimizer(network: Network, settings: Settings) -> torch.optim.Optimizer:
+    config = network.encoder.config
+    network.encoder.get_input_embeddings().requires_grad_(settings.train_embeddings)
+    groups: dict[tuple[float, float], list[Tensor]] = {}
+    for name, parameter in network.named_parameters():
+        if parameter.requires_grad:
+            rate = settings.rate_for(config)
+            if name.startswith("encoder."):
+                layer = re.search(r"\.(\d+)\.", name)
+                rate *= settings.layer_decay ** (
+                    config.num_hidden_layers - 1 - (int(layer[1]) if layer else -1)
+                )
+            elif not name.startswith("attention."):
+                rate = settings.head_rate
+            groups.setdefault((rate, 0.01 if parameter.ndim > 1 else 0), []).append(parameter)
+    return torch.optim.AdamW(
+        [
+            {"params": group, "peak_lr": rate, "weight_decay": decay}
+            for (rate, decay), group in groups.items()
+        ],
+        fused=True,
+    )

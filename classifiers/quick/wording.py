@@ -1,0 +1,104 @@
+"""The quick model's view of words: one linear machine per label, and a match with its description."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.svm import LinearSVC
+
+from classifiers.calibration import Belief, combine, fit_combination
+from classifiers.data import Document, Examples, Floats
+from classifiers.evidence import WordWeights
+from classifiers.model import Progress, key_hashes, portion
+from classifiers.words import Counts, Integers, Vocabulary, count_documents
+
+BATCH = 1000
+FOLDS = 4
+
+_MAX_FEATURES = 150_000
+_MAX_WEIGHTS = 8_000_000  # Bounds the folder when labels are many.
+_COST = 0.5
+_BELIEFS = (Belief(3, 1.5, 0.5), Belief(15, 5, 4), Belief(-0.5, 1, 0.7))  # Margin, description, intercept.
+
+
+@dataclass(frozen=True)
+class Wording:
+    words: WordWeights
+    intercepts: Floats
+
+    @classmethod
+    def fit(cls, examples: Examples, weights: Floats, seed: int, progress: Progress) -> tuple[Self, Floats]:
+        """Also returns out-of-fold logits for the examples."""
+        labels, targets = examples.labels, examples.targets
+        vocabulary, features, described = _featurise(examples, portion(progress, 0, 0.2))
+        folds = _folds(examples.documents)
+        margins = np.zeros(targets.shape, np.float32)
+        machines = np.zeros((features.shape[1] + 1, len(labels)), np.float32)
+        # Descriptions are examples too, and an empty text has no label: so every machine sees both classes.
+        rows = sparse.vstack([features, described, sparse.csr_matrix((1, features.shape[1]))], format="csr")
+        truth = np.vstack([targets == 1, np.eye(len(labels) + 1, len(labels), dtype=bool)])
+        mass = np.vstack([weights, np.ones((len(labels) + 1, len(labels)), np.float32)])
+        for column in range(len(labels)):
+            for fold in range(FOLDS + 1):  # No document is in the last fold, whose machine is the one kept.
+                progress(0.2 + 0.8 * (column + fold / (FOLDS + 1)) / len(labels), "Learning from words")
+                left_out = np.flatnonzero(folds == fold)
+                if fold < FOLDS and not len(left_out):
+                    continue
+                fold_mass = mass[:, column].copy()
+                fold_mass[left_out] = 0
+                machine = machines[:, column] = _fit_machine(rows, truth[:, column], fold_mass, seed)
+                margins[left_out, column] = features[left_out] @ machine[:-1] + machine[-1]
+        signals = [margins, (features @ described.T).toarray()]
+        coefficients = fit_combination(signals, targets, weights, _BELIEFS)
+        margin, description, intercept = coefficients.T
+        merged = machines[:-1] * margin + described.T.toarray() * description
+        words = WordWeights([label.name for label in labels], vocabulary, merged.astype(np.float16))
+        return cls(words, machines[-1] * margin + intercept), combine(signals, coefficients)
+
+    def logits(self, documents: Sequence[Document]) -> Floats:
+        features = _matrix(self.words.vocabulary, count_documents(documents), len(documents))
+        return features @ self.words.weights.astype(np.float32) + self.intercepts
+
+
+def _featurise(
+    examples: Examples, progress: Progress
+) -> tuple[Vocabulary, sparse.csr_matrix, sparse.csr_matrix]:
+    documents, labels = examples.documents, examples.labels
+    batches = []
+    for start in range(0, max(len(documents), 1), BATCH):
+        progress(start / max(len(documents), 1), "Reading words")
+        batch = documents[start : start + BATCH]
+        batches.append((count_documents(batch), len(batch)))
+    described = count_documents([Document(label.name, label.name, label.description) for label in labels])
+    limit = min(_MAX_FEATURES, _MAX_WEIGHTS // len(labels))
+    vocabulary = Vocabulary.learn(
+        [counts for counts, _ in batches], len(documents) + len(labels), described, limit
+    )
+    features = sparse.vstack([_matrix(vocabulary, *batch) for batch in batches], format="csr")
+    return vocabulary, features, _matrix(vocabulary, described, len(labels))
+
+
+def _matrix(vocabulary: Vocabulary, counts: Counts, documents: int) -> sparse.csr_matrix:
+    columns, values = vocabulary.weigh(counts)
+    known = columns >= 0
+    starts = np.searchsorted(counts.rows[known], np.arange(documents + 1))
+    return sparse.csr_matrix((values[known], columns[known], starts), shape=(documents, len(vocabulary.ids)))
+
+
+def _folds(documents: Sequence[Document]) -> Integers:
+    return ((key_hashes(documents) >> np.uint64(32)) % np.uint64(FOLDS)).astype(np.int64)
+
+
+def _fit_machine(rows: sparse.csr_matrix, truth: np.ndarray, mass: Floats, seed: int) -> Floats:
+    """A support vector machine's weights, and then its intercept."""
+    used = mass > 0
+    if not rows.shape[1]:
+        return np.zeros(1, np.float32)
+    machine = LinearSVC(C=_COST, dual=True, tol=0.1, max_iter=30, random_state=seed % 2**32)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        machine.fit(rows[used], truth[used], sample_weight=mass[used])
+    return np.append(machine.coef_[0], machine.intercept_).astype(np.float32)

@@ -1,0 +1,123 @@
+"""Documents as token ids, and batches of them that waste little on padding."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from classifiers import compute
+from classifiers.data import Document
+from classifiers.encoders import Encoder
+from classifiers.model import Progress
+from classifiers.spans import field_starts
+
+Result = TypeVar("Result")
+
+CHUNK = 256  # Documents tokenised, and sorted by length, at a time.
+
+_HEADING_SHARE = 0.4  # Of the tokens, when the abstract needs the rest.
+_ENDING_SHARE = 0.35  # Of a shortened abstract.
+
+
+class Tokens(NamedTuple):
+    ids: NDArray[np.int32]
+    segments: NDArray[np.int32]
+    starts: NDArray[np.int32]  # In the document's joined fields; -1 for a token that is in none.
+
+
+def tokenise(
+    encoder: Encoder, documents: Sequence[Document], limit: int, *, pair: bool = True
+) -> list[Tokens]:
+    """The heading and the body, as a pair or as one text. A long body loses its middle, not its end."""
+    texts = [(_heading(document), f"{document.abstract} {document.text}") for document in documents]
+    inputs = texts if pair else [" ".join(parts) for parts in texts]
+    tokenised = []
+    encodings = encoder.tokenizer.backend_tokenizer.encode_batch(inputs)
+    for document, (heading, _), encoding in zip(documents, texts, encodings, strict=True):
+        ordinary = ~np.array(encoding.special_tokens_mask, dtype=bool)
+        starts = np.array([max(end - 1, start) for start, end in encoding.offsets])
+        if pair:
+            in_body = np.array([sequence == 1 for sequence in encoding.sequence_ids])
+        else:
+            in_body = ordinary & (starts > len(heading))
+            starts[in_body] -= len(heading) + 1
+        in_title = ordinary & ~in_body & (starts < len(document.title))
+        starts = np.select([in_body, in_title], [starts + field_starts(document)["abstract"], starts], -1)
+        kept = _within_limit(ordinary & ~in_body, in_body, min(limit, encoder.max_tokens))
+        tokenised.append(
+            Tokens(*np.array([encoding.ids, encoding.type_ids, starts], dtype=np.int32)[:, kept])
+        )
+    return tokenised
+
+
+def _heading(document: Document) -> str:
+    indexing = "; ".join(document.publication_types + document.keywords)
+    return f"{document.title} {indexing}".rstrip()
+
+
+def _within_limit(in_heading: NDArray[np.bool_], in_body: NDArray[np.bool_], limit: int) -> NDArray[np.bool_]:
+    heading, body = np.flatnonzero(in_heading), np.flatnonzero(in_body)
+    room = limit - (len(in_body) - len(heading) - len(body))
+    heading_room = min(len(heading), max(room - len(body), int(room * _HEADING_SHARE)))
+    body_room = min(len(body), room - heading_room)
+    ending = int(body_room * _ENDING_SHARE)
+    kept = np.ones(len(in_body), dtype=bool)
+    kept[heading[heading_room:]] = False
+    kept[body[body_room - ending : len(body) - ending]] = False
+    return kept
+
+
+def pad(encoder: Encoder, batch: Sequence[Tokens]) -> dict[str, torch.Tensor]:
+    """The encoder's arguments."""
+    arrays = np.zeros((3, len(batch), max(len(tokens.ids) for tokens in batch)), np.int64)
+    arrays[0] = encoder.tokenizer.pad_token_id or 0
+    for row, tokens in enumerate(batch):
+        arrays[:, row, : len(tokens.ids)] = tokens.ids, tokens.segments, np.ones_like(tokens.ids)
+    ids, segments, mask = torch.from_numpy(arrays).to(compute.device())
+    inputs = {"input_ids": ids, "attention_mask": mask}
+    if getattr(encoder.network.config, "type_vocab_size", 1) > 1:
+        inputs["token_type_ids"] = segments
+    return inputs
+
+
+def by_length(tokenised: Sequence[Tokens]) -> Iterator[list[int]]:
+    """Batches of positions, longest first."""
+    order = sorted(range(len(tokenised)), key=lambda position: -len(tokenised[position].ids))
+    while order:
+        size = max(1, compute.batch_tokens() // len(tokenised[order[0]].ids))
+        yield order[:size]
+        order = order[size:]
+
+
+def run_batches(
+    work: Callable[[Sequence[Tokens]], Sequence[Result]],
+    read: Callable[[Sequence[Document]], list[Tokens]],
+    documents: Sequence[Document],
+    progress: Progress,
+    phrase: str,
+) -> Iterator[tuple[int, Result]]:
+    """Each document's position and result, in no fixed order. Memory does not grow with the documents."""
+
+    def batches() -> Iterator[list[tuple[int, Tokens]]]:
+        for start in range(0, len(documents), CHUNK):
+            tokenised = read(documents[start : start + CHUNK])
+            for batch in by_length(tokenised):
+                yield [(start + position, tokenised[position]) for position in batch]
+
+    @torch.inference_mode()
+    def run(batch: list[tuple[int, Tokens]]) -> list[tuple[int, Result]]:
+        positions, tokenised = zip(*batch, strict=True)
+        results = [result for part in compute.in_parts(work, tokenised) for result in part]
+        return list(zip(positions, results, strict=True))
+
+    done = 0
+
+    def heartbeat() -> None:
+        progress(done / len(documents), phrase)
+
+    with compute.Streams() as streams:
+        for results in streams.map(run, batches(), heartbeat):
+            done += len(results)
+            yield from results
