@@ -14,6 +14,7 @@ from curation.exchange.formats.record import Record, Rejection
 # Control characters other than whitespace, lone surrogates, and characters that take no space.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\u200b\u2060\ufeff\ufffe\uffff]")
 _NO_PMID = {"", "0", "0.0", "-", "na", "n/a", "#n/a", "nan", "none", "null"}
+_CANONICAL_PMID = re.compile(rf"[1-9][0-9]{{,{MAX_PMID_DIGITS - 1}}}")
 _PMID = re.compile(
     r"""(?:' | (?:pmid|pubmed)\ ?:?\ ? | (?:https?://)?[a-z.]*ncbi\.nlm\.nih\.gov/(?:pubmed/)?)?
         (?: (?P<digits>\d+ | \d{1,3}(?:[,.'\ ]\d{3})+) (?:[.,]00?)? /?
@@ -62,7 +63,9 @@ def record_from_fields(fields: Mapping[str, object], position: str) -> Record | 
 
 def clean_pmid(value: object, field: str = "pmid") -> str:
     """Canonical digits, or "" where the value says that there is no PMID."""
-    text = _one_line(_string(value, field))
+    if isinstance(value, str) and _CANONICAL_PMID.fullmatch(value):
+        return value
+    text = _one_line(_numeral(value, field))
     if text.lower() in _NO_PMID:
         return ""
     match = _PMID.fullmatch(text)
@@ -95,6 +98,17 @@ def _string(value: object, field: str) -> str:
     raise BadValue(f"The field “{field}” holds {kind} where text is expected.")
 
 
+def _joined(value: object, field: str, separator: str) -> str:
+    if isinstance(value, list):
+        return separator.join(_string(part, field) for part in value)
+    return _string(value, field)
+
+
+def _numeral(value: object, field: str) -> str:
+    """East Asian keyboards type full-width digits."""
+    return unicodedata.normalize("NFKC", _string(value, field))
+
+
 def _is_tidy(text: str) -> bool:
     """Most text needs no work, and finding that out is far quicker than doing the work."""
     return text.isprintable() and "  " not in text and unicodedata.is_normalized("NFC", text)
@@ -120,8 +134,10 @@ def _line(value: object, field: str) -> str:
 
 
 def _paragraphs(value: object, field: str) -> str:
-    parts = value if isinstance(value, list) else [value]
-    lines = [_one_line(line) for part in parts for line in _string(part, field).splitlines()]
+    text = _joined(value, field, "\n")
+    if _is_tidy(text):
+        return _within_limit(text.strip(), field)
+    lines = map(_one_line, text.splitlines())
     return _within_limit("\n".join(filter(None, lines)), field)
 
 
@@ -132,23 +148,23 @@ def _doi(value: object, field: str) -> str:
 
 
 def _year(value: object, field: str) -> int | None:
-    match = _YEAR.search(_string(value, field))
+    match = _YEAR.search(_numeral(value, field))
     return int(match[0]) if match else None
 
 
 def _list(value: object, field: str) -> list[str]:
-    parts = value if isinstance(value, list) else [value]
-    text = _one_line(";".join(_string(part, field) for part in parts))
+    text = _one_line(_joined(value, field, ";"))
     if _PRINTED_LIST.fullmatch(text):  # A list as pandas writes it into a cell.
         text = ";".join(item[1:-1] for item in re.findall(_QUOTED, text))
-    items = [item for part in text.split(";") if (item := part.strip())]
+    items = list(filter(None, map(str.strip, text.split(";"))))
     if len(items) > MAX_LIST_ITEMS:
         raise BadValue(f"The field “{field}” has {len(items):,} items; the limit is {MAX_LIST_ITEMS:,}.")
-    _within_limit(max(items, key=len, default=""), field)
+    if len(text) > MAX_LENGTH[field]:
+        _within_limit(max(items, key=len, default=""), field)
     return items
 
 
-def _labels(value: object, field: str) -> list[str]:
+def _distinct(value: object, field: str) -> list[str]:
     return list(dict.fromkeys(_list(value, field)))
 
 
@@ -172,8 +188,8 @@ _CLEANERS = {
     "journal": _line,
     "year": _year,
     "authors": _list,
-    "keywords": _list,
-    "publication_types": _list,
-    "labels": _labels,
+    "keywords": _distinct,
+    "publication_types": _distinct,
+    "labels": _distinct,
     "decided_by": _line,
 }

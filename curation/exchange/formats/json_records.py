@@ -10,7 +10,7 @@ from curation.exchange.formats.fields import record_from_json
 from curation.exchange.formats.json_stream import DECODER, JsonStream, explain
 from curation.exchange.formats.record import Record, Rejection, UnreadableFile
 from curation.exchange.formats.source import Source, record_too_long
-from curation.exchange.formats.unsupported import unsupported
+from curation.exchange.formats.unsupported import refusal
 
 _Entries = Iterator[tuple[str, object]]  # A position, and a JSON value or a Rejection.
 
@@ -22,7 +22,7 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source, *, labels: bool) -> Iterator[Record | Rejection]:
     if re.search(r'(?<!\\)"passages"\s*:\s*\[', source.head) and '"infons"' in source.head:
-        raise unsupported("in BioC JSON format")
+        raise refusal("in BioC JSON format")
     found_any = found_text = False
     for position, value in _lines(source) if _is_json_lines(source) else _documents(source):
         found_any = True

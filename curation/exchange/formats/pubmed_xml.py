@@ -12,7 +12,7 @@ from curation.exchange.formats.fields import record_from_fields
 from curation.exchange.formats.markup import flatten
 from curation.exchange.formats.record import Record, Rejection, UnreadableFile
 from curation.exchange.formats.source import Source, record_too_long
-from curation.exchange.formats.unsupported import unsupported
+from curation.exchange.formats.unsupported import refusal
 
 _RECORDS = ("PubmedArticle", "PubmedBookArticle", "MedlineCitation")
 _ROOTS = ("PubmedArticleSet", "PubmedBookArticleSet", "MedlineCitationSet", *_RECORDS)
@@ -26,6 +26,7 @@ _OTHER_ROOTS = {
     "eSearchResult": "a PubMed search reply, which holds no articles",
 }
 _SAFE_PARSING: dict[str, Any] = {"resolve_entities": False, "load_dtd": False, "no_network": True}
+_Events = Iterator[tuple[str, Element]]
 
 
 def recognises(source: Source) -> bool:
@@ -136,12 +137,18 @@ def _author(author: Element) -> str:
 
 
 def _check_prolog(head: str) -> None:
-    if not (root := re.search(r"<([a-zA-Z][\w:.-]*)[\s/>]", re.sub(r"(?s)<!--.*?(-->|\Z)", "", head))):
+    # Lenient, because the head is only the document's start. The real parse reports its faults.
+    parser = etree.XMLPullParser(events=["start"], encoding="utf-8", recover=True, **_SAFE_PARSING)
+    parser.feed(head.encode())
+    _, root = next(cast(_Events, parser.read_events()), ("", None))
+    if root is None:
         raise UnreadableFile("The XML is cut off, or has no element near its start.")
-    if "<!ENTITY" in root.string[: root.start()]:
+    declarations: Any = root.getroottree().docinfo.internalDTD
+    if declarations is not None and declarations.entities():
         raise UnreadableFile("The XML declares entities, which are never expanded. PubMed's XML has none.")
-    if root[1] not in _ROOTS:
-        raise unsupported(_OTHER_ROOTS.get(root[1], f"XML with the root <{root[1][:50]}>, not PubMed's"))
+    if root.tag not in _ROOTS:
+        name = str(root.tag).rpartition("}")[2]
+        raise refusal(_OTHER_ROOTS.get(name, f"XML with the root <{name[:50]}>, not PubMed's"))
 
 
 def _record_elements(chunks: Iterator[str]) -> Iterator[Element]:
@@ -159,7 +166,7 @@ def _record_elements(chunks: Iterator[str]) -> Iterator[Element]:
         for number, chunk in enumerate(chunks):
             parser.feed((chunk if number else chunk.lstrip()).encode())
             held += len(chunk)
-            for _, element in cast(Iterator[tuple[str, Element]], parser.read_events()):
+            for _, element in cast(_Events, parser.read_events()):
                 parent = element.getparent()
                 if parent is not None and parent.tag == "PubmedArticle":
                     continue  # The citation within a record that is still being read.

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Protocol
 
-from curation.exchange.formats import json_records, pubmed_xml, table
+from curation.exchange.formats import json_records, pubmed_xml, table, unsupported
 from curation.exchange.formats.record import Record, Rejection, UnreadableFile
 from curation.exchange.formats.source import Source
-from curation.exchange.formats.unsupported import refuse_binary, refuse_other_text
 
 
 class Reader(Protocol):
@@ -19,7 +18,7 @@ class Reader(Protocol):
 
 
 # The first to recognise a file reads it. Tables have no signature, so they come last.
-READERS: list[Reader] = [pubmed_xml, json_records, table]
+READERS: list[Reader] = [pubmed_xml, json_records, unsupported, table]
 
 
 def read_file(path: Path, *, labels: bool = True) -> Iterator[Record | Rejection]:
@@ -35,13 +34,12 @@ def read_file(path: Path, *, labels: bool = True) -> Iterator[Record | Rejection
 
 
 def _reader_for(source: Source) -> Reader:
-    refuse_binary(source)
+    unsupported.refuse_binary(source)
     if not source.head:
         raise UnreadableFile("The file is empty.")
     for reader in READERS:
         if reader.recognises(source):
             return reader
-    refuse_other_text(source)
     raise UnreadableFile(
         "The file has no column of text. It needs a header row with a column named title, abstract or text, "
         f"but it begins “{_excerpt(source.head)}”."

@@ -14,6 +14,8 @@ from curation.exchange.formats.source import Source, record_too_long
 from curation.exchange.formats.spreadsheet import unescape_cell
 
 HEADER_WITHIN_LINES = 50
+_LONGEST_HEADER = 20_000
+_LONGEST_NAME = 100
 # The first never occurs in text. It wins for a lone column, whose commas then stay in the text.
 _DELIMITERS = "\x1f,;\t|"
 
@@ -26,6 +28,7 @@ class _Header:
     names: list[str]
     delimiter: str
     last_line: int
+    known_fields: int  # Zero unless one of them holds text.
 
 
 def recognises(source: Source) -> bool:
@@ -58,19 +61,26 @@ def read(source: Source, *, labels: bool) -> Iterator[Record | Rejection]:
 
 
 def _find_header(source: Source) -> _Header | None:
-    """Of the first lines, split in each possible way, the one that names the most fields."""
-    lines = [line[:20_000] for line in islice(source.lines(), HEADER_WITHIN_LINES)]
+    """Of the first lines, the one that names the most fields."""
+    lines = [line[:_LONGEST_HEADER] for line in islice(source.lines(), HEADER_WITHIN_LINES)]
     best, most_fields = None, 0
     for start, line in enumerate(lines):
-        for delimiter in _DELIMITERS:
-            rows = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
-            names = next(rows)
-            fields = {field_for(name) for name in names if len(name) < 100} - {None}
-            if len(fields) > most_fields and not fields.isdisjoint(TEXT_FIELDS):
-                best, most_fields = _Header(names, delimiter, start + rows.line_num), len(fields)
+        splits = (_split_header(lines, start, delimiter) for delimiter in _DELIMITERS)
+        header = max(splits, key=lambda split: (split.known_fields, len(split.names)))
+        if header.known_fields > most_fields:
+            best, most_fields = header, header.known_fields
         if re.search(r"\w", line) and not line.startswith("sep="):
             most_fields = max(most_fields, 1)  # Further down, a lone "abstract" is more likely to be data.
     return best
+
+
+def _split_header(lines: list[str], start: int, delimiter: str) -> _Header:
+    rows = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
+    names = next(rows)
+    fields = {field_for(name) for name in names if len(name) < _LONGEST_NAME} - {None}
+    return _Header(
+        names, delimiter, start + rows.line_num, 0 if fields.isdisjoint(TEXT_FIELDS) else len(fields)
+    )
 
 
 def _rows(source: Source, header: _Header) -> Iterator[tuple[int, list[str]]]:

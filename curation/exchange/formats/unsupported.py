@@ -1,6 +1,7 @@
 """Names the kinds of file that curators have and no reader takes."""
 
 import re
+from typing import NoReturn
 
 from curation.exchange.formats.record import UnreadableFile
 from curation.exchange.formats.source import Source
@@ -21,16 +22,17 @@ _BINARY = {
     rb"\{\\rtf": "a rich text document (RTF)",
 }
 _TEXT = {
-    r"^TY  - ": "in RIS format",
-    r"^(PMID|PMC )- ": "in MEDLINE format (.nbib)",
-    r"^%0 ": "in EndNote's tagged format",
+    r"^TY  - .*\n[A-Z][A-Z0-9]  -": "in RIS format",
+    r"^(PMID|PMC )- \w+\s*\n[A-Z][A-Z ]{3}- ": "in MEDLINE format (.nbib)",
+    r"^%0 .*\n%": "in EndNote's tagged format",
     r"\AFN .*\nVR ": "in Web of Science's tagged format",
     r"^@\w+\{": "in BibTeX format",
+    r'\A(```|//|/\*|#).*\s+(\[\s*)?\{\s*"': "JSON with a comment or other text before it",
     r"\A(\d+[\s,;]+)+\d*\Z": "a list of PMIDs or other numbers",
 }
 
 
-def unsupported(kind: str) -> UnreadableFile:
+def refusal(kind: str) -> UnreadableFile:
     return UnreadableFile(
         f"This file is {kind}. Litcurate reads CSV, TSV, PubMed XML, JSON and JSON Lines, gzipped or not."
     )
@@ -39,12 +41,19 @@ def unsupported(kind: str) -> UnreadableFile:
 def refuse_binary(source: Source) -> None:
     for signature, kind in _BINARY.items():
         if re.match(signature, source.first_bytes, re.DOTALL):
-            raise unsupported(kind)
+            raise refusal(kind)
     if source.encoding is None:
-        raise unsupported("binary, or full of control characters")
+        raise refusal("binary, or full of control characters")
 
 
-def refuse_other_text(source: Source) -> None:
-    for signature, kind in _TEXT.items():
-        if re.search(signature, source.head, re.MULTILINE):
-            raise unsupported(kind)
+def recognises(source: Source) -> bool:
+    return _text_kind(source) != ""
+
+
+def read(source: Source, *, labels: bool) -> NoReturn:
+    raise refusal(_text_kind(source))
+
+
+def _text_kind(source: Source) -> str:
+    kinds = (kind for signature, kind in _TEXT.items() if re.search(signature, source.head, re.MULTILINE))
+    return next(kinds, "")
