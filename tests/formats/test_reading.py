@@ -1,0 +1,117 @@
+"""What holds for every format: encodings, gzip, limits and refusals."""
+
+import gzip
+import json
+import subprocess
+import sys
+import tracemalloc
+
+import pytest
+
+from curation.exchange.formats import limits
+from curation.exchange.formats.reading import read_file
+from curation.exchange.formats.record import UnreadableFile
+from tests.eutils_server import pubmed_xml
+
+TITLE = "Café masks – 5 µg, “safe”"
+WRITERS = {
+    "csv": lambda titles: "title,label\n" + "".join(f'"{title}",A\n' for title in titles),
+    "json": lambda titles: json.dumps([{"title": title} for title in titles], ensure_ascii=False),
+    "jsonl": lambda titles: "".join(f'{{"title": "{title}"}}\n' for title in titles),
+    "xml": lambda titles: pubmed_xml({number: (title, "") for number, title in enumerate(titles, 1)}),
+}
+every_format = pytest.mark.parametrize("write", WRITERS.values(), ids=WRITERS)
+
+
+@every_format
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_encodings_read_the_same_gzipped_or_not(read, write, encoding):
+    content = write([TITLE]).encode(encoding)
+    assert read(content)[0].title == read(gzip.compress(content))[0].title == TITLE
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("offset", [-2, -1, 0, 500])
+def test_the_first_accent_can_come_late(read, encoding, offset):
+    start = "text\n" + ("x" * 999 + "\n") * 261
+    last = "y" * (4 * 65536 - len(start) + offset) + "é"
+    assert read(f"{start}{last}\n".encode(encoding))[-1].text == last
+
+
+def test_a_change_of_encoding_is_refused(read):
+    with pytest.raises(UnreadableFile, match="Save it as UTF-8"):
+        read(("text\n" + ("é" * 999 + "\n") * 100).encode() + "café noir\n".encode("cp1252"))
+
+
+@pytest.mark.parametrize("control", ["\0", "\x1b", "\x07"])
+def test_stray_control_characters_are_dropped(read, control):
+    assert read(f"title,abstract\nMa{control}sks,Café\n")[0].title == "Masks"
+
+
+@every_format
+def test_cut_or_damaged_gzip_is_refused(read, write):
+    packed = gzip.compress(write([f"Title {number}" for number in range(50)]).encode())
+    for end in (5, len(packed) // 2, len(packed) - 1):
+        with pytest.raises(UnreadableFile, match="gzip file is cut off"):
+            read(packed[:end])
+    with pytest.raises(UnreadableFile, match="gzip file is damaged"):
+        read(packed[:-8] + bytes(8))
+
+
+@every_format
+def test_size_limits(read, write, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_RECORD_CHARACTERS", 100_000)
+    assert len(read(write(["x" * 1000] * 300))) == 300
+    with pytest.raises(UnreadableFile, match="longer than the limit"):
+        read(write(["Masks", "x" * 300_000]))
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 200_000)
+    with pytest.raises(UnreadableFile, match="unpacks to more than"):
+        read(gzip.compress(write(["x" * 1000] * 300).encode()))
+
+
+@every_format
+def test_files_are_streamed(tmp_path, write):
+    (path := tmp_path / "large").write_text(write(["x" * 9000] * 1000))
+    next(read_file(path))  # Loads what libraries load once.
+    tracemalloc.start()
+    try:
+        assert sum(1 for _ in read_file(path)) == 1000
+        assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 3
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        ("\ufeff \r\n", "empty"),
+        (gzip.compress(b"", mtime=0), "empty"),
+        (bytes(range(256)) * 8, "binary"),
+        (b"%PDF-1.7\n", "a PDF document"),
+        (b"PK\x03\x04....xl/workbook.xml", "XLSX"),
+        ("Search: title, abstract, keywords\nTY  - JOUR\r\nTI  - Masks\r\nER  -\r\n", "RIS.*reads CSV"),
+        ("PMID- 1\nOWN - NLM\nTI  - Masks\n", "MEDLINE"),
+        ("\ufeff%0 Journal Article\n%T Masks\n", "EndNote"),
+        ("@article{a, title={Masks}}", "BibTeX"),
+        ("123\n456\n", "list of PMIDs"),
+        ('// Exported today\n[{"title": "Masks"}]', "JSON with a comment"),
+        ("<!DOCTYPE html>\n<html><body>Sign in", "web page"),
+        ("<collection><document/></collection>", "BioC"),
+        ("<feed/>", "root <feed>"),
+    ],
+)
+def test_other_files_are_refused_by_name(read, content, cause):
+    with pytest.raises(UnreadableFile, match=cause):
+        read(content)
+
+
+def test_a_missing_file(tmp_path):
+    with pytest.raises(UnreadableFile, match="cannot be opened"):
+        list(read_file(tmp_path / "absent"))
+
+
+def test_reading_imports_nothing_heavy():
+    code = "import sys, curation.exchange.formats.reading; print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert not {"django", "httpx", "numpy", "torch"} & set(modules.split())
