@@ -4,13 +4,14 @@ import copy
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from itertools import islice
 from typing import Self, TypeVar
 
 import torch
 from torch import nn
 
+from classifiers import attention
 from classifiers.model import ModelError
 
 Item = TypeVar("Item")
@@ -32,7 +33,7 @@ def fast_dtype() -> torch.dtype:
 
 
 def mixed_precision() -> AbstractContextManager[object]:
-    return torch.autocast(device().type, fast_dtype(), enabled=fast_dtype() != torch.float32)
+    return torch.autocast("cuda", fast_dtype()) if device().type == "cuda" else nullcontext()
 
 
 def batch_tokens() -> int:
@@ -40,8 +41,16 @@ def batch_tokens() -> int:
     return 16_384 if device().type == "cuda" else 1024
 
 
-def for_scoring(network: Network) -> Network:
-    return copy.deepcopy(network).to(device(), fast_dtype()).eval()
+def fast_copy(network: Network) -> Network:
+    fast = copy.deepcopy(network).to(device(), fast_dtype()).eval()
+    attention.use_in(fast)
+    return fast
+
+
+def for_training(network: Network) -> Network:
+    """What gradients are computed on. On a CPU a 16-bit copy beats autocast, which converts every time."""
+    network.to(device())
+    return fast_copy(network) if device().type == "cpu" and fast_dtype() != torch.float32 else network
 
 
 def in_parts(work: Callable[[Sequence[Item]], Result], items: Sequence[Item]) -> list[Result]:

@@ -8,7 +8,7 @@ import torch
 
 from classifiers import compute
 from classifiers.data import Document, Floats, Label
-from classifiers.encoders import DEFAULT_EMBEDDER, load_encoder
+from classifiers.encoders import DEFAULT_EMBEDDER, Encoder, load_encoder
 from classifiers.model import Progress, silent
 from classifiers.tokens import Tokens, pad, run_batches, tokenise
 
@@ -18,10 +18,9 @@ _MAX_TOKENS = 256
 class Embedder:
     """The mean of an encoder's token vectors, at unit length."""
 
-    def __init__(self, name: str = DEFAULT_EMBEDDER) -> None:
-        encoder = load_encoder(name)
-        self._encoder = replace(encoder, network=compute.for_scoring(encoder.network))
-        self.name = name
+    def __init__(self, name: str | Encoder = DEFAULT_EMBEDDER) -> None:
+        encoder = name if isinstance(name, Encoder) else load_encoder(name)
+        self._encoder = replace(encoder, network=compute.fast_copy(encoder.network))
         self.size: int = encoder.network.config.hidden_size
 
     def documents(self, documents: Sequence[Document], progress: Progress = silent) -> Floats:

@@ -1,7 +1,7 @@
 """Documents as token ids, and batches of them that waste little on padding."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import torch
@@ -12,11 +12,15 @@ from classifiers.data import Document
 from classifiers.encoders import Encoder
 from classifiers.model import Progress
 from classifiers.spans import field_starts
+from classifiers.words import STOP_WORDS
 
 Result = TypeVar("Result")
 
 CHUNK = 256  # Documents tokenised, and sorted by length, at a time.
 
+_FILLERS = STOP_WORDS - {"no", "nor", "not", "without"} | set(",;:()[]-/%=<>'\"")
+_WORD_MARKS = "\u0120\u2581"  # How some tokenizers write the space before a word.
+_LENGTH_STEP = 16
 _HEADING_SHARE = 0.4  # Of the tokens, when the abstract needs the rest.
 _ENDING_SHARE = 0.35  # Of a shortened abstract.
 
@@ -28,7 +32,7 @@ class Tokens(NamedTuple):
 
 
 def tokenise(
-    encoder: Encoder, documents: Sequence[Document], limit: int, *, pair: bool = True
+    encoder: Encoder, documents: Sequence[Document], limit: int, *, pair: bool = True, terse: bool = False
 ) -> list[Tokens]:
     """The heading and the body, as a pair or as one text. A long body loses its middle, not its end."""
     texts = [(_heading(document), f"{document.abstract} {document.text}") for document in documents]
@@ -45,7 +49,10 @@ def tokenise(
             starts[in_body] -= len(heading) + 1
         in_title = ordinary & ~in_body & (starts < len(document.title))
         starts = np.select([in_body, in_title], [starts + field_starts(document)["abstract"], starts], -1)
-        kept = _within_limit(ordinary & ~in_body, in_body, min(limit, encoder.max_tokens))
+        kept = np.arange(len(starts))
+        if terse:
+            kept = np.flatnonzero(~(in_body & _fillers(encoding)))
+        kept = kept[_within_limit((ordinary & ~in_body)[kept], in_body[kept], min(limit, encoder.max_tokens))]
         tokenised.append(
             Tokens(*np.array([encoding.ids, encoding.type_ids, starts], dtype=np.int32)[:, kept])
         )
@@ -55,6 +62,14 @@ def tokenise(
 def _heading(document: Document) -> str:
     indexing = "; ".join(document.publication_types + document.keywords)
     return f"{document.title} {indexing}".rstrip()
+
+
+def _fillers(encoding: Any) -> NDArray[np.bool_]:
+    """Tokens that are whole stop words, or marks other than a full stop."""
+    words = np.array([-1 if word is None else word for word in encoding.word_ids])
+    boundaries = np.diff(words, prepend=-2, append=-2) != 0
+    texts = (token.lstrip(_WORD_MARKS).lower() for token in encoding.tokens)
+    return boundaries[:-1] & boundaries[1:] & np.array([text in _FILLERS for text in texts])
 
 
 def _within_limit(in_heading: NDArray[np.bool_], in_body: NDArray[np.bool_], limit: int) -> NDArray[np.bool_]:
@@ -71,7 +86,9 @@ def _within_limit(in_heading: NDArray[np.bool_], in_body: NDArray[np.bool_], lim
 
 def pad(encoder: Encoder, batch: Sequence[Tokens]) -> dict[str, torch.Tensor]:
     """The encoder's arguments."""
-    arrays = np.zeros((3, len(batch), max(len(tokens.ids) for tokens in batch)), np.int64)
+    # Each new shape costs a compiled kernel and its memory, so lengths are rounded up.
+    length = -(-max(len(tokens.ids) for tokens in batch) // _LENGTH_STEP) * _LENGTH_STEP
+    arrays = np.zeros((3, len(batch), min(length, encoder.max_tokens)), np.int64)
     arrays[0] = encoder.tokenizer.pad_token_id or 0
     for row, tokens in enumerate(batch):
         arrays[:, row, : len(tokens.ids)] = tokens.ids, tokens.segments, np.ones_like(tokens.ids)

@@ -34,10 +34,13 @@ STOP_WORDS = frozenset(
 )
 
 _BITS = 20
-_BLOCK = 1 << _BITS  # Feature ids below this are the whole text's; the rest are the heading's.
+_BLOCK = (
+    1 << _BITS
+)  # Feature ids below this are the whole text's; the rest are the heading's. Pairs' are odd.
 _CACHE_LIMIT = 500_000
 _ASCII_WORDS = str.maketrans({chr(code): " " for code in range(128) if not chr(code).isalnum()})
 _HEADING_WEIGHT = 0.5
+_PAIR_WEIGHT = 0.6
 
 
 class _WordHashes(dict[str, int]):
@@ -94,10 +97,10 @@ def find_features(texts: Sequence[str]) -> Occurrences:
     keys = np.concatenate(
         [hashes[singles], hashes[pairs] * np.uint64(0xC2B2AE3D27D4EB4F) + hashes[pairs + 1]]
     )
-    buckets = ((keys * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(64 - _BITS)).astype(np.int64)
+    buckets = ((keys * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(65 - _BITS)).astype(np.int64)
     first, last = np.concatenate([singles, pairs]), np.concatenate([singles, pairs + 1])
     owners = owners[first]
-    return Occurrences(owners, buckets | (owners & 1) << _BITS, first, last)
+    return Occurrences(owners, (owners & 1) << _BITS | buckets << 1 | (last - first), first, last)
 
 
 def count_features(found: Occurrences) -> Counts:
@@ -137,6 +140,7 @@ class Vocabulary:
         """
         columns = self.columns[counts.ids]
         values = (1 + np.log(counts.counts.astype(np.float32))) * self.idf[columns]
+        values *= np.array([1, _PAIR_WEIGHT], np.float32)[counts.ids & 1]
         heading = counts.ids >> _BITS
         block = 2 * counts.rows + heading
         scales = np.bincount(block, weights=values * values).clip(1e-9) ** -0.5

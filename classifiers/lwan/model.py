@@ -12,7 +12,8 @@ import torch
 
 from classifiers import compute, storage
 from classifiers.calibration import Belief, combine, fit_combination, fit_thresholds, log_loss, sigmoid
-from classifiers.data import Document, Evidence, Examples, Floats
+from classifiers.data import Document, Evidence, Examples, Floats, Label
+from classifiers.embedding import Embedder
 from classifiers.encoders import Encoder, default_encoder, empty_encoder, load_encoder, resolve
 from classifiers.lwan.checkpoint import Checkpoint
 from classifiers.lwan.network import Network
@@ -47,7 +48,7 @@ class Scorer:
     """A fast, frozen copy of a network."""
 
     def __init__(self, network: Network, encoder: Encoder, settings: Settings) -> None:
-        self._network, self._encoder, self._settings = compute.for_scoring(network), encoder, settings
+        self._network, self._encoder, self._settings = compute.fast_copy(network), encoder, settings
 
     def logits(self, documents: Sequence[Document], progress: Progress) -> Floats:
         logits = np.zeros((len(documents), self._network.outputs.out_features), np.float32)
@@ -62,7 +63,7 @@ class Scorer:
         return run_batches(self._score, self._read, documents, progress, "Scoring")
 
     def _read(self, documents: Sequence[Document]) -> list[Tokens]:
-        return tokenise(self._encoder, documents, self._settings.max_tokens)
+        return tokenise(self._encoder, documents, self._settings.max_tokens, terse=self._settings.terse)
 
     def _score(self, batch: Sequence[Tokens]) -> list[tuple[Floats, Tokens, Floats]]:
         logits, strengths = (output.cpu().numpy() for output in self._network(pad(self._encoder, batch)))
@@ -93,7 +94,7 @@ class LwanModel(Model):
         progress(0, "Loading the encoder")
         torch.manual_seed(options.seed % 2**32)
         start = np.log(positive_weights * _odds(targets[trained], weights[trained]))
-        network, base = cls._starting_point(labels, start, settings, options)
+        network, base = cls._starting_point(examples.labels, start, settings, options)
         tokens = _read([examples.documents[row] for row in np.flatnonzero(trained)], base, settings, progress)
         data = TrainingSet(tokens, targets[trained], weights[trained], positive_weights)
 
@@ -143,12 +144,15 @@ class LwanModel(Model):
 
     @classmethod
     def _starting_point(
-        cls, labels: list[str], logits: Floats, settings: Settings, options: Options
+        cls, described: list[Label], logits: Floats, settings: Settings, options: Options
     ) -> tuple[Network, Encoder]:
         earlier = cls._earlier(Path(options.start_from), settings, options) if options.start_from else None
         base = earlier.base if earlier else load_encoder(options.encoder or default_encoder())
+        labels = [label.name for label in described]
         network = Network(base.network, len(labels), settings)
         network.outputs.bias.detach().copy_(torch.from_numpy(logits))
+        if settings.described:
+            network.aim(torch.from_numpy(Embedder(base).labels(described)))
         if earlier:
             rows = {
                 row: earlier.labels.index(name) for row, name in enumerate(labels) if name in earlier.labels
@@ -234,7 +238,7 @@ def _read(
     tokens = []
     for start in range(0, len(documents), CHUNK):
         progress(0.005 * start / len(documents), "Reading the examples")
-        tokens += tokenise(base, documents[start : start + CHUNK], settings.max_tokens)
+        tokens += tokenise(base, documents[start : start + CHUNK], settings.max_tokens, terse=settings.terse)
     return tokens
 
 

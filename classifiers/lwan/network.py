@@ -4,11 +4,12 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
+from classifiers.attention import attend
 from classifiers.lwan.settings import Settings
 
 _DROPOUT = 0.1
+_AIM = 0.7
 
 
 class SelfAttention(nn.Module):
@@ -25,7 +26,7 @@ class SelfAttention(nn.Module):
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         query, key, value = self.projection(states)[:, None].chunk(3, dim=-1)
-        attended = functional.scaled_dot_product_attention(query, key, value, mask[:, None, None])[:, 0]
+        attended = attend(query, key, value, mask)[:, 0]
         return states + attended if self.residual else attended
 
 
@@ -50,10 +51,20 @@ class Network(nn.Module):
             states = layer(states, mask)
         # Equation 6 is linear, so it can come before equation 5's sum. That spares a vector for each label.
         votes = self.outputs(states).float()
+        present = mask[:, :, None]
+        lead = votes - (votes * present).sum(dim=1, keepdim=True) / present.sum(dim=1, keepdim=True)
         if not self.label_attention:
-            return votes[:, 0], votes.softmax(dim=1)
-        attention = self.queries(states).float().masked_fill(~mask[:, :, None], -torch.inf).softmax(dim=1)
-        return (attention * votes).sum(dim=1), attention
+            return votes[:, 0], lead.relu()
+        attention = self.queries(states).float().masked_fill(~present, -torch.inf).softmax(dim=1)
+        # Attention alone also marks tokens that speak against a label.
+        return (attention * votes).sum(dim=1), attention * lead.relu()
+
+    def aim(self, descriptions: Tensor) -> None:
+        """Starts each label's attention and output at what sets its description apart from the others."""
+        if len(descriptions) > 1:
+            directions = nn.functional.normalize(descriptions - descriptions.mean(dim=0), dim=1) * _AIM
+            self.queries.weight.detach().copy_(directions)
+            self.outputs.weight.detach().copy_(directions)
 
     def inherit(self, earlier: "Network", rows: dict[int, int]) -> None:
         """Takes over an earlier network's head. `rows` maps this one's labels to those it had too."""

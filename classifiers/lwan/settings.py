@@ -12,7 +12,9 @@ _ENOUGH_EXAMPLES = 8000  # Seen in all epochs together.
 
 @dataclass(frozen=True)
 class Settings:
-    max_tokens: int = 320
+    max_tokens: int = 224
+    terse: bool = True  # Whether the abstract loses its stop words and punctuation.
+    described: bool = True  # Whether each label starts from its description.
     attention_layers: int = 2
     residual: bool = True  # Whether a self-attention layer adds to its input or replaces it.
     label_attention: bool = True  # Otherwise all labels read the first token.
@@ -21,18 +23,18 @@ class Settings:
     batch_size: int = 16
     rate: float | None = None  # The encoder's. None suits it to the encoder's size.
     head_rate: float = 1e-3
-    layer_decay: float = 1.0  # Each encoder layer's rate, as a share of the rate of the layer above.
+    layer_decay: float = 0.8  # Each encoder layer's rate, as a share of the rate of the layer above.
     warm_up: float = 0.1
     dropout: bool = False
     token_dropout: float = 0.1
-    train_embeddings: bool = False
+    embedding_rate: float = 0  # Of the table of word pieces, which 0 freezes.
     patience: int = 2
 
     def epochs_for(self, examples: int) -> int:
         return self.epochs or min(10, max(3, math.ceil(_ENOUGH_EXAMPLES / examples)))
 
     def rate_for(self, config: Any) -> float:
-        return self.rate or 1e-4 * math.sqrt(_SMALL_ENCODER / (config.hidden_size * config.num_hidden_layers))
+        return self.rate or 3e-4 * _SMALL_ENCODER / (config.hidden_size * config.num_hidden_layers)
 
 
 _DEFAULT = Settings()
@@ -40,6 +42,8 @@ PRESETS = {
     "default": _DEFAULT,
     "paper": Settings(
         max_tokens=512,
+        terse=False,
+        described=False,
         residual=False,
         class_weight_power=1,
         epochs=10,
@@ -50,7 +54,7 @@ PRESETS = {
         warm_up=0.2,
         dropout=True,
         token_dropout=0,
-        train_embeddings=True,
+        embedding_rate=2e-5,
         patience=10,
     ),
     # The ablation: each adds one part to the one before, and "default" adds the class weights.

@@ -58,9 +58,12 @@ class Training:
             settings.batch_size if compute.device().type == "cuda" else min(_PART, settings.batch_size)
         )
         self.loss_scale = _FLOAT16_SCALE if compute.fast_dtype() == torch.float16 else 1.0
-        network.to(compute.device())
+        network.encoder.get_input_embeddings().requires_grad_(settings.embedding_rate > 0)
+        self.working = compute.for_training(network)
         self.optimizer = _optimizer(network, settings)
         self.parameters = parameters_of(self.optimizer)
+        twins: dict[Tensor, Tensor] = dict(zip(network.parameters(), self.working.parameters(), strict=True))
+        self.working_parameters = [twins[parameter] for parameter in self.parameters]
         self.record = Record()
         self.best: list[Tensor] = []
 
@@ -99,7 +102,7 @@ class Training:
         record, first = self.record, epoch * self.epoch_steps
         if len(record.losses) == epoch:
             record.losses.append(0.0)
-        self.network.train(self.settings.dropout)
+        self.working.train(self.settings.dropout)
 
         def heartbeat() -> None:
             progress((record.step - first) / self.epoch_steps, "")
@@ -133,13 +136,18 @@ class Training:
     def _step(self, parts: list[Part], streams: compute.Streams, heartbeat: Callable[[], None]) -> float:
         if self.settings.dropout:
             torch.manual_seed(self.seed * 1_000_003 + self.record.step)
+        for working, parameter in zip(self.working_parameters, self.parameters, strict=True):
+            working.detach().copy_(parameter.detach())
         total = 0.0
         self.optimizer.zero_grad()
         for results in streams.map(lambda part: compute.in_parts(self._gradients, part), parts, heartbeat):
             for loss, gradients in results:
                 total += loss
                 for parameter, gradient in zip(self.parameters, gradients, strict=True):
-                    parameter.grad = gradient if parameter.grad is None else parameter.grad.add_(gradient)
+                    summed = parameter.grad
+                    parameter.grad = (
+                        gradient.float().contiguous() if summed is None else summed.add_(gradient)
+                    )
         if not math.isfinite(total):
             raise ModelError("Training diverged. Try another seed, preset or encoder.")
         if torch.nn.utils.clip_grad_norm_(self.parameters, self.loss_scale).isfinite():
@@ -153,7 +161,7 @@ class Training:
     def _gradients(self, part: Sequence[tuple[int, Tokens]]) -> tuple[float, tuple[Tensor, ...]]:
         rows = [row for row, _ in part]
         with compute.mixed_precision():
-            logits, _ = self.network(pad(self.encoder, [tokens for _, tokens in part]))
+            logits, _ = self.working(pad(self.encoder, [tokens for _, tokens in part]))
         losses = functional.binary_cross_entropy_with_logits(
             logits,
             logits.new_tensor(np.nan_to_num(self.data.targets[rows])),
@@ -163,7 +171,7 @@ class Training:
         )
         loss = losses.mean(dim=1).sum() / self.settings.batch_size
         return loss.item(), torch.autograd.grad(
-            loss * self.loss_scale, self.parameters, materialize_grads=True
+            loss * self.loss_scale, self.working_parameters, materialize_grads=True
         )
 
 
@@ -175,12 +183,13 @@ def _thinned(tokens: Tokens, share: float, random: np.random.Generator) -> Token
 
 def _optimizer(network: Network, settings: Settings) -> torch.optim.Optimizer:
     config = network.encoder.config
-    network.encoder.get_input_embeddings().requires_grad_(settings.train_embeddings)
     groups: dict[tuple[float, float], list[Tensor]] = {}
     for name, parameter in network.named_parameters():
         if parameter.requires_grad:
             rate = settings.rate_for(config)
-            if name.startswith("encoder."):
+            if parameter is network.encoder.get_input_embeddings().weight:
+                rate = settings.embedding_rate
+            elif name.startswith("encoder."):
                 layer = re.search(r"\.(\d+)\.", name)
                 rate *= settings.layer_decay ** (
                     config.num_hidden_layers - 1 - (int(layer[1]) if layer else -1)

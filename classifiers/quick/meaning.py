@@ -74,10 +74,13 @@ def _fit_discriminants(inputs: np.ndarray, truth: Floats, mass: Floats) -> tuple
 
 
 def _description_directions(labels: Sequence[Label], vectors: Floats) -> Floats:
-    """What sets each description apart from the others, measured from the average document."""
+    """What sets each description apart from the others, measured from halfway to the average document.
+
+    All the way, and a common label would be taken for as rare as any other.
+    """
     present, described = embeddings_of(labels, vectors.shape[1])
     directions = np.zeros((len(labels), vectors.shape[1]), np.float32)
     if len(described):
         directions[present] = described - (described.mean(axis=0) if len(described) > 1 else 0)
-    centre = vectors.sum(axis=0) / (len(vectors) + _STEADYING)
+    centre = vectors.sum(axis=0) / (len(vectors) + _STEADYING) / 2
     return np.vstack([directions.T, -directions @ centre])

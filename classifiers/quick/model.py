@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from classifiers import storage
 from classifiers.calibration import Belief, combine, fit_combination, fit_thresholds, sigmoid
-from classifiers.data import Document, Evidence, Examples, Floats
+from classifiers.data import Document, Evidence, Examples, Floats, Label
 from classifiers.encoders import resolve
 from classifiers.evidence import WordWeights
 from classifiers.model import (
@@ -23,11 +23,51 @@ from classifiers.model import (
     portion,
     silent,
 )
+from classifiers.quick.interplay import Interplay
 from classifiers.quick.meaning import Meaning, embeddings_of
+from classifiers.quick.neighbours import Neighbours
 from classifiers.quick.wording import BATCH, Wording
 
-# Words, discriminant, description, intercept.
-_JOINT_BELIEFS = (Belief(0.8, 0.2, 0.1), Belief(0.5, 0.3, 0.1), Belief(10, 3, 2), Belief(-0.3, 0.5, 0.5))
+_BELIEFS = (
+    Belief(0.6, 0.2, 0.1),  # Words
+    Belief(0.5, 0.2, 0.1),  # Discriminant
+    Belief(11, 3, 1.5),  # Description
+    Belief(0.1, 0.2, 0.1),  # Neighbours
+    Belief(-1, 0.5, 0.3),  # Intercept
+)
+
+
+@dataclass(frozen=True)
+class Joint:
+    """Words and meaning together, for the documents that have an embedding."""
+
+    meaning: Meaning
+    neighbours: Neighbours
+    coefficients: Floats
+    interplay: Interplay
+
+    @classmethod
+    def fit(
+        cls,
+        labels: list[Label],
+        words: Floats,
+        vectors: Floats,
+        targets: Floats,
+        weights: Floats,
+        progress: Progress,
+    ) -> tuple[Self, Floats]:
+        """`words` holds out-of-fold logits, and so does the result."""
+        meaning, signals = Meaning.fit(labels, vectors, targets, weights, portion(progress, 0, 0.2))
+        neighbours, near = Neighbours.fit(vectors, targets, weights, portion(progress, 0.2, 0.7))
+        coefficients = fit_combination([words, *signals, near], targets, weights, _BELIEFS)
+        logits = combine([words, *signals, near], coefficients)
+        progress(0.8, "Calibrating")
+        interplay = Interplay.fit(logits, targets, weights)
+        return cls(meaning, neighbours, coefficients, interplay), interplay.apply(logits)
+
+    def logits(self, words: Floats, vectors: Floats) -> Floats:
+        signals = [words, *self.meaning.signals(vectors), self.neighbours.signal(vectors)]
+        return self.interplay.apply(combine(signals, self.coefficients))
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -35,30 +75,28 @@ class QuickModel(Model):
     kind = "quick"
 
     wording: Wording
-    meaning: Meaning | None  # None when nothing that it was fitted on had an embedding.
-    joint: Floats  # Combines both views, for a document that has an embedding.
+    interplay: Interplay  # For the documents that have no embedding.
+    joint: Joint | None  # None when nothing that it was fitted on had an embedding.
 
     @classmethod
     def fit(cls, examples: Examples, options: Options, progress: Progress = silent) -> Self:
         """Documents with nothing judged are welcome: they show which words and meanings are usual."""
         documents, targets, weights = examples.documents, examples.targets, example_weights(examples)
-        wording, logits = Wording.fit(examples, weights, options.seed, portion(progress, 0, 0.9))
-        meaning, joint, embedded = None, np.zeros(0, np.float32), np.zeros(0, bool)
+        wording, words = Wording.fit(examples, weights, options.seed, portion(progress, 0, 0.7))
+        interplay = Interplay.fit(words, targets, weights)
+        logits, joint, embedded = interplay.apply(words), None, np.zeros(0, bool)
         if size := _embedding_size(examples):
             embedded, vectors = embeddings_of(documents, size)
-            known = targets[embedded], weights[embedded]
-            meaning, signals = Meaning.fit(examples.labels, vectors, *known, portion(progress, 0.9, 1))
-            signals = [logits[embedded], *signals]
-            joint = fit_combination(signals, *known, _JOINT_BELIEFS)
-            logits[embedded] = combine(signals, joint)
+            known = words[embedded], vectors, targets[embedded], weights[embedded]
+            joint, logits[embedded] = Joint.fit(examples.labels, *known, portion(progress, 0.75, 1))
         scores, judged = sigmoid(logits), weights.any(axis=1)
         progress(1, "Fitted")
         return cls(
             labels=wording.words.labels,
             thresholds=fit_thresholds(scores),
             at_least_one=always_labelled(targets),
-            encoder=resolve(options.encoder) if meaning and options.encoder else None,
-            embedder=options.encoder if meaning else None,
+            encoder=resolve(options.encoder) if joint and options.encoder else None,
+            embedder=options.encoder if joint else None,
             details={
                 "examples": int(judged.sum()),
                 "embedded": int(embedded.sum()),
@@ -68,7 +106,7 @@ class QuickModel(Model):
             },
             held_out=HeldOut(key_hashes(documents)[judged], scores[judged], targets[judged]),
             wording=wording,
-            meaning=meaning,
+            interplay=interplay,
             joint=joint,
         )
 
@@ -77,10 +115,11 @@ class QuickModel(Model):
         for start in range(0, len(documents), BATCH):
             progress(start / len(documents), "Scoring")
             batch = documents[start : start + BATCH]
-            logits = self.wording.logits(batch)
-            if self.meaning:
-                embedded, vectors = embeddings_of(batch, self.meaning.size)
-                logits[embedded] = combine([logits[embedded], *self.meaning.signals(vectors)], self.joint)
+            words = self.wording.logits(batch)
+            logits = self.interplay.apply(words)
+            if self.joint:
+                embedded, vectors = embeddings_of(batch, self.joint.meaning.size)
+                logits[embedded] = self.joint.logits(words[embedded], vectors)
             scores[start : start + BATCH] = sigmoid(logits)
         return scores
 
@@ -98,16 +137,32 @@ class QuickModel(Model):
     def save(self, folder: Path) -> None:
         with storage.writing(self, folder) as staging:
             self.wording.words.save(staging)
-            meaning = vars(self.meaning) if self.meaning else {}
-            arrays = {"intercepts": self.wording.intercepts, "joint": self.joint, **meaning}
+            arrays = {"intercepts": self.wording.intercepts, **_named("interplay", self.interplay)}
+            if joint := self.joint:
+                arrays |= {"coefficients": joint.coefficients, **_named("joint", joint.interplay)}
+                arrays |= _named("meaning", joint.meaning) | _named("neighbours", joint.neighbours)
             storage.write_arrays(staging / storage.WEIGHTS, arrays)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         shared = storage.read_shared_fields(folder, cls.kind)
         arrays = storage.read_arrays(folder / storage.WEIGHTS)
-        wording, joint = Wording(WordWeights.load(folder), arrays.pop("intercepts")), arrays.pop("joint")
-        return cls(**shared, wording=wording, meaning=Meaning(**arrays) if arrays else None, joint=joint)
+
+        def part(name: str) -> dict[str, Any]:
+            return {
+                key.partition(".")[2]: array for key, array in arrays.items() if key.startswith(f"{name}.")
+            }
+
+        joint = None
+        if part("joint"):
+            views = Meaning(**part("meaning")), Neighbours(**part("neighbours"))
+            joint = Joint(*views, arrays["coefficients"], Interplay(**part("joint")))
+        wording = Wording(WordWeights.load(folder), arrays["intercepts"])
+        return cls(**shared, wording=wording, interplay=Interplay(**part("interplay")), joint=joint)
+
+
+def _named(name: str, part: object) -> dict[str, Any]:
+    return {f"{name}.{field}": array for field, array in vars(part).items()}
 
 
 def _embedding_size(examples: Examples) -> int:

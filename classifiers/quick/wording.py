@@ -21,8 +21,10 @@ FOLDS = 4
 
 _MAX_FEATURES = 150_000
 _MAX_WEIGHTS = 8_000_000  # Bounds the folder when labels are many.
-_COST = 0.5
-_BELIEFS = (Belief(3, 1.5, 0.5), Belief(15, 5, 4), Belief(-0.5, 1, 0.7))  # Margin, description, intercept.
+_COST = 0.4
+_EMPHASIS = 0.7
+_SMOOTHING = 6
+_BELIEFS = (Belief(2, 1, 0.3), Belief(25, 8, 4), Belief(-1, 1, 0.5))  # Margin, description, intercept.
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,20 @@ def _fit_machine(rows: sparse.csr_matrix, truth: np.ndarray, mass: Floats, seed:
     used = mass > 0
     if not rows.shape[1]:
         return np.zeros(1, np.float32)
+    rows, truth, mass = rows[used], truth[used], mass[used]
+    emphasis = _emphasis(rows, truth)
+    rows.data *= emphasis[rows.indices]
     machine = LinearSVC(C=_COST, dual=True, tol=0.1, max_iter=30, random_state=seed % 2**32)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        machine.fit(rows[used], truth[used], sample_weight=mass[used])
-    return np.append(machine.coef_[0], machine.intercept_).astype(np.float32)
+        machine.fit(rows, truth, sample_weight=mass)
+    return np.append(machine.coef_[0] * emphasis, machine.intercept_).astype(np.float32)
+
+
+def _emphasis(rows: sparse.csr_matrix, truth: np.ndarray) -> Floats:
+    """Scales up the features that lean one way, by their naive Bayes log ratio (Wang and Manning's NBSVM)."""
+    everywhere = np.bincount(rows.indices, minlength=rows.shape[1])
+    positive = np.bincount(rows[truth].indices, minlength=rows.shape[1])
+    share = truth.mean()
+    ratio = (positive / share + _SMOOTHING) / ((everywhere - positive) / (1 - share) + _SMOOTHING)
+    emphasis = (np.abs(np.log(ratio)) + 1e-3) ** _EMPHASIS
+    return (emphasis / np.sqrt(np.average(emphasis**2, weights=everywhere + 1e-9))).astype(np.float32)

@@ -1,0 +1,73 @@
+"""What the most similar labelled documents say about a label."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classifiers.calibration import logit
+from classifiers.data import Floats
+from classifiers.model import Progress
+
+_REMEMBERED = 10_000  # The last so many examples. With the next line, it bounds the folder and the time.
+_DIMENSIONS = 128
+_SHARPNESS = 20
+_USUAL_WEIGHT = 0.3  # Of the label's frequency, against 1 for the nearest document.
+_BATCH = 250
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    projection: Floats  # Onto the principal components, with the average document in the last column.
+    places: NDArray[np.int8]
+    verdicts: NDArray[np.int8]  # Examples by labels: 1 applies, -1 does not, 0 was not judged.
+
+    @classmethod
+    def fit(
+        cls, vectors: Floats, targets: Floats, weights: Floats, progress: Progress
+    ) -> tuple[Self, Floats]:
+        """Also returns the examples' signal, each computed with that example left out."""
+        centre = vectors.sum(axis=0) / (len(vectors) + 1)
+        components = np.linalg.eigh((vectors - centre).T @ (vectors - centre))[1][:, -_DIMENSIONS:]
+        projection = np.column_stack([components, centre])
+        kept = np.flatnonzero(weights.any(axis=1))[-_REMEMBERED:]
+        places = np.round(127 * _place(vectors[kept], projection)).astype(np.int8)
+        verdicts = ((2 * np.nan_to_num(targets) - 1) * (weights > 0))[kept].astype(np.int8)
+        neighbours = cls(projection, places, verdicts)
+        own = np.full(len(vectors), -1)
+        own[kept] = np.arange(len(kept))
+        signal = np.zeros(targets.shape, np.float32)
+        for start in range(0, len(vectors), 10 * _BATCH):
+            progress(start / len(vectors), "Comparing examples")
+            rows = slice(start, start + 10 * _BATCH)
+            signal[rows] = neighbours.signal(vectors[rows], own[rows])
+        return neighbours, signal
+
+    def signal(self, vectors: Floats, own: NDArray[np.int64] | None = None) -> Floats:
+        """How far the neighbours move each label's log odds. `own` gives a vector's own place, or -1."""
+        signal = np.zeros((len(vectors), self.verdicts.shape[1]), np.float32)
+        if len(self.places) < 2:
+            return signal
+        places = self.places.T.astype(np.float32) * np.float32(_SHARPNESS / 127)
+        votes = np.hstack([self.verdicts == 1, self.verdicts != 0]).astype(np.float32)
+        positives, judged = np.hsplit(votes.sum(axis=0), 2)
+        usual = (positives + 0.5) / (judged + 1)
+        for start in range(0, len(vectors), _BATCH):
+            rows = slice(start, start + _BATCH)
+            nearness = _place(vectors[rows], self.projection) @ places
+            if own is not None:
+                remembered = np.flatnonzero(own[rows] >= 0)
+                nearness[remembered, own[rows][remembered]] = -np.inf
+            nearness -= nearness.max(axis=1, keepdims=True)
+            positives, judged = np.hsplit(np.exp(nearness, out=nearness) @ votes, 2)
+            signal[rows] = logit((positives + _USUAL_WEIGHT * usual) / (judged + _USUAL_WEIGHT)) - logit(
+                usual
+            )
+        return signal
+
+
+def _place(vectors: Floats, projection: Floats) -> Floats:
+    # Scaled before projecting, since the components fit the examples better than they fit new documents.
+    centred = vectors - projection[:, -1]
+    return centred / np.linalg.norm(centred, axis=1, keepdims=True).clip(1e-9) @ projection[:, :-1]
