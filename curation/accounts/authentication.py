@@ -1,0 +1,31 @@
+"""Who is asking."""
+
+from typing import cast
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest
+from rest_framework import authentication
+from rest_framework.exceptions import AuthenticationFailed
+
+from curation.accounts.models import Token, User
+from curation.accounts.services import digest
+
+
+class TokenAuthentication(authentication.TokenAuthentication):
+    def authenticate_credentials(self, key: str) -> tuple[User, Token]:
+        token = Token.objects.select_related("user").filter(digest=digest(key), user__is_active=True).first()
+        if token is None:
+            raise AuthenticationFailed("This token is unknown or has been revoked.")
+        return token.user, token
+
+
+def signed_in(request: HttpRequest) -> User:
+    """The user of a view that anonymous requests never reach."""
+    return cast(User, request.user)
+
+
+def require_admin(request: HttpRequest) -> User:
+    user = signed_in(request)
+    if not user.is_admin:
+        raise PermissionDenied("Only an admin may do this.")
+    return user

@@ -1,0 +1,25 @@
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+
+
+class User(AbstractUser):
+    @property
+    def is_admin(self) -> bool:
+        return self.is_superuser
+
+
+class Token(models.Model):
+    """An API token. Only its hash is kept."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    digest = models.CharField(max_length=64, unique=True)
+    prefix = models.CharField(max_length=8)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class PasswordLink(models.Model):
+    """A one-time link that sets a user's password or, with no user, creates the first admin."""
+
+    user = models.ForeignKey(User, models.CASCADE, null=True)
+    digest = models.CharField(max_length=64, unique=True)
+    expires_at = models.DateTimeField()

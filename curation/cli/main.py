@@ -1,0 +1,95 @@
+"""The `litcurate` command. Each subcommand imports what it needs only when it runs."""
+
+import argparse
+import os
+import signal
+import sys
+from importlib import import_module
+from pathlib import Path
+
+SERVER_COMMANDS = ("serve", "web", "worker", "scheduler", "token", "link")
+FILE_COMMANDS = ("read", "train", "predict", "evaluate")
+
+
+def port(text: str) -> int:
+    if not 0 < int(text) < 65536:
+        raise ValueError(text)
+    return int(text)
+
+
+def seed(text: str) -> int:
+    if not 0 <= int(text) < 2**32:
+        raise ValueError(text)
+    return int(text)
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="litcurate",
+        description="A web annotation assistant for biomedical curators.",
+        epilog="Django's own commands work too, such as `migrate` and `check`.",
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def add(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary)
+
+    serve = add("serve", "Migrate, then run the web server, workers and scheduler on 127.0.0.1")
+    serve.add_argument("--port", type=port, default=8000)
+
+    for name, summary in (
+        ("token", "Print a new API token, creating the user if new"),
+        ("link", "Print a one-time link that sets a password, creating the user if new"),
+    ):
+        account = add(name, summary)
+        account.add_argument("user", metavar="USER")
+        account.add_argument("--admin", action="store_true", help="make the user an admin")
+
+    add("read", "Print a file's records as JSON Lines").add_argument("file", metavar="FILE", type=Path)
+
+    train = add("train", "Train a model on a labelled file, with no database")
+    train.add_argument("file", metavar="FILE", type=Path)
+    train.add_argument("--model", required=True, metavar="KIND", help="quick, lwan or blend")
+    train.add_argument("--out", required=True, metavar="DIR", type=Path)
+    train.add_argument("--encoder", metavar="NAME", help="a short name, hub name or folder")
+    train.add_argument("--unlabelled", metavar="FILE", type=Path, help="more text, for kinds that can use it")
+    train.add_argument("--cut", choices=["f1"], help="cut scores where F1 is best (the default for topics)")
+    train.add_argument("--seed", metavar="N", type=seed, default=0)
+
+    for name, summary in (
+        ("predict", "Print labels, scores and evidence for each record, as JSON Lines"),
+        ("evaluate", "Print precision, recall and F1 on a labelled file, as JSON"),
+    ):
+        scoring = add(name, summary)
+        scoring.add_argument("model", metavar="DIR", type=Path)
+        scoring.add_argument("file", metavar="FILE", type=Path)
+
+    web = add("web", "Run the web server alone")
+    web.add_argument("--host", default="127.0.0.1")
+    web.add_argument("--port", type=port, default=8000)
+    add("worker", "Run one worker").add_argument("queue", choices=["interactive", "default", "gpu"])
+    add("scheduler", "Run the scheduler alone")
+    return parser
+
+
+def main() -> None:
+    command = sys.argv[1] if len(sys.argv) > 1 else "--help"
+    if command in FILE_COMMANDS:
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # End quietly when `head` has had enough.
+    elif not command.startswith("-"):
+        os.environ["DJANGO_SETTINGS_MODULE"] = "curation.settings"
+        os.umask(0o077)  # The data folder is private, whoever made it.
+        if command not in SERVER_COMMANDS:
+            from django.core.management import execute_from_command_line
+
+            execute_from_command_line(["litcurate", *sys.argv[1:]])
+            return
+        import django
+
+        django.setup()
+    arguments = build_parser().parse_args()
+    module = "files" if command == "read" else "modelling" if command in FILE_COMMANDS else "server"
+    try:
+        getattr(import_module(f"curation.cli.{module}"), command)(arguments)
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,132 @@
+"""Training and using models on files, with no database."""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from classifiers import kinds, metrics
+from classifiers.data import Document, Examples, Floats, Label
+from classifiers.model import ModelError, Options, Progress
+from curation.cli.files import records_in
+from curation.exchange.formats.record import Record
+from curation.library.schemes import built_in_descriptions, comparable
+
+PREDICT_BATCH = 2000
+
+
+@contextmanager
+def model_errors_end_the_command() -> Iterator[None]:
+    try:
+        yield
+    except ModelError as error:
+        sys.exit(str(error))
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """On standard error, and only for a terminal."""
+    with tqdm(total=1, disable=None, leave=False, bar_format="{l_bar}{bar}| {remaining} left") as bar:
+
+        def report(fraction: float, phrase: str) -> None:
+            bar.set_description(phrase, refresh=False)
+            bar.update(fraction - bar.n)
+
+        yield report
+
+
+def as_document(record: Record) -> Document:
+    return Document(
+        key=record.pmid or record.title + record.abstract + record.text,
+        title=record.title,
+        abstract=record.abstract,
+        text=record.text,
+        keywords=tuple(record.keywords),
+        publication_types=tuple(record.publication_types),
+    )
+
+
+def label_names(records: Sequence[Record], known: Sequence[str] = ()) -> list[str]:
+    """The known names, then the records' others, each as first spelled."""
+    names: dict[str, str] = {}
+    for name in (name for record in records for name in record.labels or ()):
+        names.setdefault(comparable(name), name)
+    return [*known, *(names[key] for key in sorted(names.keys() - {comparable(name) for name in known}))]
+
+
+def targets_of(records: Sequence[Record], names: Sequence[str]) -> Floats:
+    keys = [comparable(name) for name in names]
+    targets = np.full((len(records), len(names)), np.nan, np.float32)
+    for row, record in zip(targets, records, strict=True):
+        if record.labels is not None:
+            given = {comparable(name) for name in record.labels}
+            row[:] = [key in given for key in keys]
+    return targets
+
+
+def labelled_records(path: Path) -> list[Record]:
+    records = list(records_in(path))
+    labelled = [record for record in records if record.labels is not None]
+    if not any(record.labels for record in labelled):
+        sys.exit(
+            f"{path}: No record has a label. Labels go in a column named label, separated by semicolons."
+        )
+    if len(labelled) < len(records):
+        print(f"{path}: left out {len(records) - len(labelled):,} records with no label.", file=sys.stderr)
+    return labelled
+
+
+@model_errors_end_the_command()
+def train(arguments: Namespace) -> None:
+    kinds.model_class(arguments.model)
+    records = labelled_records(arguments.file)
+    names, count = label_names(records), len(records)
+    if arguments.unlabelled:
+        records += records_in(arguments.unlabelled, labels=False)
+    descriptions = built_in_descriptions(names)
+    examples = Examples(
+        labels=[Label(name, descriptions.get(comparable(name), "")) for name in names],
+        documents=[as_document(record) for record in records],
+        targets=targets_of(records, names),
+    )
+    with progress_bar() as progress:
+        model = kinds.train(arguments.model, examples, Options(arguments.encoder, arguments.seed), progress)
+    model.save(arguments.out)
+    print(f"Trained {model.kind} on {count:,} records and saved it in {arguments.out}.", file=sys.stderr)
+
+
+@model_errors_end_the_command()
+def predict(arguments: Namespace) -> None:
+    model = kinds.load_model(arguments.model)
+    records = records_in(arguments.file, labels=False)
+    while batch := list(islice(records, PREDICT_BATCH)):
+        predictions = model.predict(kinds.prepare(model, [as_document(record) for record in batch]))
+        for record, prediction in zip(batch, predictions, strict=True):
+            evidence = {
+                name: [span._asdict() for span in spans] for name, spans in prediction.evidence.items()
+            }
+            scores = {name: round(score, 6) for name, score in prediction.scores.items()}
+            print(
+                json.dumps(
+                    {"id": record.id, "labels": prediction.labels, "scores": scores, "evidence": evidence}
+                )
+            )
+
+
+@model_errors_end_the_command()
+def evaluate(arguments: Namespace) -> None:
+    model = kinds.load_model(arguments.model)
+    records = labelled_records(arguments.file)
+    with progress_bar() as progress:
+        documents = kinds.prepare(model, [as_document(record) for record in records], progress)
+        chosen = model.choose(model.scores(documents, progress))
+    # A label that the model has never heard of counts against it.
+    names = label_names(records, model.labels)
+    chosen = np.pad(chosen, ((0, 0), (0, len(names) - len(model.labels))))
+    print(json.dumps(metrics.evaluate(names, targets_of(records, names), chosen), indent=2))

@@ -1,0 +1,29 @@
+from typing import Any
+
+from django.core.wsgi import get_wsgi_application
+from django.db import connections
+from gunicorn.app.base import BaseApplication
+
+
+class WebServer(BaseApplication):
+    def __init__(self, host: str, port: int) -> None:
+        self.settings = {
+            "bind": f"{host}:{port}",
+            "workers": 2,
+            "threads": 8,
+            "preload_app": True,
+            "graceful_timeout": 5,
+            "loglevel": "warning",
+            "control_socket_disable": True,
+        }
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self.settings.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        import curation.urls  # noqa: F401  Before the fork, so that no first request waits for it.
+
+        connections.close_all()  # A connection must not be shared with the forked processes.
+        return get_wsgi_application()

@@ -1,0 +1,37 @@
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from curation.accounts.authentication import require_admin, signed_in
+from curation.exchange import services
+from curation.library.access import collection_for
+from curation.library.models import Role
+from curation.library.pages import render_in
+from curation.web.pages import submitted
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(help_text="A CSV or TSV table, PubMed XML, JSON or JSON Lines; gzipped or not.")
+    ignore_labels = forms.BooleanField(
+        required=False,
+        label="Ignore this file's labels",
+        help_text="Its articles then wait for review. Otherwise a column named “label” decides them.",
+    )
+
+
+def imports(request: HttpRequest, slug: str) -> HttpResponse:
+    collection = collection_for(request, slug, Role.MANAGER)
+    form = UploadForm(submitted(request), request.FILES or None)
+    if form.is_valid():
+        services.import_file(
+            collection, signed_in(request), name=form.cleaned_data["file"].name, **form.cleaned_data
+        )
+        return redirect("imports", slug)
+    jobs = collection.jobs.filter(kind="import").order_by("-pk")[:20]
+    return render_in(request, collection, "exchange/imports.html", form=form, jobs=jobs)
+
+
+@require_POST
+def demo(request: HttpRequest) -> HttpResponse:
+    return redirect("review", services.ensure_demo(require_admin(request)).slug)

@@ -1,0 +1,94 @@
+import shutil
+import uuid
+from datetime import timedelta
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+HEARTBEAT = timedelta(seconds=5)
+SILENCE_MEANS_DEAD = timedelta(seconds=90)
+PICKUP_GRACE = timedelta(seconds=8)
+
+
+class Queue(models.TextChoices):
+    INTERACTIVE = "interactive"
+    DEFAULT = "default"
+    GPU = "gpu"
+
+
+class Job(models.Model):
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    ACTIVE = (State.QUEUED, State.RUNNING)
+
+    collection = models.ForeignKey("library.Collection", models.CASCADE, related_name="jobs")
+    created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    kind = models.CharField(max_length=20)
+    title = models.TextField()
+    queue = models.CharField(max_length=20, choices=Queue)
+    params = models.JSONField(default=dict)
+    folder_name = models.UUIDField(default=uuid.uuid4, unique=True)
+
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
+    progress = models.FloatField(default=0)
+    step = models.TextField(default="")
+    seconds_left = models.FloatField(null=True)
+    result = models.JSONField(default=dict)
+    error = models.TextField(default="")
+
+    attempts = models.PositiveIntegerField(default=0)
+    claim = models.UUIDField(null=True)  # Changes hands with the job, which fences out a stalled worker.
+    worker = models.TextField(default="")
+    created_at = models.DateTimeField(auto_now_add=True)
+    rung_at = models.DateTimeField(null=True)
+    started_at = models.DateTimeField(null=True)
+    heartbeat_at = models.DateTimeField(null=True)
+    ended_at = models.DateTimeField(null=True)
+
+    @property
+    def folder(self) -> Path:
+        """For uploads and checkpoints. The sweep removes it once the job has ended."""
+        return settings.HOME / "jobs" / str(self.folder_name)
+
+    def remove_folder(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in self.ACTIVE
+
+    @property
+    def seconds_taken(self) -> float:
+        return (self.ended_at - self.started_at).total_seconds() if self.started_at and self.ended_at else 0
+
+    @property
+    def notice(self) -> str:
+        """Why a queued job has not started."""
+        if self.state != self.State.QUEUED or timezone.now() - self.created_at < PICKUP_GRACE:
+            return ""
+        if self.queue in Worker.served_queues():
+            return "Waiting for a worker to finish another job."
+        return (
+            f"No worker has picked this up: none is running for the {self.queue} queue. "
+            f"Start one with `litcurate worker {self.queue}`, or everything with `litcurate serve`."
+        )
+
+
+class Worker(models.Model):
+    """A worker process's sign of life."""
+
+    name = models.TextField(primary_key=True)
+    queue = models.CharField(max_length=20, choices=Queue)
+    seen_at = models.DateTimeField()
+
+    @classmethod
+    def served_queues(cls) -> set[str]:
+        recent = cls.objects.filter(seen_at__gt=timezone.now() - 4 * HEARTBEAT)
+        return set(recent.values_list("queue", flat=True))

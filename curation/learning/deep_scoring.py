@@ -1,0 +1,50 @@
+"""The job that runs the live deep model over the items that await review, and over the audit items."""
+
+from functools import cache
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q
+
+from classifiers.kinds import load_model
+from classifiers.model import Progress
+from curation.jobs.running import Run
+from curation.learning.catching_up import catch_up
+from curation.learning.examples import documents_of, for_models
+from curation.learning.failures import model_errors_fail_the_job
+from curation.library.bulk import upsert
+from curation.library.models import Item
+from curation.review.models import DeepScore
+
+EVIDENCE_FROM_SCORE = 0.05  # Below this, attention points at nothing in particular.
+
+
+@model_errors_fail_the_job()
+def run_deep_scoring(run: Run) -> dict[str, Any]:
+    collection = run.job.collection
+    version = collection.versions.get(number=collection.deep_version)
+    loaded = cache(lambda: load_model(version.folder))  # Often there turns out to be nothing to score.
+
+    def score(items: list[Item], progress: Progress) -> None:
+        model = loaded()
+        label_ids = dict(zip(model.labels, version.label_ids, strict=True))
+        rows = [
+            DeepScore(
+                item=item,
+                revision=item.revision,
+                version=version.number,
+                scores={label_ids[name]: score for name, score in prediction.scores.items()},
+                evidence={
+                    label_ids[name]: spans
+                    for name, spans in prediction.evidence.items()
+                    if prediction.scores[name] >= EVIDENCE_FROM_SCORE
+                },
+            )
+            for item, prediction in zip(items, model.predict(documents_of(items), progress), strict=True)
+        ]
+        upsert(DeepScore, rows)
+
+    current = DeepScore.objects.filter(
+        item=OuterRef("pk"), revision=OuterRef("revision"), version=version.number
+    )
+    pending = collection.items.filter(Q(state=Item.State.OPEN) | Q(audit=True)).exclude(Exists(current))
+    return catch_up(run, for_models(pending), score)

@@ -1,0 +1,89 @@
+"""A collection's items, as the models take them."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from django.conf import settings
+from django.db.models import QuerySet
+
+from classifiers import data
+from curation.learning.models import Vector
+from curation.library.models import BY_A_PERSON, Collection, How, Item, Label
+from curation.library.selectors import as_document, in_chunks, items_of, open_items
+
+TRAINING_WEIGHTS: dict[str, float] = {**dict.fromkeys(BY_A_PERSON, 1), How.IMPORTED: 1, How.BULK: 0.3}
+FEWEST_DOCUMENTS = 1000  # Below this, unlabelled items are added to show the quick model what is usual.
+VECTOR_TYPE = "<f2"
+
+
+def for_models(items: QuerySet[Item]) -> QuerySet[Item]:
+    unread = ("sentences", "authors", "journal")
+    return items.select_related("article", "embedding").defer(*(f"article__{field}" for field in unread))
+
+
+def trainable_items(collection: Collection) -> QuerySet[Item]:
+    """Never an audit item, and never the model's own automatic labels."""
+    return items_of(collection, audit=False).filter(decided_by__in=TRAINING_WEIGHTS)
+
+
+def documents_of(items: Iterable[Item]) -> list[data.Document]:
+    documents = []
+    for item in items:
+        stored = getattr(item, "embedding", None)
+        documents.append(
+            as_document(item, _vector(stored) if stored and stored.revision == item.revision else None)
+        )
+    return documents
+
+
+def as_model_label(label: Label) -> data.Label:
+    return data.Label(label.name, label.description, _vector(getattr(label, "embedding", None)))
+
+
+def targets_of(items: Sequence[Item], label_ids: Sequence[int]) -> data.Floats:
+    columns = {label: column for column, label in enumerate(label_ids)}
+    targets = np.full((len(items), len(label_ids)), np.nan, np.float32)
+    for row, item in zip(targets, items, strict=True):
+        for label in item.judged:
+            if label in columns:
+                row[columns[label]] = label in item.labels
+    return targets
+
+
+class TrainingSet:
+    """What the collection's decisions teach just now."""
+
+    def __init__(self, collection: Collection, *, with_unlabelled: bool = False) -> None:
+        labels = list(collection.labels.select_related("embedding"))
+        items = [item for chunk in in_chunks(for_models(trainable_items(collection)), 5000) for item in chunk]
+        self.label_ids = [label.pk for label in labels]
+        self.size = len(items)
+        if with_unlabelled and self.size < FEWEST_DOCUMENTS:
+            known = {item.pk for item in items}
+            unlabelled = open_items(collection, audit=False).filter(decided_by="").order_by("draw")
+            items += [
+                item
+                for item in for_models(unlabelled)[: FEWEST_DOCUMENTS - self.size]
+                if item.pk not in known
+            ]
+        self.examples = data.Examples(
+            labels=[as_model_label(label) for label in labels],
+            documents=documents_of(items),
+            targets=targets_of(items, self.label_ids),
+            weights=np.array([TRAINING_WEIGHTS.get(item.decided_by, 1) for item in items], np.float32),
+        )
+        self.fingerprint = _fingerprint(self.examples, [item.revision for item in items])
+
+
+def _fingerprint(examples: data.Examples, revisions: list[int]) -> str:
+    labels = [(label.name, label.description, label.embedding is None) for label in examples.labels]
+    documents = [(document.key, document.embedding is None) for document in examples.documents]
+    summary = labels, documents, revisions, settings.EMBEDDER, np.asarray(examples.weights).tolist()
+    return hashlib.sha256(repr(summary).encode() + examples.targets.tobytes()).hexdigest()
+
+
+def _vector(stored: Vector | None) -> data.Floats | None:
+    if stored is None or stored.embedder != settings.EMBEDDER:
+        return None
+    return np.frombuffer(stored.vector, VECTOR_TYPE).astype(np.float32)

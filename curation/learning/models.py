@@ -1,0 +1,66 @@
+from pathlib import Path
+
+from django.db import models
+
+from curation.accounts.models import User
+from curation.library.models import Collection, Item, Label
+
+
+class ModelVersion(models.Model):
+    """A model folder, and how it came about. Neither changes once it is written."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="versions", db_index=False)
+    number = models.PositiveIntegerField()
+    kind = models.CharField(max_length=20)
+    encoder = models.TextField(default="")
+    label_ids = models.JSONField()  # In the order of the model's columns.
+    fingerprint = models.CharField(max_length=64)  # Of the training data.
+    examples = models.PositiveIntegerField()
+    metrics = models.JSONField()  # See `quality.measure`.
+    details = models.JSONField()
+    seconds = models.FloatField()
+    created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-number"]
+        constraints = [
+            models.UniqueConstraint(fields=["collection", "number"], name="version_numbers_differ")
+        ]
+
+    @property
+    def folder(self) -> Path:
+        return self.collection.model_folder(self.number)
+
+    @property
+    def is_quick(self) -> bool:
+        return self.kind == "quick"
+
+    @property
+    def is_live(self) -> bool:
+        return self.number in (self.collection.quick_version, self.collection.deep_version)
+
+
+class Scoreboard(models.Model):
+    """How the suggestions that curators now get do on the audit items."""
+
+    collection = models.OneToOneField(Collection, models.CASCADE, primary_key=True, related_name="scoreboard")
+    metrics = models.JSONField()
+    blended = models.BooleanField()
+
+
+class Vector(models.Model):
+    embedder = models.TextField()
+    vector = models.BinaryField()  # Little-endian float16.
+
+    class Meta:
+        abstract = True
+
+
+class ItemEmbedding(Vector):
+    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="embedding")
+    revision = models.PositiveIntegerField()
+
+
+class LabelEmbedding(Vector):
+    label = models.OneToOneField(Label, models.CASCADE, primary_key=True, related_name="embedding")

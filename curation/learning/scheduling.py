@@ -1,0 +1,79 @@
+"""Background learning starts by itself, whenever what a job depends on has moved since it last ran."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+
+from curation.jobs.models import Job, Queue
+from curation.jobs.services import enqueue
+from curation.library.locking import writing
+from curation.library.models import Collection, Item
+
+AUTOMATIC = {
+    "refit": (Queue.INTERACTIVE, "Refit the quick model"),
+    "score": (Queue.GPU, "Score articles with the LWAN"),
+    "embed": (Queue.GPU, "Embed new articles"),
+}
+RETRY_FAILED_AFTER = timedelta(minutes=10)
+WAIT_FOR_IMPORT = timedelta(seconds=15)  # A model fitted on half a file would be replaced at once.
+REST_WHILE_TRAINING = 3  # Times the last job's length, so that refits leave a training most of the CPU.
+
+
+def enqueue_due_work() -> None:
+    wanted = Q(created_by=None, kind__in=AUTOMATIC) | Q(state__in=Job.ACTIVE)
+    jobs = list(Job.objects.filter(wanted).order_by("pk"))
+    last = {(job.collection_id, job.kind): job for job in jobs if job.created_by_id is None}
+    training = any(job.kind == "train" and job.state == Job.State.RUNNING for job in jobs)
+    recently = timezone.now() - WAIT_FOR_IMPORT
+    importing = {
+        job.collection_id for job in jobs if job.queue == Queue.DEFAULT and job.created_at > recently
+    }
+    with_items = Collection.objects.filter(Exists(Item.objects.filter(collection=OuterRef("pk"))))
+    for collection in with_items.exclude(pk__in=importing):
+        for kind, inputs in _inputs(collection).items():
+            previous = last.get((collection.pk, kind))
+            if previous is None or _is_due(previous, inputs, training):
+                _replace(collection, kind, previous, inputs)
+
+
+def _inputs(collection: Collection) -> dict[str, list[Any]]:
+    """What each kind of job depends on."""
+    inputs: dict[str, list[Any]] = {"refit": [collection.changes, collection.deep_version]}
+    if collection.deep_version:
+        inputs["score"] = [collection.text_changes, collection.deep_version]
+    return inputs | {"embed": [collection.text_changes, settings.EMBEDDER]}
+
+
+def _is_due(previous: Job, inputs: list[Any], training: bool) -> bool:
+    if previous.ended_at is None:
+        return False
+    idle = timezone.now() - previous.ended_at
+    if (
+        training
+        and previous.kind == "refit"
+        and idle.total_seconds() < REST_WHILE_TRAINING * previous.seconds_taken
+    ):
+        return False
+    if previous.params["inputs"] != inputs:
+        return True
+    return (
+        bool(previous.result.get("more")) if previous.state == Job.State.DONE else idle > RETRY_FAILED_AFTER
+    )
+
+
+def _replace(collection: Collection, kind: str, previous: Job | None, inputs: list[Any]) -> None:
+    """Only the latest automatic job of each kind is kept."""
+    queue, title = AUTOMATIC[kind]
+    job = Job(collection=collection, kind=kind, queue=queue, title=title, params={"inputs": inputs})
+    if previous and previous.params["inputs"] == inputs:
+        job.params["continues"] = previous.result
+    with writing(collection):
+        automatic = collection.jobs.filter(kind=kind, created_by=None)
+        if not automatic.filter(state__in=Job.ACTIVE).exists():  # A second scheduler may have been first.
+            if previous:
+                previous.remove_folder()
+            automatic.delete()
+            enqueue(job)

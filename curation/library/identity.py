@@ -1,0 +1,70 @@
+"""When two records are the same article.
+
+The same PMID is the same article, and so is the same DOI unless the PMIDs differ. A file's own id is
+often just a row number, so it counts only together with the title. Failing all those, the whole text
+must be the same, with no identifier that says otherwise.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from hashlib import blake2b
+
+from curation.library.models import Article, Collection, Item
+
+KEYS = ("pmid", "doi_key", "local_key", "text_key")
+MAX_NAMESAKES = 20  # Keeps matching linear when thousands of records share a title such as "Editorial".
+
+
+def hashed(*parts: str) -> int:
+    return int.from_bytes(blake2b("\0".join(parts).encode(), digest_size=8).digest(), signed=True)
+
+
+def set_keys(article: Article) -> None:
+    article.doi_key = hashed(article.doi.casefold()) if article.doi else None
+    heading = article.title or article.abstract
+    article.local_key = hashed(article.local_id, heading) if article.local_id else None
+    article.text_key = hashed(article.title, article.abstract)
+
+
+def random_draw(article: Article) -> float:
+    """Between 0 and 1. It depends on the article alone, so an audit item is one in every collection."""
+    return hashed("draw", article.pmid or str(article.doi_key or article.text_key)) % 2**53 / 2**53
+
+
+class KnownItems:
+    """The stored items that a batch of incoming articles could be, and those added since."""
+
+    def __init__(self, collection: Collection, incoming: Sequence[Article]) -> None:
+        self._by_key: dict[tuple[str, object], list[Item]] = defaultdict(list)
+        article_ids: set[int] = set()
+        for key in KEYS:
+            values = {getattr(article, key) for article in incoming} - {None}
+            article_ids.update(
+                collection.articles.filter(**{f"{key}__in": values}).values_list("pk", flat=True)
+            )
+        for item in Item.objects.filter(article__in=article_ids).select_related("article").order_by("pk"):
+            self.add(item)
+
+    def add(self, item: Item) -> None:
+        for key in KEYS:
+            if (value := getattr(item.article, key)) is not None:
+                namesakes = self._by_key[key, value]
+                if len(namesakes) < MAX_NAMESAKES:
+                    namesakes.append(item)
+
+    def find(self, article: Article) -> Item | None:
+        for key in KEYS:
+            for item in self._by_key.get((key, getattr(article, key)), ()):
+                if not _contradicts(item, article, key):
+                    return item
+        return None
+
+
+def _contradicts(item: Item, article: Article, matched_by: str) -> bool:
+    """Whether an identifier stronger than the one that matched tells the two apart."""
+    for key in KEYS[: KEYS.index(matched_by)]:
+        ours, theirs = getattr(item.article, key), getattr(article, key)
+        is_our_export = key == "local_key" and article.local_id == str(item.pk)
+        if ours and theirs and ours != theirs and not is_our_export:
+            return True
+    return False

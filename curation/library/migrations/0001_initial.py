@@ -1,0 +1,246 @@
+import django.db.models.deletion
+from django.conf import settings
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Collection",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("slug", models.SlugField(unique=True)),
+                ("name", models.CharField(max_length=200)),
+                ("kind", models.CharField(choices=[("topics", "Topics")], default="topics", max_length=20)),
+                ("audit_share", models.FloatField(default=0.1)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("quick_version", models.PositiveIntegerField(default=0)),
+                ("deep_version", models.PositiveIntegerField(default=0)),
+                ("changes", models.PositiveBigIntegerField(default=0)),
+                ("text_changes", models.PositiveBigIntegerField(default=0)),
+                ("turns", models.PositiveBigIntegerField(default=0)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Article",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("pmid", models.CharField(max_length=12, null=True)),
+                ("doi", models.CharField(default="", max_length=255)),
+                ("local_id", models.CharField(default="", max_length=255)),
+                ("title", models.TextField(default="")),
+                ("abstract", models.TextField(default="")),
+                ("journal", models.TextField(default="")),
+                ("year", models.IntegerField(null=True)),
+                ("authors", models.JSONField(default=list)),
+                ("keywords", models.JSONField(default=list)),
+                ("publication_types", models.JSONField(default=list)),
+                ("sentences", models.JSONField(default=list)),
+                ("doi_key", models.BigIntegerField(null=True)),
+                ("local_key", models.BigIntegerField(null=True)),
+                ("text_key", models.BigIntegerField()),
+                (
+                    "collection",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="articles",
+                        to="library.collection",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Item",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("field", models.CharField(default="", max_length=10)),
+                ("start", models.PositiveIntegerField(default=0)),
+                ("end", models.PositiveIntegerField(default=0)),
+                ("revision", models.PositiveIntegerField(default=1)),
+                ("draw", models.FloatField()),
+                ("audit", models.BooleanField()),
+                ("rank", models.PositiveIntegerField(default=2147483647)),
+                ("held_until", models.DateTimeField(null=True)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("open", "Open"), ("decided", "Decided"), ("disputed", "Disputed")],
+                        default="open",
+                        max_length=10,
+                    ),
+                ),
+                ("labels", models.JSONField(default=list)),
+                ("judged", models.JSONField(default=list)),
+                (
+                    "decided_by",
+                    models.CharField(
+                        choices=[
+                            ("blind", "Blind"),
+                            ("assisted", "Assisted"),
+                            ("bulk", "Bulk"),
+                            ("imported", "Imported"),
+                            ("automatic", "Automatic"),
+                            ("adjudicated", "Adjudicated"),
+                        ],
+                        default="",
+                        max_length=12,
+                    ),
+                ),
+                (
+                    "article",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="items",
+                        to="library.article",
+                    ),
+                ),
+                (
+                    "collection",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="items",
+                        to="library.collection",
+                    ),
+                ),
+                (
+                    "held_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Label",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=200)),
+                ("description", models.TextField(default="")),
+                ("key", models.CharField(default="", max_length=1)),
+                (
+                    "collection",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="labels",
+                        to="library.collection",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Member",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[("curator", "Curator"), ("reviewer", "Reviewer"), ("manager", "Manager")],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "collection",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="members",
+                        to="library.collection",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="memberships",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddIndex(
+            model_name="article",
+            index=models.Index(fields=["collection", "doi_key"], name="article_by_doi_key"),
+        ),
+        migrations.AddIndex(
+            model_name="article",
+            index=models.Index(fields=["collection", "local_key"], name="article_by_local_key"),
+        ),
+        migrations.AddIndex(
+            model_name="article",
+            index=models.Index(fields=["collection", "text_key"], name="article_by_text_key"),
+        ),
+        migrations.AddConstraint(
+            model_name="article",
+            constraint=models.UniqueConstraint(fields=("collection", "pmid"), name="one_article_per_pmid"),
+        ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(fields=["collection", "id"], name="item_in_order"),
+        ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(fields=["collection", "state", "audit", "rank", "draw"], name="item_queue"),
+        ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(fields=["collection", "state", "audit", "draw"], name="item_random_order"),
+        ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(fields=["collection", "held_by"], name="item_held"),
+        ),
+        migrations.AddConstraint(
+            model_name="item",
+            constraint=models.UniqueConstraint(
+                fields=("article", "field", "start"), name="one_item_per_span"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="label",
+            constraint=models.UniqueConstraint(fields=("collection", "name"), name="label_names_differ"),
+        ),
+        migrations.AddConstraint(
+            model_name="member",
+            constraint=models.UniqueConstraint(fields=("collection", "user"), name="one_role_each"),
+        ),
+    ]

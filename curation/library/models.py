@@ -1,0 +1,145 @@
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+
+from curation.accounts.models import User
+
+UNRANKED = 2**31 - 1
+
+
+class Role(models.TextChoices):
+    """Each may do all that the one before it may."""
+
+    CURATOR = "curator"
+    REVIEWER = "reviewer"
+    MANAGER = "manager"
+
+
+class How(models.TextChoices):
+    """How a decision was made."""
+
+    BLIND = "blind"
+    ASSISTED = "assisted"
+    BULK = "bulk"
+    IMPORTED = "imported"
+    AUTOMATIC = "automatic"
+    ADJUDICATED = "adjudicated"
+
+
+BY_A_PERSON = (How.BLIND, How.ASSISTED, How.ADJUDICATED)
+
+
+class Collection(models.Model):
+    class Kind(models.TextChoices):
+        TOPICS = "topics"
+
+    slug = models.SlugField(unique=True)
+    name = models.CharField(max_length=200)
+    kind = models.CharField(max_length=20, choices=Kind, default=Kind.TOPICS)
+    audit_share = models.FloatField(default=0.1)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    # Numbers of the live model versions, or 0 before the first.
+    quick_version = models.PositiveIntegerField(default=0)
+    deep_version = models.PositiveIntegerField(default=0)
+
+    # Counters. Background work is due when they have moved since it last ran.
+    changes = models.PositiveBigIntegerField(default=0)
+    text_changes = models.PositiveBigIntegerField(default=0)
+
+    turns = models.PositiveBigIntegerField(default=0)  # Items served, which paces the audits.
+
+    def model_folder(self, version: int) -> Path:
+        return settings.HOME / "models" / str(self.pk) / str(version)
+
+    def label_names(self) -> dict[int, str]:
+        return dict(self.labels.values_list("pk", "name"))
+
+
+class Member(models.Model):
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="members")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["collection", "user"], name="one_role_each")]
+
+
+class Label(models.Model):
+    """Everything else refers to a label by its id, so its name is free to change."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="labels")
+    name = models.CharField(max_length=200)
+    description = models.TextField(default="")
+    key = models.CharField(max_length=1, default="")
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["collection", "name"], name="label_names_differ")]
+
+
+class Article(models.Model):
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="articles", db_index=False)
+    pmid = models.CharField(max_length=12, null=True)
+    doi = models.CharField(max_length=255, default="")
+    local_id = models.CharField(max_length=255, default="")
+    title = models.TextField(default="")
+    abstract = models.TextField(default="")
+    journal = models.TextField(default="")
+    year = models.IntegerField(null=True)
+    authors = models.JSONField(default=list)
+    keywords = models.JSONField(default=list)
+    publication_types = models.JSONField(default=list)
+    sentences = models.JSONField(default=list)  # [field, start, end] each.
+
+    # Hashes by which a repeated record finds its article: see `identity`.
+    doi_key = models.BigIntegerField(null=True)
+    local_key = models.BigIntegerField(null=True)
+    text_key = models.BigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["collection", "pmid"], name="one_article_per_pmid")]
+        indexes = [
+            models.Index(fields=["collection", key], name=f"article_by_{key}")
+            for key in ("doi_key", "local_key", "text_key")
+        ]
+
+
+class Item(models.Model):
+    """What is reviewed: a whole article or, where `field` is set, one of its sentences."""
+
+    class State(models.TextChoices):
+        OPEN = "open"
+        DECIDED = "decided"
+        DISPUTED = "disputed"
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="items", db_index=False)
+    article = models.ForeignKey(Article, models.CASCADE, related_name="items", db_index=False)
+    field = models.CharField(max_length=10, default="")
+    start = models.PositiveIntegerField(default=0)
+    end = models.PositiveIntegerField(default=0)
+    revision = models.PositiveIntegerField(default=1)  # Goes up when what a model reads has changed.
+
+    draw = models.FloatField()  # A hash between 0 and 1: the item's place in random order.
+    audit = models.BooleanField()
+    rank = models.PositiveIntegerField(default=UNRANKED)
+    held_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+", db_index=False)
+    held_until = models.DateTimeField(null=True)
+
+    # These follow from the item's decisions. A label outside `judged` is unknown, not absent.
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    labels = models.JSONField(default=list)
+    judged = models.JSONField(default=list)
+    decided_by = models.CharField(max_length=12, choices=How, default="")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["article", "field", "start"], name="one_item_per_span")
+        ]
+        indexes = [
+            models.Index(fields=["collection", "id"], name="item_in_order"),
+            models.Index(fields=["collection", "state", "audit", "rank", "draw"], name="item_queue"),
+            models.Index(fields=["collection", "state", "audit", "draw"], name="item_random_order"),
+            models.Index(fields=["collection", "held_by"], name="item_held"),
+        ]

@@ -1,0 +1,32 @@
+"""Built-in label schemes. The descriptions guide curators, and the first suggestions come from them."""
+
+import tomllib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib.resources import files
+
+
+@dataclass(frozen=True)
+class Scheme:
+    title: str
+    labels: dict[str, str]
+
+
+SCHEMES = {
+    name: Scheme(**scheme)
+    for name, scheme in tomllib.loads(files(__package__).joinpath("schemes.toml").read_text("utf-8")).items()
+}
+
+
+def comparable(label_name: str) -> str:
+    return " ".join(label_name.split()).casefold()
+
+
+def built_in_descriptions(names: Iterable[str]) -> dict[str, str]:
+    """By comparable name, if all these labels belong to one scheme. A table of labels has none of its own."""
+    wanted = {comparable(name) for name in names}
+    for scheme in SCHEMES.values():
+        descriptions = {comparable(name): description for name, description in scheme.labels.items()}
+        if wanted <= descriptions.keys():
+            return descriptions
+    return {}

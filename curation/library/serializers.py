@@ -1,0 +1,77 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from curation.library.models import Article, Collection, Item, Label, Role
+from curation.library.schemes import SCHEMES
+from curation.library.search import MAX_QUERY_LENGTH
+from curation.library.services import MAX_LABELS
+from curation.web.api import MAX_ID
+
+
+class LabelSerializer(serializers.ModelSerializer):
+    description = serializers.CharField(default="", allow_blank=True, max_length=5000)
+
+    class Meta:
+        model = Label
+        fields = ("name", "description", "key")
+        read_only_fields = ("key",)
+
+
+class NewCollectionSerializer(serializers.Serializer):
+    slug = serializers.SlugField(max_length=50)
+    name = serializers.CharField(max_length=200)
+    kind = serializers.ChoiceField(Collection.Kind.choices, default=Collection.Kind.TOPICS)
+    scheme = serializers.ChoiceField(list(SCHEMES), required=False)
+    labels = serializers.ListField(child=LabelSerializer(), default=list, max_length=MAX_LABELS)
+
+
+class CollectionSerializer(serializers.ModelSerializer):
+    labels = LabelSerializer(many=True)
+
+    class Meta:
+        model = Collection
+        fields = ("slug", "name", "kind", "labels", "audit_share", "quick_version", "deep_version")
+
+
+class MemberSerializer(serializers.Serializer):
+    username = serializers.CharField(max_length=150)
+    role = serializers.ChoiceField(Role.choices, default=Role.CURATOR)
+
+
+class ItemSearchSerializer(serializers.Serializer):
+    q = serializers.CharField(default="", allow_blank=True, max_length=MAX_QUERY_LENGTH)
+    state = serializers.ChoiceField(Item.State.choices, default="", allow_blank=True)
+    limit = serializers.IntegerField(default=50, min_value=1, max_value=1000)
+    offset = serializers.IntegerField(default=0, min_value=0, max_value=MAX_ID // 2)
+
+
+class SpanSerializer(serializers.Serializer):
+    field = serializers.CharField()
+    start = serializers.IntegerField(help_text="In Unicode code points.")
+    end = serializers.IntegerField()
+
+
+class ArticleSerializer(serializers.Serializer):
+    """Describes `article_fields` for the schema."""
+
+    pmid = serializers.CharField(allow_null=True)
+    doi = serializers.CharField(allow_null=True)
+    title = serializers.CharField()
+    abstract = serializers.CharField()
+    journal = serializers.CharField()
+    year = serializers.IntegerField(allow_null=True)
+    authors = serializers.ListField(child=serializers.CharField())
+    keywords = serializers.ListField(child=serializers.CharField())
+    publication_types = serializers.ListField(child=serializers.CharField())
+
+
+def article_fields(article: Article) -> dict[str, Any]:
+    return {name: getattr(article, name) for name in ARTICLE_FIELDS} | {"doi": article.doi or None}
+
+
+def span_fields(spans: list[Any]) -> list[dict[str, Any]]:
+    return [{"field": field, "start": start, "end": end} for field, start, end in spans]
+
+
+ARTICLE_FIELDS = tuple(ArticleSerializer().fields)

@@ -1,0 +1,65 @@
+"""An item's final labels follow from its decisions, label by label."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from django.db.models import QuerySet
+
+from curation.library.models import How, Item
+from curation.review.models import Decision
+
+PRECEDENCE: dict[str, int] = {
+    How.ADJUDICATED: 0,
+    How.BLIND: 1,
+    How.ASSISTED: 1,
+    How.BULK: 2,
+    How.IMPORTED: 3,
+    How.AUTOMATIC: 4,
+}
+ONE_PERSONS = PRECEDENCE[How.BLIND]
+
+
+def standing_decisions() -> QuerySet[Decision]:
+    return Decision.objects.filter(action=Decision.Action.LABEL, undone_by=None).order_by("pk")
+
+
+def conclude(item: Item, decisions: Sequence[Decision]) -> None:
+    """Sets the item's state and labels from its standing decisions and saves nothing."""
+    deciders: dict[int, Decision] = {}
+    heard: set[tuple[int | None, int]] = set()
+    for decision in sorted(decisions, key=lambda decision: (PRECEDENCE[decision.how], -decision.pk)):
+        for label in decision.judged:
+            decider = deciders.setdefault(label, decision)
+            among_peers = PRECEDENCE[decider.how] == PRECEDENCE[decision.how] == ONE_PERSONS
+            if among_peers and (decision.user_id, label) not in heard:  # Only a person's last word counts.
+                heard.add((decision.user_id, label))
+                if (label in decision.labels) != (label in decider.labels):
+                    item.state, item.labels, item.judged, item.decided_by = Item.State.DISPUTED, [], [], ""
+                    return
+    item.state = Item.State.DECIDED if any(decision.complete for decision in decisions) else Item.State.OPEN
+    item.judged = sorted(deciders)
+    item.labels = [label for label in item.judged if label in deciders[label].labels]
+    # The weakest source names the whole, so that unchecked labels never pass for checked ones.
+    item.decided_by = max(
+        (decider.how for decider in deciders.values()), key=PRECEDENCE.__getitem__, default=""
+    )
+
+
+def settle(items: Iterable[Item]) -> None:
+    """Brings the items' stored conclusions up to date with the log."""
+    by_id = {item.pk: item for item in items}
+    decisions = defaultdict(list)
+    for decision in (
+        standing_decisions()
+        .filter(item__in=by_id)
+        .only("item", "user", "how", "judged", "labels", "complete")
+    ):
+        decisions[decision.item_id].append(decision)
+    alike = defaultdict(list)  # A big import has few distinct conclusions, so this takes few updates.
+    for pk, item in by_id.items():
+        conclude(item, decisions[pk])
+        alike[item.state, tuple(item.labels), tuple(item.judged), item.decided_by].append(pk)
+    for (state, labels, judged, decided_by), ids in alike.items():
+        Item.objects.filter(pk__in=ids).update(
+            state=state, labels=labels, judged=judged, decided_by=decided_by
+        )

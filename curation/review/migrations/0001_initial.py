@@ -1,0 +1,212 @@
+import django.db.models.deletion
+from django.conf import settings
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("jobs", "0001_initial"),
+        ("library", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="DeepScore",
+            fields=[
+                (
+                    "item",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="deep_score",
+                        serialize=False,
+                        to="library.item",
+                    ),
+                ),
+                ("revision", models.PositiveIntegerField()),
+                ("version", models.PositiveIntegerField()),
+                ("scores", models.JSONField()),
+                ("evidence", models.JSONField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Suggestion",
+            fields=[
+                (
+                    "item",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="suggestion",
+                        serialize=False,
+                        to="library.item",
+                    ),
+                ),
+                ("revision", models.PositiveIntegerField()),
+                ("as_of", models.PositiveBigIntegerField()),
+                ("quick_version", models.PositiveIntegerField()),
+                ("deep_version", models.PositiveIntegerField(null=True)),
+                ("scores", models.JSONField()),
+                ("labels", models.JSONField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Decision",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "action",
+                    models.CharField(
+                        choices=[("label", "Label"), ("skip", "Skip"), ("undo", "Undo")],
+                        default="label",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "how",
+                    models.CharField(
+                        choices=[
+                            ("blind", "Blind"),
+                            ("assisted", "Assisted"),
+                            ("bulk", "Bulk"),
+                            ("imported", "Imported"),
+                            ("automatic", "Automatic"),
+                            ("adjudicated", "Adjudicated"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("judged", models.JSONField(default=list)),
+                ("labels", models.JSONField(default=list)),
+                ("complete", models.BooleanField(default=True)),
+                ("revision", models.PositiveIntegerField()),
+                ("shown", models.JSONField(null=True)),
+                (
+                    "pick",
+                    models.CharField(
+                        choices=[
+                            ("audit", "Audit"),
+                            ("random", "Random"),
+                            ("ranked", "Ranked"),
+                            ("chosen", "Chosen"),
+                        ],
+                        default="",
+                        max_length=10,
+                    ),
+                ),
+                ("seconds", models.FloatField(null=True)),
+                ("key", models.CharField(max_length=200, null=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "collection",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="decisions",
+                        to="library.collection",
+                    ),
+                ),
+                (
+                    "item",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="decisions",
+                        to="library.item",
+                    ),
+                ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="jobs.job",
+                    ),
+                ),
+                (
+                    "undoes",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="undone_by",
+                        to="review.decision",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("key__isnull", False)),
+                        fields=("collection", "user", "key"),
+                        name="one_submit_per_key",
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Lease",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("revision", models.PositiveIntegerField()),
+                ("shown", models.JSONField(null=True)),
+                ("helped", models.BooleanField(default=False)),
+                ("adjudicating", models.BooleanField(default=False)),
+                (
+                    "pick",
+                    models.CharField(
+                        choices=[
+                            ("audit", "Audit"),
+                            ("random", "Random"),
+                            ("ranked", "Ranked"),
+                            ("chosen", "Chosen"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("served_at", models.DateTimeField()),
+                ("skipped_at", models.DateTimeField(null=True)),
+                (
+                    "item",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="leases",
+                        to="library.item",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("item", "user"), name="one_lease_each")],
+            },
+        ),
+    ]

@@ -1,0 +1,91 @@
+from django.db import models
+from django.db.models import Q
+
+from curation.accounts.models import User
+from curation.jobs.models import Job
+from curation.library.models import Collection, How, Item
+
+
+class Pick(models.TextChoices):
+    """Why an item was served. Only `audit` and `random` give an unbiased sample."""
+
+    AUDIT = "audit"
+    RANDOM = "random"
+    RANKED = "ranked"
+    CHOSEN = "chosen"
+
+
+class Suggestion(models.Model):
+    """The live models' opinion, overwritten in place. Audit items never get one, so none can leak."""
+
+    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="suggestion")
+    revision = models.PositiveIntegerField()
+    as_of = models.PositiveBigIntegerField()  # The id of the refit job, which orders suggestions by age.
+    quick_version = models.PositiveIntegerField()
+    deep_version = models.PositiveIntegerField(null=True)
+    scores = models.JSONField()  # By label id.
+    labels = models.JSONField()
+
+
+class DeepScore(models.Model):
+    """The deep model's output, kept so that a quick refit need not run that model again."""
+
+    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="deep_score")
+    revision = models.PositiveIntegerField()
+    version = models.PositiveIntegerField()
+    scores = models.JSONField()  # By label id, like `evidence`.
+    evidence = models.JSONField()
+
+
+class Lease(models.Model):
+    """What a curator was served. It outlives their hold on the item, so a late decision is still exact."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="leases", db_index=False)
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    revision = models.PositiveIntegerField()
+    shown = models.JSONField(null=True)  # The suggestion.
+    helped = models.BooleanField(default=False)  # They have been shown a suggestion or others' labels.
+    adjudicating = models.BooleanField(default=False)
+    pick = models.CharField(max_length=10, choices=Pick)
+    served_at = models.DateTimeField()
+    skipped_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["item", "user"], name="one_lease_each")]
+
+
+class Decision(models.Model):
+    """An entry in the append-only log. To take one back is to add an `undo` that points at it."""
+
+    class Action(models.TextChoices):
+        LABEL = "label"
+        SKIP = "skip"
+        UNDO = "undo"
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="decisions")
+    item = models.ForeignKey(Item, models.CASCADE, related_name="decisions")
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
+    job = models.ForeignKey(Job, models.RESTRICT, null=True, related_name="+")  # The import that brought it.
+    action = models.CharField(max_length=10, choices=Action, default=Action.LABEL)
+    how = models.CharField(max_length=12, choices=How)
+    undoes = models.OneToOneField("self", models.CASCADE, null=True, related_name="undone_by")
+
+    judged = models.JSONField(default=list)  # Label ids. The others stay unknown, not absent.
+    labels = models.JSONField(default=list)  # Those of `judged` that apply.
+    complete = models.BooleanField(default=True)  # It judged every label that there was at the time.
+
+    revision = models.PositiveIntegerField()
+    shown = models.JSONField(null=True)
+    pick = models.CharField(max_length=10, choices=Pick, default="")
+    seconds = models.FloatField(null=True)
+    key = models.CharField(max_length=200, null=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["collection", "user", "key"],
+                condition=Q(key__isnull=False),
+                name="one_submit_per_key",
+            )
+        ]

@@ -1,0 +1,131 @@
+"""Which item a curator gets next, and their hold on it."""
+
+from datetime import timedelta
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from curation.accounts.models import User
+from curation.library.access import has_role
+from curation.library.locking import writing
+from curation.library.models import UNRANKED, Collection, How, Item, Role
+from curation.library.selectors import open_items
+from curation.review.final_labels import standing_decisions
+from curation.review.models import Lease, Pick
+from curation.review.suggestions import current_suggestion, snapshot
+from curation.web.errors import Conflict, Refused
+
+HOLD = timedelta(minutes=15)
+RANDOM_SHARE = 0.2
+GOLDEN_RATIO = 0.6180339887498949  # Its multiples spread evenly, however the curators take turns.
+
+
+def take_next(collection: Collection, user: User, *, skipped: bool = False) -> Lease | None:
+    """Asking again before deciding gives the same item. With `skipped`, those put aside follow the rest."""
+    with writing(collection) as collection:
+        for item in collection.items.filter(held_by=user):
+            if item.state == Item.State.OPEN:
+                return hold(item, user)
+        collection.turns += 1
+        collection.save(update_fields=["turns"])
+        for pick, candidates in _candidates(collection):
+            if first := candidates.filter(_free()).exclude(_skipped_by(user)).first():
+                unranked = pick == Pick.RANKED and first.rank == UNRANKED
+                return hold(first, user, Pick.RANDOM if unranked else pick)
+        if skipped and (
+            lease := _skips(collection, user).filter(_free("item__")).order_by("skipped_at").first()
+        ):
+            return hold(find_item(collection, lease.item_id), user)
+        return None
+
+
+def take_item(collection: Collection, user: User, item_id: int) -> Lease:
+    """Opens an item that the curator picked, in any state."""
+    with writing(collection) as collection:
+        item = find_item(collection, item_id)
+        if is_held_by_another(item, user):
+            raise Conflict("Someone else is reviewing this item just now.")
+        return hold(item, user, Pick.CHOSEN)
+
+
+def find_item(collection: Collection, item_id: int) -> Item:
+    item = collection.items.filter(pk=item_id).first()
+    if item is None:
+        raise Refused(f"This collection has no item {item_id}.", field="item")
+    return item
+
+
+def is_held_by_another(item: Item, user: User) -> bool:
+    return item.held_by_id not in (None, user.pk) and bool(
+        item.held_until and item.held_until > timezone.now()
+    )
+
+
+def hold(item: Item, user: User, pick: Pick = Pick.CHOSEN) -> Lease:
+    """Gives the curator this item in place of any other, and records what they are shown."""
+    now = timezone.now()
+    item.collection.items.filter(held_by=user).update(held_by=None, held_until=None)
+    Item.objects.filter(pk=item.pk).update(held_by=user, held_until=now + HOLD)
+    lease = Lease.objects.filter(item=item, user=user).first() or Lease(user=user, pick=pick)
+    lease.item, lease.revision, lease.served_at, lease.skipped_at = item, item.revision, now, None
+    suggestion = current_suggestion(item) if item.state == Item.State.OPEN else None
+    lease.shown = snapshot(suggestion) if suggestion else None
+    lease.helped |= bool(suggestion) or shows_others_labels(item, user)
+    lease.adjudicating = _needs_adjudication(item, user) and has_role(user, item.collection, Role.REVIEWER)
+    lease.save()
+    return lease
+
+
+def shows_others_labels(item: Item, user: User) -> bool:
+    """Once an item has labels, any member can look up its history."""
+    has_labels = item.state != Item.State.OPEN or bool(item.judged)
+    return has_labels and standing_decisions().filter(item=item).exclude(user=user).exists()
+
+
+def _needs_adjudication(item: Item, user: User) -> bool:
+    if item.state == Item.State.DISPUTED or item.decided_by == How.ADJUDICATED:
+        return True
+    return item.decided_by in (How.BLIND, How.ASSISTED) and shows_others_labels(item, user)
+
+
+def waiting_counts(collection: Collection, user: User) -> dict[str, int]:
+    """Open items that the queue would not give this curator just now."""
+    held = collection.items.filter(
+        held_by__isnull=False, held_until__gt=timezone.now(), state=Item.State.OPEN
+    )
+    return {
+        "held_by_others": held.exclude(held_by=user).count(),
+        "skipped": _skips(collection, user).filter(_free("item__")).count(),
+    }
+
+
+def _candidates(collection: Collection) -> list[tuple[Pick, QuerySet[Item]]]:
+    """This turn's source of items, then the one to fall back on."""
+    audit = Pick.AUDIT, open_items(collection, audit=True).order_by("draw")
+    ordinary = open_items(collection, audit=False)
+    dice = collection.turns * GOLDEN_RATIO % 1
+    if dice > 1 - RANDOM_SHARE:
+        return [(Pick.RANDOM, ordinary.order_by("draw")), audit]
+    ranked = Pick.RANKED, ordinary.order_by("rank", "draw")
+    return [audit, ranked] if dice < collection.audit_share else [ranked, audit]
+
+
+def _free(path: str = "") -> Q:
+    return Q(**{f"{path}held_until": None}) | Q(**{f"{path}held_until__lte": timezone.now()})
+
+
+def _skipped_by(user: User) -> Exists:
+    return Exists(Lease.objects.filter(item=OuterRef("pk"), user=user, skipped_at__isnull=False))
+
+
+def _skips(collection: Collection, user: User) -> QuerySet[Lease]:
+    skips = Lease.objects.filter(user=user, skipped_at__isnull=False)
+    return skips.filter(item__collection=collection, item__state=Item.State.OPEN)
+
+
+def set_ranking(collection: Collection, item_ids: list[int]) -> None:
+    """Puts these items at the head of the queue, in this order. The rest follow in random order."""
+    with writing(collection):
+        ranked = collection.items.filter(state__in=Item.State.values, audit__in=[False], rank__lt=UNRANKED)
+        ranked.update(rank=UNRANKED)
+        Item.objects.bulk_update([Item(pk=pk, rank=rank) for rank, pk in enumerate(item_ids)], ["rank"])

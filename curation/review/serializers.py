@@ -1,0 +1,137 @@
+"""The shapes of review calls. Replies are built by plain functions, which is many times faster."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from rest_framework import serializers
+
+from curation.library.models import How, Item
+from curation.library.serializers import ArticleSerializer, SpanSerializer, article_fields, span_fields
+from curation.library.services import MAX_LABELS
+from curation.review.models import Decision, Lease
+from curation.review.suggestions import by_name, current_suggestion, evidence_for, snapshot
+from curation.web.api import MAX_ID
+
+
+def label_list(**options: Any) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(), max_length=MAX_LABELS, **options)
+
+
+class NextSerializer(serializers.Serializer):
+    item = serializers.IntegerField(
+        required=False, min_value=1, max_value=MAX_ID, help_text="Open this item instead of the queue's next."
+    )
+    skipped = serializers.BooleanField(default=False, help_text="Go on to the items that you skipped.")
+
+
+class SkipSerializer(serializers.Serializer):
+    item = serializers.IntegerField(min_value=1, max_value=MAX_ID)
+    key = serializers.CharField(
+        required=False, max_length=200, help_text="Of your own making. A repeat returns the first reply."
+    )
+
+
+class NewDecisionSerializer(SkipSerializer):
+    labels = label_list()
+    judged = label_list(required=False, help_text="The labels that you considered. By default, all.")
+
+
+class DecisionSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    item = serializers.IntegerField()
+    action = serializers.ChoiceField(Decision.Action.choices)
+    labels = label_list()
+    how = serializers.ChoiceField(How.choices)
+
+
+def decision_fields(decision: Decision) -> dict[str, Any]:
+    names = decision.collection.label_names()
+    return {
+        "id": decision.pk,
+        "item": decision.item_id,
+        "action": decision.action,
+        "labels": [names[label] for label in decision.labels],
+        "how": decision.how,
+    }
+
+
+class SuggestionSerializer(serializers.Serializer):
+    labels = label_list()
+    scores = serializers.DictField(child=serializers.FloatField())
+    quick_version = serializers.IntegerField()
+    deep_version = serializers.IntegerField(allow_null=True)
+
+
+class ExplainedSuggestionSerializer(SuggestionSerializer):
+    evidence = serializers.DictField(child=SpanSerializer(many=True), help_text="By label, strongest first.")
+
+
+class ItemSerializer(ArticleSerializer):
+    id = serializers.IntegerField()
+    state = serializers.ChoiceField(Item.State.choices)
+    labels = label_list(help_text="The final labels.")
+    decided_by = serializers.ChoiceField(How.choices, allow_null=True)
+    audit = serializers.BooleanField()
+    sentences = SpanSerializer(many=True)
+    suggestion = SuggestionSerializer(allow_null=True)
+
+
+class ItemPageSerializer(serializers.Serializer):
+    count = serializers.IntegerField()
+    results = ItemSerializer(many=True)
+
+
+class ServedSerializer(ItemSerializer):
+    suggestion = ExplainedSuggestionSerializer(allow_null=True, help_text="Null if blind or not scored yet.")
+    choices = label_list(help_text="The collection's labels.")
+    judged = label_list(help_text="Those on which it already has a verdict.")
+    adjudicating = serializers.BooleanField()
+
+
+class UndoneSerializer(ServedSerializer):
+    undone = DecisionSerializer()
+
+
+class ProgressSerializer(serializers.Serializer):
+    total = serializers.IntegerField()
+    open = serializers.IntegerField()
+    decided = serializers.IntegerField()
+    disputed = serializers.IntegerField()
+    held_by_others = serializers.IntegerField()
+    skipped = serializers.IntegerField(help_text="By you.")
+
+
+def with_details(items: QuerySet[Item]) -> QuerySet[Item]:
+    return items.select_related("article", "suggestion")
+
+
+def item_fields(item: Item, names: dict[int, str]) -> dict[str, Any]:
+    suggestion = current_suggestion(item)
+    return {
+        "id": item.pk,
+        **article_fields(item.article),
+        "labels": [names[label] for label in item.labels],
+        "decided_by": item.decided_by or None,
+        "state": item.state,
+        "audit": item.audit,
+        "suggestion": by_name(snapshot(suggestion), names) if suggestion else None,
+    }
+
+
+def item_with_sentences(item: Item, names: dict[int, str]) -> dict[str, Any]:
+    return item_fields(item, names) | {"sentences": span_fields(item.article.sentences)}
+
+
+def served_fields(lease: Lease) -> dict[str, Any]:
+    item = lease.item
+    names = item.collection.label_names()
+    suggestion = None
+    if lease.shown:
+        evidence = {name: span_fields(spans) for name, spans in evidence_for(item, names).items()}
+        suggestion = by_name(lease.shown, names) | {"evidence": evidence}
+    return item_with_sentences(item, names) | {
+        "suggestion": suggestion,
+        "choices": list(names.values()),
+        "judged": [names[label] for label in item.judged],
+        "adjudicating": lease.adjudicating,
+    }

@@ -1,0 +1,164 @@
+"""Settings. Everything that a deployment changes comes from a LITCURATE_* environment variable."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import environ
+
+from curation.home import home_folder, secret_key
+
+env = environ.Env()
+env.prefix = "LITCURATE_"
+
+HOME = home_folder()
+PUBLIC_URL = env.str("PUBLIC_URL", "").rstrip("/")
+EUTILS_URL = env.str("EUTILS_URL", "https://eutils.ncbi.nlm.nih.gov/entrez/eutils/")
+NCBI_API_KEY = env.str("NCBI_API_KEY", "")
+NCBI_EMAIL = env.str("NCBI_EMAIL", "")
+EMBEDDER = env.str("EMBEDDER", "minilm")
+EMBEDDED_BROKER = HOME / "broker.sqlite3"
+BROKER_URL = env.str("BROKER_URL", "") or f"sqla+sqlite:///{EMBEDDED_BROKER}"
+
+if database_url := env.str("DATABASE_URL", ""):
+    database = env.db_url_config(database_url)
+else:
+    database = {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "litcurate.sqlite3"}
+if database["ENGINE"].endswith("sqlite3"):
+    database["OPTIONS"] = {
+        # A deferred transaction that reads and then writes fails at once instead of waiting its turn.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 60,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;",
+    }
+DATABASES = {"default": {**database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+DEBUG = False
+SECRET_KEY = secret_key(HOME)
+ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+# Cookies ignore ports, so the default names would clash with other Django sites on this host.
+SESSION_COOKIE_NAME = "litcurate_session"
+CSRF_COOKIE_NAME = "litcurate_csrf"
+
+MAX_UPLOAD_BYTES = 2 * 1024**3
+DATA_UPLOAD_MAX_MEMORY_SIZE = 50 * 1024**2
+
+AUTH_USER_MODEL = "accounts.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword")
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
+LOGIN_REDIRECT_URL = "collections"
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "curation.accounts",
+    "curation.jobs",
+    "curation.library",
+    "curation.review",
+    "curation.learning",
+    "curation.exchange",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "curation.web.middleware.content_security_policy",
+    "curation.web.middleware.refuse_unusable_requests",
+    "curation.web.middleware.fragments_never_redirect",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "curation.urls"
+
+# The wheel packs templates and static files inside the package; a checkout has them beside it.
+PACKAGE = Path(__file__).parent
+ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+            "builtins": [
+                "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.static",
+                "curation.web.filters",
+            ],
+        },
+    }
+]
+STATIC_URL = "static/"
+STATICFILES_DIRS = [ASSETS / "static"]
+WHITENOISE_USE_FINDERS = True
+
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "curation.accounts.authentication.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "curation.web.api.AnyAcceptHeader",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "curation.web.api.error_reply",
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Litcurate API",
+    "VERSION": "1",
+    "DESCRIPTION": "Send `Authorization: Token <token>`. `litcurate token USER` prints one.",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"validatorUrl": None},
+    "ENUM_NAME_OVERRIDES": {
+        "JobState": "curation.jobs.models.Job.State",
+        "ItemState": "curation.library.models.Item.State",
+        "How": "curation.library.models.How",
+    },
+}
+
+# Job kinds name their code here, so that only the worker that runs a job imports its libraries.
+JOB_RUNNERS = {
+    "import": "curation.exchange.importing.run_import",
+    "refit": "curation.learning.refitting.run_refit",
+    "embed": "curation.learning.embedding.run_embedding",
+    "train": "curation.learning.training.run_training",
+    "score": "curation.learning.deep_scoring.run_deep_scoring",
+}
+SCHEDULER_STEPS = ["curation.jobs.sweeping.sweep", "curation.learning.scheduling.enqueue_due_work"]
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"level": "ERROR"}, "curation": {"level": "INFO"}},
+}

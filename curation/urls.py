@@ -1,0 +1,76 @@
+from django.urls import URLPattern, URLResolver, include, path
+from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
+
+from curation.accounts import pages as accounts
+from curation.exchange import api as exchange_api
+from curation.exchange import pages as exchange
+from curation.jobs.health import healthz
+from curation.learning import api as learning_api
+from curation.learning import pages as learning
+from curation.library import api as library_api
+from curation.library import pages as library
+from curation.review import api as review_api
+from curation.review import pages as review
+
+collection_pages = [
+    path("", library.overview, name="overview"),
+    path("review/", review.review, name="review"),
+    path("items/", review.items, name="items"),
+    path("items/<int:item_id>/", review.item_detail, name="item"),
+    path("imports/", exchange.imports, name="imports"),
+    path("models/", learning.models, name="models"),
+    path("models/<int:number>/", learning.version_detail, name="version"),
+    path("models/<int:number>/live/", learning.make_live, name="make-live"),
+    path("labels/", library.labels, name="labels"),
+    path("team/", library.team, name="team"),
+    path("team/<int:member_id>/remove/", library.remove_member, name="remove-member"),
+]
+
+collection_calls = [
+    path("", library_api.collection_detail, name="api-collection"),
+    path("labels/", library_api.labels),
+    path("members/", library_api.members),
+    path("jobs/", library_api.jobs),
+    path("imports/", exchange_api.imports),
+    path("export.<str:extension>", exchange_api.export, name="export"),
+    path("trainings/", learning_api.trainings),
+    path("models/", learning_api.versions),
+    path("next/", review_api.next_item),
+    path("decisions/", review_api.decide),
+    path("decisions/<int:decision_id>/undo/", review_api.undo),
+    path("skips/", review_api.skip),
+    path("progress/", review_api.progress),
+    path("items/", review_api.items),
+]
+
+calls: list[URLPattern | URLResolver] = [
+    path("collections/", library_api.collections),
+    path("collections/<slug:slug>/", include(collection_calls)),
+    path("jobs/<int:job_id>/", library_api.job_detail),
+    path("jobs/<int:job_id>/cancel/", library_api.cancel_job),
+    path("jobs/<int:job_id>/rejected.csv", exchange_api.rejected, name="rejected"),
+    path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("docs/", SpectacularSwaggerSplitView.as_view(template_name="api_docs.html"), name="api-docs"),
+]
+
+urlpatterns = [
+    path("api/v1/", include(calls)),
+    path("", library.collections, name="collections"),
+    path("new/", library.new_collection, name="new-collection"),
+    path("demo/", exchange.demo, name="demo"),
+    path("collections/<slug:slug>/", include(collection_pages)),
+    path("jobs/<int:job_id>/", library.job_card, name="job"),
+    path("jobs/<int:job_id>/cancel/", library.cancel_job, name="cancel-job"),
+    path("sign-in/", accounts.sign_in, name="sign-in"),
+    path("sign-out/", accounts.sign_out, name="sign-out"),
+    path("welcome/<str:secret>/", accounts.welcome, name="welcome"),
+    path("people/", accounts.people, name="people"),
+    path("tokens/", accounts.tokens, name="tokens"),
+    path("tokens/<int:token_id>/revoke/", accounts.revoke_token, name="revoke-token"),
+    path("healthz", healthz),
+]
+
+handler400 = "curation.web.pages.bad_request"
+handler403 = "curation.web.pages.forbidden"
+handler404 = "curation.web.pages.not_found"
+handler500 = "curation.web.pages.server_error"

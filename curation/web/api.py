@@ -1,0 +1,64 @@
+"""What all REST calls share: one error shape, and validated input."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rest_framework import serializers
+from rest_framework.exceptions import ValidationError
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from curation.web.errors import Refused
+
+MAX_ID = 2**63 - 1
+
+
+class ErrorSerializer(serializers.Serializer):
+    detail = serializers.CharField(help_text="What went wrong, in plain words.")
+    problems = serializers.DictField(child=serializers.CharField(), help_text="By field, where it is known.")
+
+
+def validated(serializer: type[serializers.Serializer], data: Any) -> dict[str, Any]:
+    bound = serializer(data=data)
+    bound.is_valid(raise_exception=True)
+    return dict(bound.validated_data)
+
+
+def replies(status: int, serializer: Any) -> dict[Any, Any]:
+    return {status: serializer, "4XX": ErrorSerializer}
+
+
+def error_reply(error: Exception, context: dict[str, Any]) -> Response | None:
+    from rest_framework.views import exception_handler  # That module's import reads the setting naming us.
+
+    if isinstance(error, Refused):
+        problems = {error.field: str(error)} if error.field else {}
+        return Response({"detail": str(error), "problems": problems}, status=error.status)
+    if isinstance(error, RecursionError):
+        return Response({"detail": "The JSON is nested too deeply.", "problems": {}}, status=400)
+    if isinstance(error, ValidationError):
+        problems = dict(_by_field(error.detail))
+        detail = " ".join(f"{field}: {problem}" for field, problem in problems.items())
+        return Response({"detail": detail, "problems": problems}, status=400)
+    response = exception_handler(error, context)
+    if response is not None:
+        response.data = {"detail": response.data["detail"], "problems": {}}
+    return response
+
+
+def _by_field(detail: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:
+    if isinstance(detail, dict):
+        for name, inner in detail.items():
+            yield from _by_field(inner, path if name == "non_field_errors" else (*path, str(name)))
+    elif detail and all(isinstance(message, str) for message in detail):
+        yield ".".join(path) or "body", " ".join(detail)
+    else:
+        yield from _by_field(dict(enumerate(detail)), path)
+
+
+class AnyAcceptHeader(DefaultContentNegotiation):
+    """Each call has one format, so `Accept: text/csv` on an export is no reason to refuse it."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
+        return renderers[0], renderers[0].media_type

@@ -1,0 +1,12 @@
+class Refused(Exception):
+    """A request that cannot be carried out. The message is for the person who made it."""
+
+    status = 400
+
+    def __init__(self, message: str, *, field: str | None = None) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+class Conflict(Refused):
+    status = 409

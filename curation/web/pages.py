@@ -1,0 +1,41 @@
+"""Helpers for pages, and the pages that say a request failed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django import forms
+from django.contrib.auth.models import AnonymousUser
+from django.http import HttpRequest, HttpResponse, QueryDict
+
+from curation.web.errors import Refused
+from curation.web.middleware import problem
+
+
+@contextmanager
+def refusals_shown_on(form: forms.BaseForm) -> Iterator[None]:
+    try:
+        yield
+    except Refused as refusal:
+        form.add_error(refusal.field if refusal.field in form.fields else None, str(refusal))
+
+
+def submitted(request: HttpRequest) -> QueryDict | None:
+    """What to bind a form to. An empty POST is still a submission."""
+    return request.POST if request.method == "POST" else None
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return problem(request, 400, "The request is malformed, or names a host that this server does not serve.")
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return problem(request, 403, str(exception) or "You may not do this.")
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return problem(request, 404, "There is nothing at this address, or you have no access to it.")
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    request.user = AnonymousUser()  # Looking the user up needs the database, which may be what failed.
+    return problem(request, 500, "Something went wrong on the server. Its log has the details.")

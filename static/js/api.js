@@ -1,0 +1,25 @@
+// Calls to the collection's REST API, as the signed-in user.
+
+const csrfToken = () => document.cookie.match(/(?:^|; )litcurate_csrf=([^;]*)/)?.[1] ?? "";
+
+export async function call(url, body) {
+  const post = {
+    method: "POST",
+    headers: { "Content-Type": "application/json", "X-CSRFToken": csrfToken() },
+    body: JSON.stringify(body),
+  };
+  let response;
+  try {
+    response = await fetch(url, body ? post : {});
+  } catch {
+    throw new Error("The server cannot be reached. Your choices are kept: try again.");
+  }
+  if (response.status === 401) throw new Error("You are signed out. Sign in from another tab, then try again here.");
+  if (response.status >= 500) throw new Error("The server could not do that. Your choices are kept: try again.");
+  if (response.status === 204) return null;
+  const reply = await response.json();
+  if (!response.ok) throw new Error(reply.detail);
+  return reply;
+}
+
+export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");

@@ -1,0 +1,162 @@
+// The review loop: show an item, take the curator's keys, save, show the next.
+
+import { call, newKey } from "./api.js";
+import { drawDetails, drawText } from "./article.js";
+
+const POLL_MILLISECONDS = 1500;
+
+const byId = (id) => document.getElementById(id);
+const all = (selector) => [...document.querySelectorAll(selector)];
+const api = byId("review").dataset.api;
+const choices = all(".choice").map((row) => ({ ...row.dataset, row, box: row.querySelector("input") }));
+const ticked = () => choices.filter(({ box }) => box.checked);
+
+let item = null;
+let key = null; // Stays the same while the answer does, so sending it twice records it once.
+let touched = false;
+let busy = false;
+let withSkipped = false;
+const undoable = [];
+
+function modeOf({ adjudicating, state, audit, suggestion }) {
+  if (adjudicating) return "Your decision overrules the others on this article.";
+  if (state !== "open") return "This article already has a decision.";
+  if (audit) return "Audit item. It comes without suggestions, so that your answer can measure the model.";
+  return suggestion ? "" : "No suggestion yet. You can decide without one.";
+}
+
+function show(served, { labels } = {}) {
+  if (served && served.choices.join(";") !== choices.map(({ name }) => name).join(";")) return location.reload();
+  [item, key, touched] = [served, newKey(), Boolean(labels)];
+  byId("desk").hidden = !item;
+  byId("desk").dataset.item = item?.id ?? "";
+  if (!item) return showEmpty();
+  byId("empty").hidden = true;
+  for (const { name, box, row } of choices) {
+    const likely = item.judged.includes(name) ? item.labels : (item.suggestion?.labels ?? []);
+    box.checked = (labels ?? likely).includes(name);
+    const score = item.suggestion?.scores[name];
+    const confidence = row.querySelector(".confidence");
+    confidence.textContent = typeof score === "number" ? `${Math.round(100 * score)}%` : "";
+    confidence.style.setProperty("--score", confidence.textContent);
+  }
+  byId("mode").textContent = modeOf(item);
+  byId("mode").hidden = !modeOf(item);
+  drawDetails(item);
+  drawText(item, ticked());
+  byId("title").focus({ preventScroll: true }); // Or Enter would press whichever button was last clicked.
+  scrollTo(0, 0);
+  ticked()[0]?.row.scrollIntoView({ block: "nearest" });
+}
+
+// Returns whether there is something to take after all.
+async function showEmpty() {
+  const { total, open, disputed, held_by_others: held, skipped } = await call(`${api}progress/`);
+  const [heading, advice] =
+    total === 0 ? ["No articles yet", "They appear here as soon as they are imported."]
+    : open === 0 ? ["Everything is reviewed", disputed ? `Curators disagree on ${disputed}: see Articles.` : "Export the labels from the overview."]
+    : ["Nothing for you just now", `Still open: ${held} held by other curators, ${skipped} skipped by you.`];
+  byId("empty").querySelector("h1").textContent = heading;
+  byId("advice").textContent = advice;
+  byId("revisit").hidden = !skipped;
+  byId("empty").hidden = Boolean(item);
+  return open > held + skipped;
+}
+
+const takeNext = () => call(`${api}next/`, { skipped: withSkipped });
+
+function report(text) {
+  for (const status of all(".status")) status.textContent = text;
+  for (const button of all(".undo")) button.disabled = !undoable.length;
+}
+
+// One action at a time: a key pressed before the next item is on screen must not decide it unseen.
+async function act(action) {
+  if (busy) return;
+  busy = true;
+  try {
+    await action();
+    byId("problem").hidden = true;
+  } catch (error) {
+    Object.assign(byId("problem"), { textContent: error.message, hidden: false });
+  } finally {
+    busy = false;
+  }
+}
+
+async function submit(path, body, describe) {
+  const decision = await call(api + path, { item: item.id, ...body });
+  if (undoable.at(-1) !== decision.id) undoable.push(decision.id);
+  touched = true;
+  report(describe(decision));
+  await show(await takeNext());
+}
+
+const save = () => item && submit(
+  "decisions/",
+  { key, labels: ticked().map(({ name }) => name), judged: item.choices },
+  ({ labels }) => `Saved: ${labels.join(", ") || "no label applies"}`,
+);
+
+const skip = () => item && submit("skips/", { key: `skip-${key}` }, () => "Skipped");
+
+async function undo() {
+  if (!undoable.length) return;
+  const served = await call(`${api}decisions/${undoable.at(-1)}/undo/`, {});
+  undoable.pop();
+  report("Undone");
+  await show(served, served.undone.action === "label" ? served.undone : {});
+}
+
+// Articles may arrive, others' holds expire, and the first suggestions follow an import by seconds.
+async function poll() {
+  const awaitsSuggestion = () => item && !item.suggestion && !item.audit && !touched && item.state === "open";
+  if (busy || document.hidden) return;
+  if (!item) {
+    if ((await showEmpty()) && !item) act(async () => show(await takeNext()));
+  } else if (awaitsSuggestion()) {
+    const waiting = item;
+    const { quick_version: ready } = await call(api);
+    if (ready && item === waiting && awaitsSuggestion()) {
+      const served = await takeNext();
+      if (served?.id === waiting.id && served.suggestion && item === waiting && !touched && !busy) show(served);
+    }
+  }
+}
+
+for (const choice of choices) {
+  const spotlight = () => item && drawText(item, [choice], { withSentence: true });
+  const restore = () => item && drawText(item, ticked());
+  choice.box.addEventListener("change", () => {
+    [key, touched] = [newKey(), true];
+    restore();
+  });
+  for (const type of ["mouseenter", "focusin"]) choice.row.addEventListener(type, spotlight);
+  for (const type of ["mouseleave", "focusout"]) choice.row.addEventListener(type, restore);
+}
+
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  const pressed = event.key.toLowerCase();
+  if (pressed === "enter" && event.target.closest("a, button")) return;
+  const action = { enter: save, s: skip, u: undo }[pressed];
+  const choice = item && choices.find(({ key }) => key === pressed);
+  if (!action && !choice) return;
+  event.preventDefault();
+  if (event.repeat) return;
+  if (action) act(action);
+  else if (!busy) choice.box.click();
+});
+
+byId("save").addEventListener("click", (event) => event.detail < 2 && act(save)); // A double click is one save.
+byId("skip").addEventListener("click", () => act(skip));
+for (const button of all(".undo")) button.addEventListener("click", () => act(undo));
+byId("revisit").addEventListener("click", () => {
+  withSkipped = true;
+  act(async () => show(await takeNext()));
+});
+
+const chosen = new URLSearchParams(location.search).get("item");
+history.replaceState(null, "", location.pathname);
+act(async () => show(await (chosen ? call(`${api}next/`, { item: chosen }) : takeNext())));
+setInterval(() => poll().catch(() => {}), POLL_MILLISECONDS); // A failed poll is simply tried again.
