@@ -1,0 +1,136 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from curation.library.models import Item
+from curation.review.models import Decision
+from tests.articles import articles, unlabelled
+
+
+def expire_holds():
+    Item.objects.exclude(held_by=None).update(held_until=timezone.now() - timedelta(seconds=1))
+
+
+def outcome(person):
+    (item,) = person.items()
+    return item["state"], item["labels"], item["decided_by"]
+
+
+@pytest.fixture
+def one_item(manager):
+    manager.imports(unlabelled(1))
+
+
+def test_curators_hold_different_items_and_keep_their_own(manager, curator, peer, reviewer):
+    manager.imports(unlabelled(2))
+    mine, theirs = curator.next(), peer.next()
+    assert mine["id"] != theirs["id"]
+    assert curator.next()["id"] == mine["id"]
+    assert reviewer.next() is None
+    assert reviewer.get("progress/").json()["held_by_others"] == 2
+    assert peer.post("next/", item=mine["id"]).status_code == 409
+    assert peer.post("decisions/", item=mine["id"], labels=[]).status_code == 409
+
+
+def test_a_repeated_submit_returns_the_first_reply(manager, curator):
+    manager.imports(unlabelled(2))
+    item = curator.next()
+    assert curator.decide(item, "Diagnosis", key="k") == curator.decide(item, "Treatment", key="k")
+    assert curator.post("decisions/", item=curator.next()["id"], labels=[], key="k").status_code == 409
+    assert Decision.objects.count() == 1
+
+
+def test_an_unknown_label_saves_nothing(one_item, curator):
+    reply = curator.post("decisions/", item=curator.next()["id"], labels=["Surgery"])
+    assert (reply.status_code, list(reply.json()["problems"])) == (400, ["labels"])
+    assert not Decision.objects.exists()
+
+
+def test_no_label_is_an_answer(one_item, curator):
+    curator.decide(curator.next())
+    assert outcome(curator) == ("decided", [], "blind")
+    assert curator.next() is None
+
+
+def test_a_late_decision_is_kept_and_a_disagreement_awaits_a_reviewer(one_item, curator, peer, reviewer):
+    item = curator.next()
+    expire_holds()
+    peer.decide(peer.next(), "Treatment")
+    curator.decide(item, "Diagnosis")
+    assert outcome(curator) == ("disputed", [], None)
+    assert reviewer.next(item=item["id"])["adjudicating"]
+    reviewer.decide(item, "Mechanism")
+    assert outcome(curator) == ("decided", ["Mechanism"], "adjudicated")
+
+
+def test_a_curators_later_word_replaces_their_earlier(one_item, curator):
+    item = curator.next()
+    curator.decide(item, "Treatment")
+    curator.decide(item, "Diagnosis")
+    assert outcome(curator) == ("decided", ["Diagnosis"], "blind")
+
+
+def test_a_skipped_item_goes_to_others_and_back_on_request(one_item, curator, peer):
+    item = curator.next()
+    assert curator.post("skips/", item=item["id"]).status_code == 201
+    assert curator.next() is None
+    assert curator.get("progress/").json()["skipped"] == 1
+    assert peer.next()["id"] == item["id"]
+    assert curator.next(skipped=True) is None
+    expire_holds()
+    assert curator.next(skipped=True)["id"] == item["id"]
+
+
+def test_undo_appends_to_the_log_and_hands_the_item_back(manager, curator, peer):
+    manager.imports(unlabelled(2))
+    first = curator.next()
+    decision = curator.decide(first, "Treatment")
+    second = curator.next()
+    assert peer.post(f"decisions/{decision['id']}/undo/").status_code == 400
+    for _ in range(2):
+        again = curator.post(f"decisions/{decision['id']}/undo/").json()
+    assert (again["id"], again["state"], again["undone"]["labels"]) == (first["id"], "open", ["Treatment"])
+    assert list(Decision.objects.order_by("pk").values_list("action", flat=True)) == ["label", "undo"]
+    assert (curator.next()["id"], peer.next()["id"]) == (first["id"], second["id"])
+
+
+def test_undoing_a_correction_restores_the_imported_labels(manager, curator):
+    manager.imports(articles(1))
+    decision = curator.decide(curator.next(item=manager.items()[0]["id"]), "Mechanism")
+    assert outcome(curator) == ("decided", ["Mechanism"], "assisted")
+    curator.post(f"decisions/{decision['id']}/undo/")
+    assert outcome(curator) == ("decided", ["Diagnosis"], "imported")
+
+
+def test_labels_that_were_not_judged_stay_unknown(one_item, curator):
+    curator.decide(curator.next(), "Treatment", judged=["Diagnosis"])
+    again = curator.next()
+    assert (again["state"], again["labels"], again["judged"]) == (
+        "open",
+        ["Treatment"],
+        ["Treatment", "Diagnosis"],
+    )
+
+
+def test_the_server_says_how_a_decision_was_made(manager, curator, catch_up):
+    manager.imports(articles(30) + unlabelled(100, 31))
+    before_any_model = curator.next()
+    catch_up()
+    assert curator.decide(before_any_model)["how"] == "blind"
+    audits = []
+    for _ in range(40):
+        item = curator.next()
+        assert (item["suggestion"] is None) == item["audit"]
+        assert curator.decide(item, how="blind")["how"] == ("blind" if item["audit"] else "assisted")
+        audits += [item["id"]] * item["audit"]
+    in_hash_order = Item.objects.filter(audit=True).exclude(decided_by="imported").order_by("draw")
+    assert audits == [item.pk for item in in_hash_order[:4]]
+    assert set(Decision.objects.filter(user=curator.user).values_list("pick", flat=True)) == {
+        "audit",
+        "random",
+        "ranked",
+    }
+    assisted = Decision.objects.filter(how="assisted").first()
+    assert len(assisted.shown["scores"]) == 7
+    assert assisted.seconds > 0

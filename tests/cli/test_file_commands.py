@@ -1,0 +1,71 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.articles import articles, as_csv, as_pubmed_xml
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("files")
+    (folder / "train.csv").write_bytes(as_csv(articles(45)))
+    (folder / "test.csv").write_bytes(as_csv(articles(12, 100)))
+    (folder / "test.xml").write_bytes(as_pubmed_xml(articles(12, 100)))
+    return folder
+
+
+def litcurate(folder, *arguments):
+    environment = os.environ | {"LITCURATE_HOME": str(folder / "home")}
+    command = [sys.executable, "-m", "curation.cli", *arguments]
+    result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    assert not (folder / "home").exists(), "File commands need no data folder."
+    return result
+
+
+def lines(result):
+    assert result.returncode == 0, result.stderr
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def test_read(folder):
+    first = lines(litcurate(folder, "read", "test.csv"))[0]
+    assert (first["id"], first["pmid"], first["doi"], first["labels"]) == ("100", "100", None, ["Diagnosis"])
+
+
+def test_train_predict_and_evaluate(folder):
+    trained = litcurate(
+        folder, "train", "train.csv", "--model", "quick", "--out", "m", "--unlabelled", "test.xml"
+    )
+    assert trained.returncode == 0, trained.stderr
+    predictions = lines(litcurate(folder, "predict", "m", "test.xml"))
+    for record, prediction in zip(articles(12, 100), predictions, strict=True):
+        assert (prediction["id"], prediction["labels"]) == (record["pmid"], [record["label"]])
+        span = prediction["evidence"][record["label"]][0]
+        assert record[span["field"]][span["start"] : span["end"]].strip()
+    figures = json.loads(litcurate(folder, "evaluate", "m", "test.csv").stdout)
+    assert (
+        figures["micro"]["f1"]
+        == figures["instance"]["f1"]
+        == figures["per_label"]["Treatment"]["recall"]
+        == 1
+    )
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("read absent.csv", "absent.csv"),
+        ("train test.xml --model quick --out x", "No record has a label"),
+        ("train train.csv --model oracle --out x", "no model kind"),
+        ("train train.csv --model quick --out .", "not a model"),
+        ("predict absent test.csv", "no model in"),
+    ],
+)
+def test_mistakes_get_a_message_and_no_traceback(folder, command, cause):
+    result = litcurate(folder, *command.split())
+    assert (result.returncode, result.stdout) == (1, "")
+    assert cause in result.stderr
+    assert "Traceback" not in result.stderr

@@ -1,0 +1,17 @@
+"""The real settings, in a data folder of their own, and blind to the developer's environment."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+for name in [name for name in os.environ if name.startswith("LITCURATE_") and "_TEST_" not in name]:
+    del os.environ[name]
+os.environ["LITCURATE_HOME"] = tempfile.mkdtemp(prefix="litcurate-tests-")
+os.environ["LITCURATE_EUTILS_URL"] = "http://127.0.0.1:1/"  # Tests that need PubMed start their own.
+os.environ["LITCURATE_DATABASE_URL"] = os.environ.get("LITCURATE_TEST_DATABASE_URL", "")
+atexit.register(shutil.rmtree, os.environ["LITCURATE_HOME"], ignore_errors=True)
+
+from curation.settings import *  # noqa: E402, F403
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
