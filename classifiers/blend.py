@@ -18,6 +18,7 @@ from classifiers.quick import QuickModel
 
 _BELIEFS = (Belief(0.6, 0.3, 0.07), Belief(0.5, 0.3, 0.07), Belief(0, 0.2, 0.15))  # Quick, deep, intercept.
 _FEWEST_SHARED = 20  # Documents that both models held out.
+_FEWEST_POSITIVES = 10  # With fewer, the deep model has learnt little more than that a label is rare.
 _LEAST_GAIN = 3.0  # In log likelihood: twenty to one that the deep model adds something.
 _DEEP_SHARE = 0.99  # Of the time.
 
@@ -35,16 +36,19 @@ class Mixer:
     @classmethod
     def between(cls, quick: QuickModel, deep_folder: Path) -> Self:
         folder = Path(deep_folder)
-        return cls.fit(quick, storage.read_manifest(folder)["labels"], storage.read_held_out(folder))
+        manifest = storage.read_manifest(folder)
+        return cls.fit(
+            quick, manifest["labels"], manifest["details"]["positives"], storage.read_held_out(folder)
+        )
 
     @classmethod
-    def fit(cls, quick: QuickModel, deep_labels: list[str], deep: HeldOut) -> Self:
+    def fit(cls, quick: QuickModel, deep_labels: list[str], positives: list[int], deep: HeldOut) -> Self:
+        """`positives` counts the deep model's examples of each of its labels."""
         keys, ours, theirs = np.intersect1d(quick.held_out.keys, deep.keys, return_indices=True)
         quick_scores = quick.held_out.scores[ours]
         deep_scores = align(deep.scores[theirs], deep_labels, quick.labels)
-        # The quick model's targets are the later ones, and a label that the deep one lacks is left out.
-        targets = quick.held_out.targets[ours]
-        learnt = ~np.isnan(align(deep.targets[theirs], deep_labels, quick.labels)).all(axis=0)
+        targets = quick.held_out.targets[ours]  # The later of the two models' targets.
+        learnt = align(np.array([positives], np.float32), deep_labels, quick.labels)[0] >= _FEWEST_POSITIVES
         weights = (~np.isnan(targets) & learnt).astype(np.float32)
 
         signals = [logit(quick_scores), logit(np.nan_to_num(deep_scores))]
@@ -96,7 +100,7 @@ class BlendModel(Model):
 
     @classmethod
     def of(cls, quick: QuickModel, deep: Model) -> Self:
-        mixer = Mixer.fit(quick, deep.labels, deep.held_out)
+        mixer = Mixer.fit(quick, deep.labels, deep.details["positives"], deep.held_out)
         return cls(
             labels=quick.labels,
             thresholds=mixer.thresholds,

@@ -40,9 +40,9 @@ def select_evidence(
     by_sentence = np.zeros((len(text.sentences), len(labels)), np.float32)
     np.add.at(by_sentence, text.sentence_of, by_word**2)  # Squared, or the longest sentence would win.
     return {
-        label: [*text.phrases(by_word[:, column]), text.sentences[by_sentence[:, column].argmax()]]
+        label: [*phrases, text.sentences[by_sentence[:, column].argmax()]]
         for column, label in enumerate(labels)
-        if by_word[:, column].any()
+        if (phrases := text.phrases(by_word[:, column]))
     }
 
 
@@ -69,9 +69,10 @@ class _Text:
         weakest = max(strengths) * _WEAKEST_PHRASE
         found: dict[str, Span] = {}
         for word in np.argsort(-by_word, kind="stable").tolist():
-            if len(found) == MAX_PHRASES or by_word[word] < weakest:
+            if len(found) == MAX_PHRASES or by_word[word] <= weakest:
                 break
-            if strengths[word]:
+            # A lone letter may join a phrase, as in "vitamin D", but starts none.
+            if strengths[word] and self.ends[word] - self.starts[word] > 1:
                 first, last = self._grow(word, strengths)
                 strengths[first : last + 1] = [0] * (last + 1 - first)
                 start, end = self.words[first][0], self.words[last][1]

@@ -35,18 +35,18 @@ def tokenise(
     encoder: Encoder, documents: Sequence[Document], limit: int, *, pair: bool = True, terse: bool = False
 ) -> list[Tokens]:
     """The heading and the body, as a pair or as one text. A long body loses its middle, not its end."""
-    texts = [(_heading(document), f"{document.abstract} {document.text}") for document in documents]
+    texts = [(heading(document), f"{document.abstract} {document.text}") for document in documents]
     inputs = texts if pair else [" ".join(parts) for parts in texts]
     tokenised = []
     encodings = encoder.tokenizer.backend_tokenizer.encode_batch(inputs)
-    for document, (heading, _), encoding in zip(documents, texts, encodings, strict=True):
+    for document, (head, _), encoding in zip(documents, texts, encodings, strict=True):
         ordinary = ~np.array(encoding.special_tokens_mask, dtype=bool)
         starts = np.array([max(end - 1, start) for start, end in encoding.offsets])
         if pair:
             in_body = np.array([sequence == 1 for sequence in encoding.sequence_ids])
         else:
-            in_body = ordinary & (starts > len(heading))
-            starts[in_body] -= len(heading) + 1
+            in_body = ordinary & (starts > len(head))
+            starts[in_body] -= len(head) + 1
         in_title = ordinary & ~in_body & (starts < len(document.title))
         starts = np.select([in_body, in_title], [starts + field_starts(document)["abstract"], starts], -1)
         kept = np.arange(len(starts))
@@ -59,7 +59,7 @@ def tokenise(
     return tokenised
 
 
-def _heading(document: Document) -> str:
+def heading(document: Document) -> str:
     indexing = "; ".join(document.publication_types + document.keywords)
     return f"{document.title} {indexing}".rstrip()
 

@@ -1,7 +1,7 @@
 """The LWAN as a model kind: splitting, calibration, scoring, evidence and its folder."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +17,7 @@ from classifiers.embedding import Embedder
 from classifiers.encoders import Encoder, default_encoder, empty_encoder, load_encoder, resolve
 from classifiers.lwan.checkpoint import Checkpoint
 from classifiers.lwan.network import Network
+from classifiers.lwan.scoring import Scorer, read
 from classifiers.lwan.settings import Settings, preset
 from classifiers.lwan.training import Judge, Training, TrainingSet
 from classifiers.model import (
@@ -34,7 +35,6 @@ from classifiers.model import (
     silent,
 )
 from classifiers.spans import select_evidence
-from classifiers.tokens import CHUNK, Tokens, pad, run_batches, tokenise
 
 HELD_OUT_PERCENT = 8
 
@@ -42,32 +42,6 @@ _FEWEST_TO_JUDGE = 50  # Fewer held-out documents than this cannot tell one epoc
 _MAX_CLASS_WEIGHT = 50
 _BELIEFS = (Belief(1, 0.3, 0.1), Belief(0, 0.5, 0.3))  # Logit, intercept.
 _ENCODER = "encoder"
-
-
-class Scorer:
-    """A fast, frozen copy of a network."""
-
-    def __init__(self, network: Network, encoder: Encoder, settings: Settings) -> None:
-        self._network, self._encoder, self._settings = compute.fast_copy(network), encoder, settings
-
-    def logits(self, documents: Sequence[Document], progress: Progress) -> Floats:
-        logits = np.zeros((len(documents), self._network.outputs.out_features), np.float32)
-        for position, (row, _, _) in self.run(documents, progress):
-            logits[position] = row
-        return logits
-
-    def run(
-        self, documents: Sequence[Document], progress: Progress
-    ) -> Iterator[tuple[int, tuple[Floats, Tokens, Floats]]]:
-        """Each document's position, with its logits, its tokens and their strengths."""
-        return run_batches(self._score, self._read, documents, progress, "Scoring")
-
-    def _read(self, documents: Sequence[Document]) -> list[Tokens]:
-        return tokenise(self._encoder, documents, self._settings.max_tokens, terse=self._settings.terse)
-
-    def _score(self, batch: Sequence[Tokens]) -> list[tuple[Floats, Tokens, Floats]]:
-        logits, strengths = (output.cpu().numpy() for output in self._network(pad(self._encoder, batch)))
-        return [(logits[row], tokens, strengths[row, : len(tokens.ids)]) for row, tokens in enumerate(batch)]
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -95,7 +69,8 @@ class LwanModel(Model):
         torch.manual_seed(options.seed % 2**32)
         start = np.log(positive_weights * _odds(targets[trained], weights[trained]))
         network, base = cls._starting_point(examples.labels, start, settings, options)
-        tokens = _read([examples.documents[row] for row in np.flatnonzero(trained)], base, settings, progress)
+        trained_documents = [examples.documents[row] for row in np.flatnonzero(trained)]
+        tokens = read(base, settings, trained_documents, portion(progress, 0, 0.005))
         data = TrainingSet(tokens, targets[trained], weights[trained], positive_weights)
 
         def calibrate(progress: Progress) -> tuple[Floats, Floats]:
@@ -230,16 +205,6 @@ def _class_weights(targets: Floats, weights: Floats, settings: Settings) -> Floa
 
 def _odds(targets: Floats, weights: Floats) -> Floats:
     return ((weights * (targets == 1)).sum(axis=0) + 0.1) / ((weights * (targets == 0)).sum(axis=0) + 1)
-
-
-def _read(
-    documents: Sequence[Document], base: Encoder, settings: Settings, progress: Progress
-) -> list[Tokens]:
-    tokens = []
-    for start in range(0, len(documents), CHUNK):
-        progress(0.005 * start / len(documents), "Reading the examples")
-        tokens += tokenise(base, documents[start : start + CHUNK], settings.max_tokens, terse=settings.terse)
-    return tokens
 
 
 def _fingerprint(examples: Examples, base: Encoder, settings: Settings, options: Options) -> str:

@@ -7,12 +7,12 @@ from typing import Any
 from classifiers.model import ModelError
 
 _SMALL_ENCODER = 384 * 6  # Width times depth.
-_ENOUGH_EXAMPLES = 8000  # Seen in all epochs together.
+_ENOUGH_EXAMPLES = 6000  # Seen in all epochs together.
 
 
 @dataclass(frozen=True)
 class Settings:
-    max_tokens: int = 224
+    max_tokens: int = 192
     terse: bool = True  # Whether the abstract loses its stop words and punctuation.
     described: bool = True  # Whether each label starts from its description.
     attention_layers: int = 2
@@ -22,7 +22,7 @@ class Settings:
     epochs: int | None = None  # None suits them to the number of examples.
     batch_size: int = 16
     rate: float | None = None  # The encoder's. None suits it to the encoder's size.
-    head_rate: float = 1e-3
+    head_rate: float = 2e-3
     layer_decay: float = 0.8  # Each encoder layer's rate, as a share of the rate of the layer above.
     warm_up: float = 0.1
     dropout: bool = False
@@ -31,7 +31,7 @@ class Settings:
     patience: int = 2
 
     def epochs_for(self, examples: int) -> int:
-        return self.epochs or min(10, max(3, math.ceil(_ENOUGH_EXAMPLES / examples)))
+        return self.epochs or min(10, max(4, math.ceil(_ENOUGH_EXAMPLES / examples)))
 
     def rate_for(self, config: Any) -> float:
         return self.rate or 3e-4 * _SMALL_ENCODER / (config.hidden_size * config.num_hidden_layers)

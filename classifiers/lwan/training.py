@@ -25,6 +25,7 @@ CHECKPOINT_SECONDS = 60
 _PART = 4  # Documents that a CPU stream takes at a time.
 _SORTED_PARTS = 32  # Parts are cut from pools of this many, sorted by length, so they need little padding.
 _SCORING_COST = 0.25  # Of a document, against training on it.
+_NOISE = 1.04  # A later epoch is kept unless its held-out loss is this many times the lowest.
 _FLOAT16_SCALE = 1024.0  # Keeps small gradients from vanishing on a GPU that lacks bfloat16.
 
 Part = list[tuple[int, Tokens]]
@@ -84,7 +85,7 @@ class Training:
             self._learn(epoch, checkpoint, portion(report, 0, learning))
             if judge:
                 record.held_out_losses.append(judge.loss(portion(report, learning, 1)))
-            if not judge or record.held_out_losses[-1] <= min(record.held_out_losses):
+            if not judge or record.held_out_losses[-1] <= _NOISE * min(record.held_out_losses):
                 record.kept_epoch = epoch + 1
                 self.best = (
                     [weight.detach().to("cpu", copy=True) for weight in self.parameters] if judge else []

@@ -16,14 +16,18 @@ def simulate(count, seed):
     return targets, *sigmoid(2 * (2 * targets - 1 + random.normal(size=(2, count, 3))))
 
 
-def mixer_for(blend, deep_scores_from, count=400, deep_labels=("Heart", "Lung", "Skin")):
+def mixer_for(
+    blend, deep_scores_from, count=400, deep_labels=("Heart", "Lung", "Skin"), positives=(99, 99, 99)
+):
     targets, quick_scores, deep_scores = simulate(count, seed=0)
     keys = np.arange(count, dtype=np.uint64)
     quick = replace(blend.quick, held_out=HeldOut(keys, quick_scores, targets))
     deep = (
         align(array, quick.labels, deep_labels)[::-1] for array in (deep_scores_from(deep_scores), targets)
     )
-    return Mixer.fit(quick, list(deep_labels), HeldOut(keys[::-1], *deep))
+    return Mixer.fit(
+        quick, list(deep_labels), list(positives[: len(deep_labels)]), HeldOut(keys[::-1], *deep)
+    )
 
 
 def test_two_good_models_beat_either(blend):
@@ -49,6 +53,14 @@ def test_quick_scores_stand_for_unscored_rows_and_new_labels(blend):
     deep[0] = deep[:, 1] = np.nan
     mixed = mixer_for(blend, lambda scores: scores, deep_labels=("Skin", "Heart")).mix(quick, deep)
     assert ((mixed == quick) == np.isnan(deep)).all()
+
+
+def test_quick_scores_stand_for_a_label_that_the_deep_model_hardly_saw(blend):
+    assert mixer_for(blend, lambda scores: scores, positives=(99, 2, 99)).uses_deep.tolist() == [
+        True,
+        False,
+        True,
+    ]
 
 
 def test_a_saved_blend_predicts_the_same_and_equals_its_parts(blend, blend_folder, examples):

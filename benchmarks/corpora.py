@@ -1,0 +1,54 @@
+"""The labelled corpora under LITCURATE_TEST_DATA."""
+
+import csv
+import gzip
+import os
+from pathlib import Path
+
+import numpy as np
+
+from classifiers.data import Document, Examples, Label
+
+TOPIC_CORPORA = ("litcovid", "ohsumed")
+
+_VALIDATION = 1500
+
+
+def read(corpus: str, part: str) -> Examples:
+    if "LITCURATE_TEST_DATA" not in os.environ:
+        raise SystemExit("Set LITCURATE_TEST_DATA to the folder that holds corpora/.")
+    path = Path(os.environ["LITCURATE_TEST_DATA"], "corpora", corpus, f"{part}.csv.gz")
+    with gzip.open(path, "rt", encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    names = sorted({name for row in rows for name in _listed(row["label"])})
+    documents = [
+        Document(
+            row.get("pmid") or row["id"],
+            row["title"],
+            row["abstract"],
+            keywords=_listed(row.get("keywords", "")),
+            publication_types=_listed(row.get("pub_type", "")),
+        )
+        for row in rows
+    ]
+    targets = np.array([[name in _listed(row["label"]) for name in names] for row in rows], np.float32)
+    return Examples([Label(name) for name in names], documents, targets)
+
+
+def split(corpus: str, *, test: bool, limit: int | None = None) -> tuple[Examples, Examples]:
+    """What to train on, and the test file or else a validation slice: the training file's highest PMIDs."""
+    examples = read(corpus, "train")
+    order = np.argsort(
+        [int(item.key) if item.key.isdigit() else 0 for item in examples.documents], kind="stable"
+    )
+    scored = read(corpus, "test") if test else _rows(examples, order[-_VALIDATION:])
+    trained = np.random.default_rng(0).permutation(order if test else order[:-_VALIDATION])
+    return _rows(examples, trained[:limit]), scored
+
+
+def _rows(examples: Examples, rows: np.ndarray) -> Examples:
+    return Examples(examples.labels, [examples.documents[row] for row in rows], examples.targets[rows])
+
+
+def _listed(cell: str) -> tuple[str, ...]:
+    return tuple(item.strip() for item in cell.split(";") if item.strip())
