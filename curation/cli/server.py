@@ -1,5 +1,6 @@
 """The commands that need the database."""
 
+import gc
 import os
 import sys
 import warnings
@@ -55,6 +56,9 @@ def worker(arguments: Namespace) -> None:
         os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     warnings.filterwarnings("ignore", category=SecurityWarning)  # About pickles, which we do not accept.
     os.environ["CELERY_SKIP_CHECKS"] = "1"
+    gc.set_threshold(
+        20_000
+    )  # Jobs make rows by the thousand; by default a fifth of their time is collection.
     Heartbeat(arguments.queue).start()
     # A solo worker does not fork, which CUDA requires, and its models stay warm.
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]

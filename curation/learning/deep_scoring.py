@@ -41,7 +41,7 @@ def run_deep_scoring(run: Run) -> dict[str, Any]:
             )
             for item, prediction in zip(items, model.predict(documents_of(items), progress), strict=True)
         ]
-        upsert(DeepScore, rows)
+        upsert(rows)
 
     current = DeepScore.objects.filter(
         item=OuterRef("pk"), revision=OuterRef("revision"), version=version.number

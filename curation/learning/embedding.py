@@ -25,14 +25,14 @@ def run_embedding(run: Run) -> dict[str, Any]:
     embedder = _warm_embedder(settings.EMBEDDER)
     labels = list(collection.labels.select_related("embedding"))
     vectors = zip(labels, embedder.labels([as_model_label(label) for label in labels]), strict=True)
-    upsert(LabelEmbedding, [LabelEmbedding(label=label, **_stored(vector)) for label, vector in vectors])
+    upsert([LabelEmbedding(label=label, **_stored(vector)) for label, vector in vectors])
 
     def embed(items: list[Item], progress: Progress) -> None:
         vectors = zip(items, embedder.documents(documents_of(items), progress), strict=True)
         rows = [
             ItemEmbedding(item=item, revision=item.revision, **_stored(vector)) for item, vector in vectors
         ]
-        upsert(ItemEmbedding, rows)
+        upsert(rows)
 
     current = ItemEmbedding.objects.filter(
         item=OuterRef("pk"), revision=OuterRef("revision"), embedder=settings.EMBEDDER

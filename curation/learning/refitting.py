@@ -22,7 +22,6 @@ from curation.learning.versions import publish
 from curation.library.bulk import upsert
 from curation.library.models import Collection, Item
 from curation.library.selectors import open_items
-from curation.review.models import Suggestion
 from curation.review.queue import set_ranking
 
 POOL = 5000  # Items rescored and ranked straight after a refit, however large the collection.
@@ -76,7 +75,7 @@ def _suggest(run: Run, suggester: Suggester, ids: list[int], as_of: int) -> tupl
     suggestions = suggester.suggestions(items, scores, chosen, as_of)
     for start in range(0, len(items), CHUNK):
         run.record()
-        upsert(Suggestion, suggestions[start : start + CHUNK])
+        upsert(suggestions[start : start + CHUNK])
     return [item.pk for item in items], scores
 
 
@@ -86,12 +85,12 @@ def _stale_ids(collection: Collection, as_of: int) -> Iterator[list[int]]:
     unscored = waiting.filter(Q(suggestion=None) | Q(suggestion__revision__lt=F("revision"))).order_by("draw")
     outdated = waiting.filter(suggestion__as_of__lt=as_of).order_by("suggestion__as_of")
     for items in (unscored, outdated):
-        while ids := list(items.values_list("pk", flat=True)[:POOL]):
-            yield ids
+        while ids := list(items.values_list("pk", flat=True)[: 20 * POOL]):  # Finding them takes a scan.
+            yield from (ids[start : start + POOL] for start in range(0, len(ids), POOL))
 
 
 def _update_scoreboard(suggester: Suggester, audits: list[Item]) -> None:
     _, chosen = suggester.judge(audits)
     metrics = measure(audits, suggester.version.label_ids, suggester.quick.labels, chosen)
     blended = any(suggester.deep_score(item) for item in audits)
-    upsert(Scoreboard, [Scoreboard(collection=suggester.collection, metrics=metrics, blended=blended)])
+    upsert([Scoreboard(collection=suggester.collection, metrics=metrics, blended=blended)])

@@ -1,16 +1,55 @@
-"""Writing many rows at once."""
+"""Writing many rows at once, several times faster than `bulk_create`, which compiles every value."""
 
+import json
 from collections.abc import Sequence
-from typing import TypeVar
+from operator import attrgetter
+from typing import Any
 
-from django.db.models import Model
+from django.db import connection
+from django.db.models import DateTimeField, JSONField, Model
 
-Row = TypeVar("Row", bound=Model)
+ROWS_PER_STATEMENT = 500
 
 
-def upsert(model: type[Row], rows: Sequence[Row]) -> None:
-    """Inserts the rows, replacing those with the same primary key."""
-    others = [field.name for field in model._meta.concrete_fields if not field.primary_key]
-    model._default_manager.bulk_create(
-        rows, update_conflicts=True, unique_fields=["pk"], update_fields=others
-    )
+def insert(rows: Sequence[Model]) -> None:
+    """Inserts new rows of one model, and gives them their ids."""
+    for row, pk in zip(rows, _write(rows, replacing=False), strict=True):
+        row.pk, row._state.adding = pk, False
+
+
+def upsert(rows: Sequence[Model]) -> None:
+    """Inserts rows of one model, replacing those with the same primary key."""
+    _write(rows, replacing=True)
+
+
+def _write(rows: Sequence[Model], *, replacing: bool) -> list[int]:
+    if not rows:
+        return []
+    meta, quote = rows[0]._meta, connection.ops.quote_name
+    fields = [field for field in meta.concrete_fields if replacing or not field.primary_key]
+    names, key = [quote(str(field.column)) for field in fields], quote(str(meta.pk.column))
+    head = f"INSERT INTO {quote(meta.db_table)} ({', '.join(names)}) VALUES "
+    one_row = f"({', '.join(['%s'] * len(fields))})"
+    updates = ", ".join(f"{name} = excluded.{name}" for name in names)
+    tail = f" ON CONFLICT ({key}) DO UPDATE SET {updates}" if replacing else ""
+    ids = []
+    with connection.cursor() as cursor:
+        for start in range(0, len(rows), ROWS_PER_STATEMENT):
+            batch = rows[start : start + ROWS_PER_STATEMENT]
+            values = [
+                value
+                for row in zip(*(_column(field, batch) for field in fields), strict=True)
+                for value in row
+            ]
+            cursor.execute(f"{head}{', '.join([one_row] * len(batch))}{tail} RETURNING {key}", values)
+            ids += sorted(pk for (pk,) in cursor.fetchall())  # New ids rise in the order of the rows.
+    return ids
+
+
+def _column(field: Any, rows: Sequence[Model]) -> list[Any]:
+    values = map(attrgetter(field.attname), rows)
+    if isinstance(field, JSONField):
+        return [None if value is None else json.dumps(value) for value in values]
+    if isinstance(field, DateTimeField):
+        return [connection.ops.adapt_datetimefield_value(value) for value in values]
+    return list(values)

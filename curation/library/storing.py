@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from classifiers.sentences import sentence_offsets
+from curation.library.bulk import insert
 from curation.library.identity import KnownItems, random_draw, set_keys
 from curation.library.locking import note_change
 from curation.library.models import Article, Collection, Item
@@ -32,17 +33,18 @@ def store_articles(collection: Collection, incoming: Sequence[Article]) -> list[
         if item := known.find(article):
             stored.append((item, _update(item, article)))
         else:
-            article.collection = collection
-            draw = random_draw(article)
+            article.collection_id, draw = collection.pk, random_draw(article)
             item = Item(
-                collection=collection, article=article, draw=draw, audit=draw < collection.audit_share
+                collection_id=collection.pk, article=article, draw=draw, audit=draw < collection.audit_share
             )
             stored.append((item, "created"))
         if stored[-1][1] != "unchanged":
             known.add(item)
     new_items = [item for item, outcome in stored if outcome == "created"]
-    Article.objects.bulk_create([item.article for item in new_items])
-    Item.objects.bulk_create(new_items)
+    insert([item.article for item in new_items])
+    for item in new_items:
+        item.article = item.article  # Picks up the id that the article now has.
+    insert(new_items)
     if any(outcome != "unchanged" for _, outcome in stored):
         note_change(collection, texts=True)
     return stored

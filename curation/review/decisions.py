@@ -6,10 +6,11 @@ from django.utils import timezone
 
 from curation.accounts.models import User
 from curation.jobs.models import Job
+from curation.library.bulk import insert
 from curation.library.locking import note_change, writing
 from curation.library.models import Collection, How, Item
 from curation.library.services import LabelIndex
-from curation.review.final_labels import settle, standing_decisions
+from curation.review.final_labels import decisions_by_item, settle
 from curation.review.models import Decision, Lease, Pick
 from curation.review.queue import find_item, hold, is_held_by_another, shows_others_labels
 from curation.web.errors import Conflict, Refused
@@ -74,28 +75,28 @@ def record_imported_labels(
     job: Job, labelled: Sequence[tuple[Item, list[int]]], judged: list[int]
 ) -> set[int]:
     """Logs what differs from the last import, and returns those items' ids. The caller holds `writing`."""
-    imported = standing_decisions().filter(item__in=[item for item, _ in labelled], how=How.IMPORTED)
-    latest = dict(imported.values_list("item", "labels"))
-    news = []
+    standing = decisions_by_item(item for item, _ in labelled)
+    news, changed = [], {}
     for item, labels in labelled:
-        if latest.get(item.pk) != labels:
-            latest[item.pk] = labels
-            news.append(
-                Decision(
-                    collection_id=job.collection_id,
-                    item=item,
-                    job=job,
-                    how=How.IMPORTED,
-                    judged=judged,
-                    labels=labels,
-                    revision=item.revision,
-                )
+        earlier = [decision.labels for decision in standing[item.pk] if decision.how == How.IMPORTED]
+        if earlier[-1:] != [labels]:
+            decision = Decision(
+                collection_id=job.collection_id,
+                item_id=item.pk,
+                job_id=job.pk,
+                how=How.IMPORTED,
+                judged=judged,
+                labels=labels,
+                revision=item.revision,
             )
+            news.append(decision)
+            standing[item.pk].append(decision)
+            changed[item.pk] = item
     if news:
-        Decision.objects.bulk_create(news)
-        settle(decision.item for decision in news)
+        insert(news)
+        settle(changed.values(), standing)
         note_change(job.collection)
-    return {decision.item_id for decision in news}
+    return set(changed)
 
 
 def _submitted_before(collection: Collection, user: User, item_id: int, key: str | None) -> Decision | None:
@@ -127,5 +128,5 @@ def _append(decision: Decision) -> None:
     decision.save()
     Item.objects.filter(pk=decision.item_id, held_by=decision.user).update(held_by=None, held_until=None)
     if decision.action != Decision.Action.SKIP:
-        settle([decision.item])
+        settle([decision.item], decisions_by_item([decision.item]))
         note_change(decision.collection)

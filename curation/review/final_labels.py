@@ -45,20 +45,21 @@ def conclude(item: Item, decisions: Sequence[Decision]) -> None:
     )
 
 
-def settle(items: Iterable[Item]) -> None:
-    """Brings the items' stored conclusions up to date with the log."""
-    by_id = {item.pk: item for item in items}
+def decisions_by_item(items: Iterable[Item]) -> dict[int, list[Decision]]:
+    """The standing decisions, oldest first, with just the fields that `conclude` reads."""
     decisions = defaultdict(list)
-    for decision in (
-        standing_decisions()
-        .filter(item__in=by_id)
-        .only("item", "user", "how", "judged", "labels", "complete")
-    ):
+    standing = standing_decisions().filter(item__in=[item.pk for item in items])
+    for decision in standing.only("item", "user", "how", "judged", "labels", "complete"):
         decisions[decision.item_id].append(decision)
+    return decisions
+
+
+def settle(items: Iterable[Item], decisions: dict[int, list[Decision]]) -> None:
+    """Stores the conclusions that follow from the items' standing decisions."""
     alike = defaultdict(list)  # A big import has few distinct conclusions, so this takes few updates.
-    for pk, item in by_id.items():
-        conclude(item, decisions[pk])
-        alike[item.state, tuple(item.labels), tuple(item.judged), item.decided_by].append(pk)
+    for item in items:
+        conclude(item, decisions[item.pk])
+        alike[item.state, tuple(item.labels), tuple(item.judged), item.decided_by].append(item.pk)
     for (state, labels, judged, decided_by), ids in alike.items():
         Item.objects.filter(pk__in=ids).update(
             state=state, labels=labels, judged=judged, decided_by=decided_by

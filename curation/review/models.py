@@ -1,5 +1,6 @@
 from django.db import models
 from django.db.models import Q
+from django.utils import timezone
 
 from curation.accounts.models import User
 from curation.jobs.models import Job
@@ -79,7 +80,7 @@ class Decision(models.Model):
     pick = models.CharField(max_length=10, choices=Pick, default="")
     seconds = models.FloatField(null=True)
     key = models.CharField(max_length=200, null=True)
-    created_at = models.DateTimeField(auto_now_add=True)
+    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [

@@ -32,9 +32,7 @@ def take_next(collection: Collection, user: User, *, skipped: bool = False) -> L
             if first := candidates.filter(_free()).exclude(_skipped_by(user)).first():
                 unranked = pick == Pick.RANKED and first.rank == UNRANKED
                 return hold(first, user, Pick.RANDOM if unranked else pick)
-        if skipped and (
-            lease := _skips(collection, user).filter(_free("item__")).order_by("skipped_at").first()
-        ):
+        if skipped and (lease := _skips(collection, user).first()):
             return hold(find_item(collection, lease.item_id), user)
         return None
 
@@ -95,7 +93,7 @@ def waiting_counts(collection: Collection, user: User) -> dict[str, int]:
     )
     return {
         "held_by_others": held.exclude(held_by=user).count(),
-        "skipped": _skips(collection, user).filter(_free("item__")).count(),
+        "skipped": _skips(collection, user).count(),
     }
 
 
@@ -110,8 +108,8 @@ def _candidates(collection: Collection) -> list[tuple[Pick, QuerySet[Item]]]:
     return [audit, ranked] if dice < collection.audit_share else [ranked, audit]
 
 
-def _free(path: str = "") -> Q:
-    return Q(**{f"{path}held_until": None}) | Q(**{f"{path}held_until__lte": timezone.now()})
+def _free() -> Q:
+    return Q(held_until=None) | Q(held_until__lte=timezone.now())
 
 
 def _skipped_by(user: User) -> Exists:
@@ -119,8 +117,9 @@ def _skipped_by(user: User) -> Exists:
 
 
 def _skips(collection: Collection, user: User) -> QuerySet[Lease]:
-    skips = Lease.objects.filter(user=user, skipped_at__isnull=False)
-    return skips.filter(item__collection=collection, item__state=Item.State.OPEN)
+    """Those that are still open and free, oldest first. A join would scan the collection instead."""
+    available = collection.items.filter(_free(), pk=OuterRef("item"), state=Item.State.OPEN)
+    return Lease.objects.filter(Exists(available), user=user, skipped_at__isnull=False).order_by("skipped_at")
 
 
 def set_ranking(collection: Collection, item_ids: list[int]) -> None:

@@ -68,9 +68,8 @@ def test_who_may_do_what(visitor, request, client, collection, admin):
             reply = client.generic(method, path)
             transaction.set_rollback(True)
         to_sign_in = reply.status_code == 302 and reply.url.startswith("/sign-in/")
-        refused = (
-            to_sign_in or reply.status_code in (401, 403, 404) or ("HX-Trigger" in reply and not reply.content)
-        )
+        empty_fragment = "HX-Trigger" in reply and not reply.content
+        refused = to_sign_in or empty_fragment or reply.status_code in (401, 403, 404)
         assert refused == (VISITORS.index(visitor) < VISITORS.index(least)), (method, path, reply.status_code)
 
 
@@ -88,3 +87,7 @@ def test_an_item_of_another_collection_cannot_be_reached(admin, curator):
     assert curator.post("next/", item=item["id"]).status_code == 400
     assert curator.post("decisions/", item=item["id"], labels=[]).status_code == 400
     assert curator.items(q="1") == []
+
+
+def test_other_host_names_are_refused(client):
+    assert client.get("/sign-in/", headers={"Host": "rebound.invalid"}).status_code == 400

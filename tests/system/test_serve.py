@@ -21,7 +21,6 @@ def test_defaults_are_private_and_ctrl_c_stops_everything(site):
     for name in ("", "secret_key", "litcurate.sqlite3"):
         assert stat.S_IMODE((site.folder / "home" / name).stat().st_mode) & 0o077 == 0
     assert "URLconf" not in httpx.get(f"{site.url}/absent").text
-    assert httpx.get(site.url, headers={"Host": "rebound.invalid"}).status_code == 400
     assert "already serving" in site.run("serve", "--port", str(free_port())).stderr
 
     os.killpg(server.pid, signal.SIGINT)

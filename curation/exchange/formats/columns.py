@@ -51,7 +51,8 @@ def find_columns(names: tuple[str, ...], *, labels: bool) -> dict[str, int]:
 
 
 def _plain(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name).casefold()
+    # Separators stay, or the two columns "a,b" would pass for the one column "ab".
+    return re.sub(r"[^\w,;\t|]+|_", "", name.strip()).casefold()
 
 
 _FIELDS = {_plain(name): field for field, names in NAMES.items() for name in names}
