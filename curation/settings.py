@@ -12,10 +12,10 @@ env.prefix = "LITCURATE_"
 
 HOME = home_folder()
 PUBLIC_URL = env.str("PUBLIC_URL", "").rstrip("/")
-EUTILS_URL = env.str("EUTILS_URL", "https://eutils.ncbi.nlm.nih.gov/entrez/eutils/")
+EUTILS_URL = env.str("EUTILS_URL", "") or ("https://eutils.ncbi.nlm.nih.gov/entrez/eutils/")
 NCBI_API_KEY = env.str("NCBI_API_KEY", "")
 NCBI_EMAIL = env.str("NCBI_EMAIL", "")
-EMBEDDER = env.str("EMBEDDER", "minilm")
+EMBEDDER = env.str("EMBEDDER", "") or "minilm"
 EMBEDDED_BROKER = HOME / "broker.sqlite3"
 BROKER_URL = env.str("BROKER_URL", "") or f"sqla+sqlite:///{EMBEDDED_BROKER}"
 
@@ -79,7 +79,7 @@ MIDDLEWARE = [
     "curation.web.middleware.refuse_unusable_requests",
     "curation.web.middleware.fragments_never_redirect",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "django.middleware.common.CommonMiddleware",
+    "curation.web.middleware.AppendSlash",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",

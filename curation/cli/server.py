@@ -14,6 +14,7 @@ from curation.accounts.models import User
 from curation.celery import app
 from curation.cli.database import migrate
 from curation.cli.supervisor import Supervisor, announce, die_with_supervisor
+from curation.jobs.models import SCHEDULER
 from curation.jobs.presence import Heartbeat
 from curation.jobs.scheduler import run_scheduler
 from curation.web.errors import Refused
@@ -67,4 +68,5 @@ def worker(arguments: Namespace) -> None:
 
 def scheduler(arguments: Namespace) -> None:
     die_with_supervisor()
+    Heartbeat(SCHEDULER).start()
     run_scheduler()

@@ -13,13 +13,14 @@ from rest_framework.response import Response
 
 from curation.accounts.authentication import signed_in
 from curation.exchange import services
+from curation.exchange.datasets import DATASETS
 from curation.exchange.exporting import EXPORTS, csv_text
 from curation.jobs.serializers import JobSerializer
 from curation.library.access import collection_for, job_for
 from curation.library.models import Role
 from curation.web.api import ErrorSerializer, replies, validated
 
-SOURCES = ("file", "records", "pmids", "query")
+SOURCES = ("file", "records", "pmids", "query", "dataset")
 MAX_PMIDS = 200_000
 
 
@@ -32,6 +33,7 @@ class ImportSerializer(serializers.Serializer):
         child=serializers.CharField(max_length=100), required=False, allow_empty=False, max_length=MAX_PMIDS
     )
     query = serializers.CharField(required=False, max_length=20_000, help_text="In PubMed's own syntax.")
+    dataset = serializers.ChoiceField(list(DATASETS), required=False, help_text="A public labelled set.")
     ignore_labels = serializers.BooleanField(default=False)
 
     def validate(self, data: dict[str, Any]) -> dict[str, Any]:
@@ -41,7 +43,7 @@ class ImportSerializer(serializers.Serializer):
 
 
 @extend_schema(
-    summary="Import a file, JSON records, PMIDs or a PubMed query (manager)",
+    summary="Import a file, JSON records, PMIDs, a PubMed query or a public data set (manager)",
     request=ImportSerializer,
     responses=replies(202, JobSerializer),
 )
@@ -57,6 +59,8 @@ def imports(request: Request, slug: str) -> Response:
             job = services.import_pmids(collection, user, pmids)
         case {"query": query}:
             job = services.import_query(collection, user, query)
+        case {"dataset": name}:
+            job = services.import_dataset(collection, user, name)
     return Response(JobSerializer(job).data, status=202)
 
 

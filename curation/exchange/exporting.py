@@ -13,19 +13,9 @@ from curation.review.serializers import item_fields, with_details
 
 CHUNK = 1000
 CSV_COLUMNS = (
-    *(
-        "id",
-        "pmid",
-        "doi",
-        "title",
-        "abstract",
-        "labels",
-        "decided_by",
-        "checked_by_person",
-        "state",
-        "audit",
-    ),
-    *("unjudged_labels", "suggested_labels", "journal", "year", "authors", "keywords", "publication_types"),
+    *("id", "local_id", "pmid", "doi", "title", "abstract"),
+    *("labels", "decided_by", "checked_by_person", "state", "audit", "unjudged_labels", "suggested_labels"),
+    *("journal", "year", "authors", "keywords", "publication_types"),
 )
 
 

@@ -22,6 +22,10 @@ class UploadForm(forms.Form):
 
 def imports(request: HttpRequest, slug: str) -> HttpResponse:
     collection = collection_for(request, slug, Role.MANAGER)
+    datasets = services.datasets_for(collection)
+    if (name := request.POST.get("dataset", "")) in datasets:
+        services.import_dataset(collection, signed_in(request), name)
+        return redirect("imports", slug)
     form = UploadForm(submitted(request), request.FILES or None)
     if form.is_valid():
         services.import_file(
@@ -29,7 +33,7 @@ def imports(request: HttpRequest, slug: str) -> HttpResponse:
         )
         return redirect("imports", slug)
     jobs = collection.jobs.filter(kind="import").order_by("-pk")[:20]
-    return render_in(request, collection, "exchange/imports.html", form=form, jobs=jobs)
+    return render_in(request, collection, "exchange/imports.html", form=form, jobs=jobs, datasets=datasets)
 
 
 @require_POST

@@ -9,10 +9,13 @@ from typing import IO, Any
 from django.db import transaction
 
 from curation.accounts.models import User
+from curation.exchange.datasets import DATASETS, Dataset
 from curation.jobs.models import Job, Queue
 from curation.jobs.services import enqueue
 from curation.library.models import Collection
+from curation.library.schemes import SCHEMES, comparable
 from curation.library.services import create_collection
+from curation.web.errors import Refused
 
 DEMO_SLUG = "litcurate-demo"
 
@@ -38,20 +41,38 @@ def import_records(
     collection: Collection, user: User, records: list[Any], *, ignore_labels: bool = False
 ) -> Job:
     job = _new_job(
-        collection, user, f"{len(records):,} JSON records", source="file", ignore_labels=ignore_labels
+        collection, user, f"JSON records ({len(records):,})", source="file", ignore_labels=ignore_labels
     )
     upload_path(job).write_text(json.dumps({"records": records}))
     return enqueue(job)
 
 
 def import_pmids(collection: Collection, user: User, pmids: list[str]) -> Job:
-    job = _new_job(collection, user, f"{len(pmids):,} PMIDs from PubMed", source="pubmed")
+    job = _new_job(collection, user, f"PMIDs from PubMed ({len(pmids):,})", source="pubmed")
     pmids_path(job).write_text(json.dumps(pmids))
     return enqueue(job)
 
 
 def import_query(collection: Collection, user: User, query: str) -> Job:
     return enqueue(_new_job(collection, user, f"PubMed's results for {query}", source="pubmed", query=query))
+
+
+def datasets_for(collection: Collection) -> dict[str, Dataset]:
+    """Those whose labels the collection has."""
+    names = {comparable(name) for name in collection.label_names().values()}
+    return {
+        name: dataset
+        for name, dataset in DATASETS.items()
+        if {*map(comparable, SCHEMES[name].labels)} <= names
+    }
+
+
+def import_dataset(collection: Collection, user: User, name: str) -> Job:
+    if name not in datasets_for(collection):
+        raise Refused(f"This collection lacks the labels of the data set {name}.", field="dataset")
+    return enqueue(
+        _new_job(collection, user, f"the public {name} set", source="dataset", name=name, ignore_labels=False)
+    )
 
 
 @transaction.atomic

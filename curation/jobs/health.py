@@ -2,7 +2,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.db import Error
 from django.http import HttpRequest, JsonResponse
 
-from curation.jobs.models import Queue, Worker
+from curation.jobs.models import SCHEDULER, Queue, Worker
 
 
 @login_not_required
@@ -12,4 +12,6 @@ def healthz(request: HttpRequest) -> JsonResponse:
         served = Worker.served_queues()
     except Error:
         return JsonResponse({"database": False}, status=503)
-    return JsonResponse({"database": True, "workers": {queue: queue in served for queue in Queue.values}})
+    return JsonResponse(
+        {"database": True, "workers": {queue: queue in served for queue in (*Queue.values, SCHEDULER)}}
+    )

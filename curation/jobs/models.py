@@ -9,6 +9,7 @@ from django.utils import timezone
 
 HEARTBEAT = timedelta(seconds=5)
 SILENCE_MEANS_DEAD = timedelta(seconds=90)
+SCHEDULER = "scheduler"
 PICKUP_GRACE = timedelta(seconds=8)
 
 
@@ -74,7 +75,12 @@ class Job(models.Model):
         if self.state != self.State.QUEUED or timezone.now() - self.created_at < PICKUP_GRACE:
             return ""
         if self.queue in Worker.served_queues():
-            return "Waiting for a worker to finish another job."
+            busy = Job.objects.filter(queue=self.queue, state=self.State.RUNNING).exists()
+            return (
+                "Waiting for a worker to finish another job."
+                if busy
+                else "The broker has not delivered this yet."
+            )
         return (
             f"No worker has picked this up: none is running for the {self.queue} queue. "
             f"Start one with `litcurate worker {self.queue}`, or everything with `litcurate serve`."
@@ -82,10 +88,10 @@ class Job(models.Model):
 
 
 class Worker(models.Model):
-    """A worker process's sign of life."""
+    """The sign of life of a worker, or of the scheduler."""
 
     name = models.TextField(primary_key=True)
-    queue = models.CharField(max_length=20, choices=Queue)
+    queue = models.CharField(max_length=20)
     seen_at = models.DateTimeField()
 
     @classmethod

@@ -11,6 +11,7 @@ from classifiers import data
 from curation.learning.models import Vector
 from curation.library.models import BY_A_PERSON, Collection, How, Item, Label
 from curation.library.selectors import as_document, in_chunks, items_of, open_items
+from curation.review.models import Decision
 
 TRAINING_WEIGHTS: dict[str, float] = {**dict.fromkeys(BY_A_PERSON, 1), How.IMPORTED: 1, How.BULK: 0.3}
 FEWEST_DOCUMENTS = 1000  # Below this, unlabelled items are added to show the quick model what is usual.
@@ -41,7 +42,7 @@ def as_model_label(label: Label) -> data.Label:
     return data.Label(label.name, label.description, _vector(getattr(label, "embedding", None)))
 
 
-def targets_of(items: Sequence[Item], label_ids: Sequence[int]) -> data.Floats:
+def targets_of(items: Sequence[Item | Decision], label_ids: Sequence[int]) -> data.Floats:
     columns = {label: column for column, label in enumerate(label_ids)}
     targets = np.full((len(items), len(label_ids)), np.nan, np.float32)
     for row, item in zip(targets, items, strict=True):

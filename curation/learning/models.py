@@ -16,7 +16,7 @@ class ModelVersion(models.Model):
     label_ids = models.JSONField()  # In the order of the model's columns.
     fingerprint = models.CharField(max_length=64)  # Of the training data.
     examples = models.PositiveIntegerField()
-    metrics = models.JSONField()  # See `quality.measure`.
+    metrics = models.JSONField()  # See `Audits.measure`.
     details = models.JSONField()
     seconds = models.FloatField()
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
@@ -47,6 +47,12 @@ class Scoreboard(models.Model):
     collection = models.OneToOneField(Collection, models.CASCADE, primary_key=True, related_name="scoreboard")
     metrics = models.JSONField()
     blended = models.BooleanField()
+
+    @property
+    def encoders(self) -> list[str]:
+        collection = self.collection
+        numbers = [collection.quick_version, collection.deep_version * self.blended]
+        return sorted({version.encoder for version in collection.versions.filter(number__in=numbers)} - {""})
 
 
 class Vector(models.Model):

@@ -16,7 +16,7 @@ from curation.jobs.running import Run
 from curation.learning.examples import TrainingSet, documents_of, for_models
 from curation.learning.failures import model_errors_fail_the_job
 from curation.learning.models import ModelVersion, Scoreboard
-from curation.learning.quality import audited_items, measure
+from curation.learning.quality import Audits
 from curation.learning.suggester import Suggester
 from curation.learning.versions import publish
 from curation.library.bulk import upsert
@@ -33,7 +33,7 @@ SHIFT_SECONDS = 8  # For the other items. Then newer decisions, and other collec
 @model_errors_fail_the_job()
 def run_refit(run: Run) -> dict[str, Any]:
     collection = run.job.collection
-    audits = audited_items(collection)
+    audits = Audits(collection)
     suggester = Suggester(collection, *_up_to_date_model(run, audits))
     # A shift that only carries on shares its predecessor's stamp, so what that one scored stays fresh.
     as_of = run.job.params.get("continues", {}).get("as_of", run.job.pk)
@@ -54,7 +54,7 @@ def run_refit(run: Run) -> dict[str, Any]:
     return result
 
 
-def _up_to_date_model(run: Run, audits: list[Item]) -> tuple[ModelVersion, QuickModel]:
+def _up_to_date_model(run: Run, audits: Audits) -> tuple[ModelVersion, QuickModel]:
     started, collection = time.monotonic(), run.job.collection
     data = TrainingSet(collection, with_unlabelled=True)
     if live := collection.versions.filter(
@@ -63,7 +63,9 @@ def _up_to_date_model(run: Run, audits: list[Item]) -> tuple[ModelVersion, Quick
         with suppress(ModelError):  # A damaged folder is simply made again.
             return live, QuickModel.load(live.folder)
     model = QuickModel.fit(data.examples, Options(encoder=settings.EMBEDDER), run.stage(0, 0.7))
-    metrics = measure(audits, data.label_ids, model.labels, model.choose(model.scores(documents_of(audits))))
+    metrics = audits.measure(
+        data.label_ids, model.labels, model.choose(model.scores(documents_of(audits.items)))
+    )
     return publish(run, model, data, metrics, started), model
 
 
@@ -89,8 +91,8 @@ def _stale_ids(collection: Collection, as_of: int) -> Iterator[list[int]]:
             yield from (ids[start : start + POOL] for start in range(0, len(ids), POOL))
 
 
-def _update_scoreboard(suggester: Suggester, audits: list[Item]) -> None:
-    _, chosen = suggester.judge(audits)
-    metrics = measure(audits, suggester.version.label_ids, suggester.quick.labels, chosen)
-    blended = any(suggester.deep_score(item) for item in audits)
+def _update_scoreboard(suggester: Suggester, audits: Audits) -> None:
+    _, chosen = suggester.judge(audits.items)
+    metrics = audits.measure(suggester.version.label_ids, suggester.quick.labels, chosen)
+    blended = suggester.mixer is not None and all(suggester.deep_score(item) for item in audits.items)
     upsert([Scoreboard(collection=suggester.collection, metrics=metrics, blended=blended)])

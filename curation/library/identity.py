@@ -5,6 +5,7 @@ often just a row number, so it counts only together with the title. Failing all 
 must be the same, with no identifier that says otherwise.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from hashlib import blake2b
@@ -12,7 +13,8 @@ from hashlib import blake2b
 from curation.library.models import Article, Collection, Item
 
 KEYS = ("pmid", "doi_key", "local_key", "text_key")
-MAX_NAMESAKES = 20  # Keeps matching linear when thousands of records share a title such as "Editorial".
+MAX_NAMESAKES = 20  # Keeps matching linear when thousands of records share a text or a DOI.
+SAME_TITLE_OVERLAP = 0.8  # Of the shorter title's words.
 
 
 def hashed(*parts: str) -> int:
@@ -23,7 +25,9 @@ def set_keys(article: Article) -> None:
     article.doi_key = hashed(article.doi.casefold()) if article.doi else None
     heading = article.title or article.abstract
     article.local_key = hashed(article.local_id, heading) if article.local_id else None
-    article.text_key = hashed(article.title, article.abstract)
+    # A title alone, such as "Reply", is too weak a match.
+    citation = f"{article.journal} {article.year} {article.authors[:1]}"
+    article.text_key = hashed(article.title, article.abstract or citation)
 
 
 def random_draw(article: Article) -> float:
@@ -55,16 +59,22 @@ class KnownItems:
     def find(self, article: Article) -> Item | None:
         for key in KEYS:
             for item in self._by_key.get((key, getattr(article, key)), ()):
-                if not _contradicts(item, article, key):
+                if not _contradicts(item.article, article, key):
                     return item
         return None
 
 
-def _contradicts(item: Item, article: Article, matched_by: str) -> bool:
-    """Whether an identifier stronger than the one that matched tells the two apart."""
-    for key in KEYS[: KEYS.index(matched_by)]:
-        ours, theirs = getattr(item.article, key), getattr(article, key)
-        is_our_export = key == "local_key" and article.local_id == str(item.pk)
-        if ours and theirs and ours != theirs and not is_our_export:
-            return True
-    return False
+def _contradicts(ours: Article, theirs: Article, matched_by: str) -> bool:
+    """Whether something stronger than what matched tells the two apart."""
+    if matched_by == "doi_key" and _differ(ours.local_id, theirs.local_id) and _titles_unlike(ours, theirs):
+        return True  # The abstracts of a conference supplement often share its DOI.
+    return any(_differ(getattr(ours, key), getattr(theirs, key)) for key in KEYS[: KEYS.index(matched_by)])
+
+
+def _differ(ours: object, theirs: object) -> bool:
+    return bool(ours and theirs and ours != theirs)
+
+
+def _titles_unlike(ours: Article, theirs: Article) -> bool:
+    first, second = (set(re.findall(r"\w+", article.title.casefold())) for article in (ours, theirs))
+    return len(first & second) < SAME_TITLE_OVERLAP * min(len(first), len(second))

@@ -73,6 +73,7 @@ class Label(models.Model):
     name = models.CharField(max_length=200)
     description = models.TextField(default="")
     key = models.CharField(max_length=1, default="")
+    added_later = models.BooleanField(default=False)  # After the collection's first decision.
 
     class Meta:
         ordering = ["pk"]

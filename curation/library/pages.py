@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from curation.accounts.authentication import require_admin, signed_in
-from curation.jobs.models import Job
+from curation.jobs.models import SCHEDULER, Job, Worker
 from curation.jobs.services import cancel
 from curation.library import services
 from curation.library.access import collection_for, has_role, job_for, visible_collections
@@ -45,6 +45,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
         collection,
         "library/overview.html",
         counts=state_counts(collection),
+        scheduler_is_down=SCHEDULER not in Worker.served_queues(),
         jobs=[*automatic, *jobs.exclude(created_by=None)[:5]],
     )
 

@@ -55,6 +55,7 @@ class SpanSerializer(serializers.Serializer):
 class ArticleSerializer(serializers.Serializer):
     """Describes `article_fields` for the schema."""
 
+    local_id = serializers.CharField(allow_null=True, help_text="The `id` that it had in its file.")
     pmid = serializers.CharField(allow_null=True)
     doi = serializers.CharField(allow_null=True)
     title = serializers.CharField()
@@ -67,7 +68,8 @@ class ArticleSerializer(serializers.Serializer):
 
 
 def article_fields(article: Article) -> dict[str, Any]:
-    return {name: getattr(article, name) for name in ARTICLE_FIELDS} | {"doi": article.doi or None}
+    identifiers = {"local_id": article.local_id or None, "doi": article.doi or None}
+    return {name: getattr(article, name) for name in ARTICLE_FIELDS} | identifiers
 
 
 def span_fields(spans: list[Any]) -> list[dict[str, Any]]:

@@ -43,13 +43,9 @@ def add_labels(collection: Collection, labels: NewLabels) -> None:
             taken.add(comparable(name))
         used_keys = {label.key for label in existing}
         keys = (key for key in LABEL_KEYS if key not in used_keys)
+        shared = {"collection": collection, "added_later": collection.items.exclude(decided_by="").exists()}
         Label.objects.bulk_create(
-            Label(
-                collection=collection,
-                name=" ".join(name.split()),
-                description=description,
-                key=next(keys, ""),
-            )
+            Label(name=" ".join(name.split()), description=description, key=next(keys, ""), **shared)
             for name, description in labels
         )
         note_change(collection, texts=True)

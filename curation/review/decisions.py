@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from django.utils import timezone
 
 from curation.accounts.models import User
-from curation.jobs.models import Job
-from curation.library.bulk import insert
+from curation.library.access import has_role
 from curation.library.locking import note_change, writing
-from curation.library.models import Collection, How, Item
+from curation.library.models import Collection, How, Item, Role
 from curation.library.services import LabelIndex
 from curation.review.final_labels import decisions_by_item, settle
 from curation.review.models import Decision, Lease, Pick
@@ -27,7 +26,7 @@ def decide(
 ) -> Decision:
     """Records that, of the judged labels (by default all), exactly these apply."""
     with writing(collection):
-        if earlier := _submitted_before(collection, user, item, key):
+        if earlier := _submitted_before(collection, user, Decision.Action.LABEL, item, key):
             return earlier
         index = LabelIndex(collection)
         decision = _from_lease(find_item(collection, item), user, key)
@@ -43,7 +42,7 @@ def decide(
 def skip(collection: Collection, user: User, *, item: int, key: str | None = None) -> Decision:
     """Leaves the item to the other curators."""
     with writing(collection):
-        if earlier := _submitted_before(collection, user, item, key):
+        if earlier := _submitted_before(collection, user, Decision.Action.SKIP, item, key):
             return earlier
         decision = _from_lease(find_item(collection, item), user, key)
         if not Lease.objects.filter(item=item, user=user).update(skipped_at=timezone.now()):
@@ -63,6 +62,8 @@ def undo(collection: Collection, user: User, decision_id: int) -> tuple[Lease, D
         item = find_item(collection, decision.item_id)
         if is_held_by_another(item, user):
             raise Conflict("Someone else is reviewing that item just now.")
+        if decision.action == Decision.Action.SKIP and item.state != Item.State.OPEN:
+            raise Conflict("The item that you skipped has been decided since.")
         if not Decision.objects.filter(undoes=decision).exists():
             undoing = _from_lease(item, user, key=None)
             undoing.action, undoing.undoes, undoing.complete = Decision.Action.UNDO, decision, False
@@ -71,38 +72,12 @@ def undo(collection: Collection, user: User, decision_id: int) -> tuple[Lease, D
         return hold(item, user), decision
 
 
-def record_imported_labels(
-    job: Job, labelled: Sequence[tuple[Item, list[int]]], judged: list[int]
-) -> set[int]:
-    """Logs what differs from the last import, and returns those items' ids. The caller holds `writing`."""
-    standing = decisions_by_item(item for item, _ in labelled)
-    news, changed = [], {}
-    for item, labels in labelled:
-        earlier = [decision.labels for decision in standing[item.pk] if decision.how == How.IMPORTED]
-        if earlier[-1:] != [labels]:
-            decision = Decision(
-                collection_id=job.collection_id,
-                item_id=item.pk,
-                job_id=job.pk,
-                how=How.IMPORTED,
-                judged=judged,
-                labels=labels,
-                revision=item.revision,
-            )
-            news.append(decision)
-            standing[item.pk].append(decision)
-            changed[item.pk] = item
-    if news:
-        insert(news)
-        settle(changed.values(), standing)
-        note_change(job.collection)
-    return set(changed)
-
-
-def _submitted_before(collection: Collection, user: User, item_id: int, key: str | None) -> Decision | None:
+def _submitted_before(
+    collection: Collection, user: User, action: Decision.Action, item_id: int, key: str | None
+) -> Decision | None:
     earlier = collection.decisions.filter(user=user, key=key).first() if key else None
-    if earlier and earlier.item_id != item_id:
-        raise Conflict(f"This key was already used for item {earlier.item_id}.", field="key")
+    if earlier and (earlier.action, earlier.item_id) != (action, item_id):
+        raise Conflict(f"This key was already used to {earlier.action} item {earlier.item_id}.", field="key")
     return earlier
 
 
@@ -118,7 +93,9 @@ def _from_lease(item: Item, user: User, key: str | None) -> Decision:
         decision.how = How.BLIND if blind else How.ASSISTED
         decision.revision, decision.pick = item.revision, Pick.CHOSEN
     else:
-        decision.how = How.ADJUDICATED if lease.adjudicating else How.ASSISTED if lease.helped else How.BLIND
+        helped = lease.helped or (lease.skipped_at and shows_others_labels(item, user))
+        overrules = lease.adjudicating and has_role(user, item.collection, Role.REVIEWER)
+        decision.how = How.ADJUDICATED if overrules else How.ASSISTED if helped else How.BLIND
         decision.revision, decision.pick, decision.shown = lease.revision, lease.pick, lease.shown
         decision.seconds = (timezone.now() - lease.served_at).total_seconds()
     return decision

@@ -2,6 +2,8 @@
 
 const csrfToken = () => document.cookie.match(/(?:^|; )litcurate_csrf=([^;]*)/)?.[1] ?? "";
 
+export class Refusal extends Error {} // The server said no; trying again will not help.
+
 export async function call(url, body) {
   const post = {
     method: "POST",
@@ -18,7 +20,7 @@ export async function call(url, body) {
   if (response.status >= 500) throw new Error("The server could not do that. Your choices are kept: try again.");
   if (response.status === 204) return null;
   const reply = await response.json();
-  if (!response.ok) throw new Error(reply.detail);
+  if (!response.ok) throw new Refusal(reply.detail);
   return reply;
 }
 

@@ -1,9 +1,10 @@
 // The review loop: show an item, take the curator's keys, save, show the next.
 
-import { call, newKey } from "./api.js";
+import { Refusal, call, newKey } from "./api.js";
 import { drawDetails, drawText } from "./article.js";
 
 const POLL_MILLISECONDS = 1500;
+const LABELS_THAT_FIT = 9; // With more, the likely ones come first.
 
 const byId = (id) => document.getElementById(id);
 const all = (selector) => [...document.querySelectorAll(selector)];
@@ -16,11 +17,15 @@ let key = null; // Stays the same while the answer does, so sending it twice rec
 let touched = false;
 let busy = false;
 let withSkipped = false;
-const undoable = [];
+let pollingPaused = false;
+const undoStore = `undoable ${byId("review").dataset.user} ${api}`; // So that a reload keeps them.
+const undoable = JSON.parse(sessionStorage.getItem(undoStore)) ?? [];
 
-function modeOf({ adjudicating, state, audit, suggestion }) {
+function modeOf({ adjudicating, decided_by: decidedBy, state, audit, suggestion }) {
   if (adjudicating) return "Your decision overrules the others on this article.";
-  if (state !== "open") return "This article already has a decision.";
+  if (decidedBy === "adjudicated") return "A reviewer decided this article. Your answer is logged, but theirs stands.";
+  if (state === "disputed") return "Curators disagree on this article. A reviewer will settle it.";
+  if (state !== "open") return "This article is already decided. If you contradict another curator, a reviewer settles it.";
   if (audit) return "Audit item. It comes without suggestions, so that your answer can measure the model.";
   return suggestion ? "" : "No suggestion yet. You can decide without one.";
 }
@@ -43,10 +48,20 @@ function show(served, { labels } = {}) {
   byId("mode").textContent = modeOf(item);
   byId("mode").hidden = !modeOf(item);
   drawDetails(item);
-  drawText(item, ticked());
+  showTicks();
+  if (choices.length > LABELS_THAT_FIT) {
+    const weight = ({ name, box }) => box.checked + (Number(item.suggestion?.scores[name]) || 0);
+    byId("labels").append(...choices.toSorted((a, b) => weight(b) - weight(a)).map(({ row }) => row));
+  }
   byId("title").focus({ preventScroll: true }); // Or Enter would press whichever button was last clicked.
   scrollTo(0, 0);
-  ticked()[0]?.row.scrollIntoView({ block: "nearest" });
+  byId("labels").scrollTop = 0;
+}
+
+// Ticks can be scrolled out of sight, so what Enter would save is also spelled out beside the button.
+function showTicks() {
+  drawText(item, ticked());
+  byId("answer").textContent = ticked().map(({ name }) => name).join(", ") || "No label applies";
 }
 
 // Returns whether there is something to take after all.
@@ -68,6 +83,7 @@ const takeNext = () => call(`${api}next/`, { skipped: withSkipped });
 function report(text) {
   for (const status of all(".status")) status.textContent = text;
   for (const button of all(".undo")) button.disabled = !undoable.length;
+  sessionStorage.setItem(undoStore, JSON.stringify(undoable.slice(-100)));
 }
 
 // One action at a time: a key pressed before the next item is on screen must not decide it unseen.
@@ -102,7 +118,13 @@ const skip = () => item && submit("skips/", { key: `skip-${key}` }, () => "Skipp
 
 async function undo() {
   if (!undoable.length) return;
-  const served = await call(`${api}decisions/${undoable.at(-1)}/undo/`, {});
+  const served = await call(`${api}decisions/${undoable.at(-1)}/undo/`, {}).catch((error) => {
+    if (error instanceof Refusal) {
+      undoable.pop(); // Or it would block the way to the earlier ones.
+      report("That one could not be undone");
+    }
+    throw error;
+  });
   undoable.pop();
   report("Undone");
   await show(served, served.undone.action === "label" ? served.undone : {});
@@ -111,7 +133,7 @@ async function undo() {
 // Articles may arrive, others' holds expire, and the first suggestions follow an import by seconds.
 async function poll() {
   const awaitsSuggestion = () => item && !item.suggestion && !item.audit && !touched && item.state === "open";
-  if (busy || document.hidden) return;
+  if (busy || pollingPaused || document.hidden) return;
   if (!item) {
     if ((await showEmpty()) && !item) act(async () => show(await takeNext()));
   } else if (awaitsSuggestion()) {
@@ -129,7 +151,8 @@ for (const choice of choices) {
   const restore = () => item && drawText(item, ticked());
   choice.box.addEventListener("change", () => {
     [key, touched] = [newKey(), true];
-    restore();
+    showTicks();
+    choice.row.scrollIntoView({ block: "nearest" });
   });
   for (const type of ["mouseenter", "focusin"]) choice.row.addEventListener(type, spotlight);
   for (const type of ["mouseleave", "focusout"]) choice.row.addEventListener(type, restore);
@@ -148,8 +171,9 @@ document.addEventListener("keydown", (event) => {
   else if (!busy) choice.box.click();
 });
 
-byId("save").addEventListener("click", (event) => event.detail < 2 && act(save)); // A double click is one save.
-byId("skip").addEventListener("click", () => act(skip));
+for (const [id, action] of Object.entries({ save, skip })) {
+  byId(id).addEventListener("click", (event) => event.detail < 2 && act(action)); // A double click counts once.
+}
 for (const button of all(".undo")) button.addEventListener("click", () => act(undo));
 byId("revisit").addEventListener("click", () => {
   withSkipped = true;
@@ -158,5 +182,11 @@ byId("revisit").addEventListener("click", () => {
 
 const chosen = new URLSearchParams(location.search).get("item");
 history.replaceState(null, "", location.pathname);
-act(async () => show(await (chosen ? call(`${api}next/`, { item: chosen }) : takeNext())));
+report("");
+act(async () => {
+  pollingPaused = Boolean(chosen); // If that article is refused, another must not take its place.
+  const served = await (chosen ? call(`${api}next/`, { item: chosen }) : takeNext());
+  pollingPaused = false;
+  await show(served);
+});
 setInterval(() => poll().catch(() => {}), POLL_MILLISECONDS); // A failed poll is simply tried again.

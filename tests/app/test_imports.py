@@ -3,7 +3,7 @@ import gzip
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from curation.exchange import importing
+from curation.exchange import batches
 from curation.jobs.models import Job
 from curation.jobs.running import run_job
 from curation.jobs.sweeping import release_worker, sweep
@@ -59,6 +59,21 @@ def test_labels_decide_items_unless_ignored_or_blank(manager):
         ),
         ({"id": "1", "title": "A"}, {"id": "1", "title": "A", "abstract": "More."}, True),
         ({"id": "1", "title": "A"}, {"id": "1", "title": "B"}, False),
+        (
+            {"id": "1", "doi": "10.1000/s", "title": "On masks"},
+            {"id": "2", "doi": "10.1000/s", "title": "On kidneys"},
+            False,
+        ),
+        (
+            {"id": "1", "doi": "10.1000/s", "title": "On masks"},
+            {"id": "2", "doi": "10.1000/s", "title": "On Masks."},
+            True,
+        ),
+        (
+            {"pmid": "7", "title": "Reply", "journal": "A"},
+            {"doi": "10.1000/x", "title": "Reply", "journal": "B"},
+            False,
+        ),
         ({"id": "a", "title": "Editorial"}, {"id": "b", "title": "Editorial"}, False),
         ({"doi": "10.1000/x", "title": "Reply"}, {"doi": "10.1000/y", "title": "Reply"}, False),
         ({"title": "A", "abstract": "B."}, {"pmid": "1", "title": "A", "abstract": "B."}, True),
@@ -107,8 +122,8 @@ def test_an_unreadable_file_names_the_cause_and_changes_nothing(manager, content
 
 
 def test_an_import_that_dies_resumes_with_exact_counts(manager, monkeypatch):
-    monkeypatch.setattr(importing, "BATCH", 4)
-    store = importing.store_articles
+    monkeypatch.setattr(batches, "BATCH", 4)
+    store = batches.store_articles
 
     def die_in_the_second_batch(collection, batch):
         stored = store(collection, batch)
@@ -118,7 +133,7 @@ def test_an_import_that_dies_resumes_with_exact_counts(manager, monkeypatch):
 
     reply = manager.post("imports/", records=articles(10))
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(importing, "store_articles", die_in_the_second_batch)
+        patch.setattr(batches, "store_articles", die_in_the_second_batch)
         run_job(reply.json()["id"])
     assert Article.objects.count() == 4
     release_worker(Job.objects.get().worker, crashed=True)
@@ -155,3 +170,23 @@ def test_the_demo_is_fictional_and_made_once(client, admin):
     run_job(Job.objects.get().pk)
     assert Article.objects.count() == Article.objects.filter(journal__startswith="Fictional").count() > 36
     assert admin.client.post("/api/v1/collections/litcurate-demo/trainings/").status_code == 202
+
+
+def test_a_file_judges_a_later_label_only_if_it_uses_it(manager, collection):
+    manager.imports(articles(3))
+    manager.post("labels/", name="Late")
+    assert counts(manager.imports(articles(3))) == [0, 0, 3, 0]
+    assert {len(item.judged) for item in collection.items.all()} == {7}
+    assert counts(manager.imports([*articles(3), {"title": "New", "label": "Late"}])) == [1, 3, 0, 0]
+    assert {len(item.judged) for item in collection.items.all()} == {8}
+
+
+def test_a_file_that_contradicts_itself_is_told_so(manager):
+    records = [{"pmid": "1", "title": "A", "label": label} for label in ("Treatment", "Diagnosis")]
+    assert counts(manager.imports(records)) == [1, 0, 0, 1]
+    assert counts(manager.imports(records)) == [0, 0, 1, 1]
+    assert manager.items()[0]["labels"] == ["Treatment"]
+
+
+def test_a_post_without_its_final_slash_stays_a_post(manager):
+    assert manager.post("imports", records=articles(1)).status_code == 308

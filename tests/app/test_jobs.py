@@ -29,7 +29,9 @@ def test_a_job_that_nobody_picks_up_says_so(job, manager, client):
     client.force_login(manager.user)
     assert "No worker has picked this up" in client.get("/collections/covid/imports/").text
     Heartbeat("default").beat()
-    assert "another job" in Job.objects.get().notice
+    assert "broker" in Job.objects.get().notice
+    running.claim(manager.post("imports/", records=articles(1)).json()["id"])
+    assert "another job" in Job.objects.get(pk=job.pk).notice
 
 
 def test_a_message_delivered_twice_runs_once(job):

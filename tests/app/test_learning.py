@@ -5,6 +5,7 @@ import numpy as np
 from curation.jobs.models import Job
 from curation.learning import refitting
 from curation.learning.examples import TrainingSet
+from curation.learning.quality import Audits
 from curation.library.models import UNRANKED, Item
 from curation.review.models import Suggestion
 from tests.articles import articles, true_label, unlabelled
@@ -115,3 +116,12 @@ def test_training_needs_examples_runs_once_and_names_a_bad_encoder(admin, collec
     assert job["state"] == "failed"
     assert "could not be loaded" in job["error"]
     assert not collection.versions.exists()
+
+
+def test_the_audit_sample_stays_random(manager, curator, peer, collection):
+    manager.imports(unlabelled(100))
+    first, *_, last = Item.objects.filter(audit=True).order_by("draw")
+    for item in (last, first):
+        curator.decide(curator.next(item=item.pk), "Treatment")
+    peer.decide(peer.next(item=first.pk), "Treatment")
+    assert Audits(collection).items == [first]

@@ -134,3 +134,25 @@ def test_the_server_says_how_a_decision_was_made(manager, curator, catch_up):
     assisted = Decision.objects.filter(how="assisted").first()
     assert len(assisted.shown["scores"]) == 7
     assert assisted.seconds > 0
+
+
+def test_a_skips_key_cannot_swallow_a_decision(one_item, curator):
+    item = curator.next()
+    curator.post("skips/", item=item["id"], key="k")
+    assert curator.post("decisions/", item=item["id"], labels=[], key="k").status_code == 409
+
+
+def test_after_a_skip_others_answers_may_have_been_seen(one_item, curator, peer):
+    item = curator.next()
+    skip = curator.post("skips/", item=item["id"]).json()
+    peer.decide(peer.next(), "Treatment")
+    assert curator.post(f"decisions/{skip['id']}/undo/").status_code == 409
+    assert curator.decide(item, "Treatment")["how"] == "assisted"
+
+
+def test_a_demoted_reviewer_no_longer_overrules(one_item, manager, curator, reviewer):
+    item = curator.next()
+    curator.decide(item, "Treatment")
+    reviewer.next(item=item["id"])
+    manager.post("members/", username="reviewer", role="curator")
+    assert reviewer.decide(item, "Diagnosis")["how"] == "assisted"

@@ -73,6 +73,8 @@ def test_from_an_empty_server_to_exported_labels(site, admin_page):
     press_for_next(page, "Enter")
     expect(page.locator("#desk .status")).to_have_text(f"Saved: {suggested[0]}, Case Report")
     press_for_next(page, "s")
+    page.reload()
+    expect(page.locator("#desk")).to_be_visible()
     press_for_next(page, "u")
     press_for_next(page, "u")
     assert (page.locator("#title").inner_text(), ticked(page)) == (first, [*suggested, "Case Report"])

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 # Best name first. Letter case, spaces and punctuation are ignored.
 NAMES = {
-    "local_id": ["id", "local id", "record id", "key", "central id"],
+    "local_id": ["local id", "id", "record id", "key", "central id"],
     "pmid": ["pmid", "pubmed id", "medline pmid", "pubmed"],
     "doi": ["doi", "di"],
     "title": ["title", "article title", "document title", "primary title", "ti"],
@@ -18,9 +18,10 @@ NAMES = {
     "publication_types": ["publication types", "publication type", "pub type", "document type", "item type"],
     "labels": ["labels", "label"],
     "decided_by": ["decided by"],
+    "unjudged_labels": ["unjudged labels"],
 }
 TEXT_FIELDS = ("title", "abstract", "text")
-LABEL_FIELDS = ("labels", "decided_by")
+LABEL_FIELDS = ("labels", "decided_by", "unjudged_labels")
 
 
 class AmbiguousColumns(ValueError):

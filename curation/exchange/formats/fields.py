@@ -192,4 +192,5 @@ _CLEANERS = {
     "publication_types": _distinct,
     "labels": _distinct,
     "decided_by": _line,
+    "unjudged_labels": _distinct,
 }

@@ -19,4 +19,5 @@ MAX_LENGTH = {
     "publication_types": 1_000,
     "labels": 255,
     "decided_by": 255,
+    "unjudged_labels": 255,
 }

@@ -24,6 +24,7 @@ class Record:
     publication_types: list[str] = field(default_factory=list)
     labels: list[str] | None = None  # None: nobody judged it. Empty: judged, and no label applies.
     decided_by: str = ""  # In Litcurate's own exports: how the labels were decided.
+    unjudged_labels: list[str] = field(default_factory=list)  # There too: those that nobody considered.
 
 
 @dataclass(frozen=True, slots=True)

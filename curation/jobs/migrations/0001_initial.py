@@ -18,13 +18,7 @@ class Migration(migrations.Migration):
             name="Worker",
             fields=[
                 ("name", models.TextField(primary_key=True, serialize=False)),
-                (
-                    "queue",
-                    models.CharField(
-                        choices=[("interactive", "Interactive"), ("default", "Default"), ("gpu", "Gpu")],
-                        max_length=20,
-                    ),
-                ),
+                ("queue", models.CharField(max_length=20)),
                 ("seen_at", models.DateTimeField()),
             ],
         ),

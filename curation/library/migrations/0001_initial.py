@@ -150,6 +150,7 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=200)),
                 ("description", models.TextField(default="")),
                 ("key", models.CharField(default="", max_length=1)),
+                ("added_later", models.BooleanField(default=False)),
                 (
                     "collection",
                     models.ForeignKey(
