@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from classifiers.data import Document, Examples, Label
+from curation.library.schemes import built_in_descriptions, comparable
 
 TOPIC_CORPORA = ("litcovid", "ohsumed")
 
@@ -32,7 +33,8 @@ def read(corpus: str, part: str) -> Examples:
         for row in rows
     ]
     targets = np.array([[name in _listed(row["label"]) for name in names] for row in rows], np.float32)
-    return Examples([Label(name) for name in names], documents, targets)
+    descriptions = built_in_descriptions(names)
+    return Examples([Label(name, descriptions[comparable(name)]) for name in names], documents, targets)
 
 
 def split(corpus: str, *, test: bool, limit: int | None = None) -> tuple[Examples, Examples]:

@@ -20,6 +20,7 @@ class Document:
     keywords: tuple[str, ...] = ()
     publication_types: tuple[str, ...] = ()
     embedding: Floats | None = field(default=None, compare=False)
+    synthetic: bool = False  # A reworded copy: learnt from, but never calibrated or measured on.
 
 
 @dataclass(frozen=True, slots=True)

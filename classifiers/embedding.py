@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from classifiers import compute
-from classifiers.data import Document, Floats, Label
+from classifiers.data import Document, Examples, Floats, Label
 from classifiers.encoders import DEFAULT_EMBEDDER, Encoder, load_encoder
 from classifiers.model import Progress, silent
 from classifiers.tokens import Tokens, pad, run_batches, tokenise
@@ -31,6 +31,11 @@ class Embedder:
 
     def labels(self, labels: Sequence[Label]) -> Floats:
         return self.documents([Document(label.name, f"{label.name}.", label.description) for label in labels])
+
+    def fill_examples(self, examples: Examples, progress: Progress = silent) -> Examples:
+        vectors = zip(examples.labels, self.labels(examples.labels), strict=True)
+        labels = [replace(label, embedding=vector) for label, vector in vectors]
+        return replace(examples, labels=labels, documents=self.fill(examples.documents, progress))
 
     def fill(self, documents: Sequence[Document], progress: Progress = silent) -> list[Document]:
         """The documents, each with an embedding: its own if it has one."""

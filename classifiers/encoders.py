@@ -48,11 +48,13 @@ def default_encoder(task: str = "topics") -> str:
 def load_encoder(name: str) -> Encoder:
     """From the folder or the cache if it is there, so that the network is never waited on needlessly."""
     source = resolve(name)
+    if (Path(source).is_absolute() or source.startswith(".")) and not Path(source).is_dir():
+        raise _unavailable(source, FileNotFoundError("there is no such folder"))
     with quietly():
         try:
             return _load(source, local_files_only=True)
         except Exception as error:  # transformers has no common base for the ways in which loading fails.
-            if Path(source).exists() or Path(source).is_absolute() or source.startswith("."):
+            if Path(source).exists():
                 raise _unavailable(source, error) from error
         try:
             return _load(source, local_files_only=False)

@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 from classifiers import storage
+from classifiers.augmentation.copies import augment
 from classifiers.data import Document, Examples
 from classifiers.encoders import DEFAULT_EMBEDDER
 from classifiers.model import Model, ModelError, Options, Progress, portion, silent
@@ -14,8 +15,11 @@ _CLASSES = {
     "quick": ("classifiers.quick.model", "QuickModel"),
     "lwan": ("classifiers.lwan.model", "LwanModel"),
     "blend": ("classifiers.blend", "BlendModel"),
+    "tfidf": ("classifiers.tfidf", "TfidfModel"),
 }
-_EMBEDDING_SHARE = {"quick": 0.95, "blend": 0.07}  # Of the training time, for the kinds that use embeddings.
+# Rough shares of a training's time, for its progress.
+_EMBEDDING_SHARE = {"quick": 0.9, "blend": 0.07}  # For the kinds that use embeddings.
+_TRANSLATION_SHARE = 0.5
 KINDS = tuple(_CLASSES)
 
 
@@ -32,23 +36,21 @@ def load_model(folder: Path) -> Model:
 
 
 def train(kind: str, examples: Examples, options: Options, progress: Progress = silent) -> Model:
-    """Fits a model, first adding whatever embeddings its kind wants."""
+    """Fits a model, first adding the embeddings that its kind wants and the copies that were asked for."""
     fit = model_class(kind).fit
-    if kind not in _EMBEDDING_SHARE:
-        return fit(examples, options, progress)
-    from classifiers.embedding import Embedder
+    if share := _EMBEDDING_SHARE.get(kind):
+        from classifiers.embedding import Embedder
 
-    if kind == "quick":
-        options = replace(options, encoder=options.encoder or DEFAULT_EMBEDDER)
-    embedder = Embedder(options.encoder if kind == "quick" and options.encoder else DEFAULT_EMBEDDER)
-    share = _EMBEDDING_SHARE[kind]
-    vectors = embedder.labels(examples.labels)
-    embedded = replace(
-        examples,
-        labels=[replace(label, embedding=row) for label, row in zip(examples.labels, vectors, strict=True)],
-        documents=embedder.fill(examples.documents, portion(progress, 0, share)),
-    )
-    return fit(embedded, options, portion(progress, share, 1))
+        if kind == "quick":
+            options = replace(options, encoder=options.encoder or DEFAULT_EMBEDDER)
+        embedder = Embedder(options.encoder if kind == "quick" and options.encoder else DEFAULT_EMBEDDER)
+        examples = embedder.fill_examples(examples, portion(progress, 0, share))
+        progress = portion(progress, share, 1)
+    if options.augment:
+        share = _TRANSLATION_SHARE if "back-translation" in options.augment else 0.01
+        examples = augment(examples, options, portion(progress, 0, share))
+        progress = portion(progress, share, 1)
+    return fit(examples, options, progress)
 
 
 def prepare(model: Model, documents: Sequence[Document], progress: Progress = silent) -> list[Document]:

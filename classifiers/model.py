@@ -38,6 +38,10 @@ class Options:
     preset: str = "default"
     checkpoints: Path | None = None  # Training saves here, and resumes from here if the data is the same.
     start_from: Path | None = None  # An earlier model folder to start warm from.
+    augment: tuple[str, ...] = ()  # Methods of `augmentation.copies`.
+    augment_labels: tuple[str, ...] = ()  # By default, the rare ones.
+    translators: tuple[str, ...] = ()  # The models that translate there and back. By default, Marian's.
+    via: str = "Spanish"  # For a translator that must be told the language.
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,10 @@ class HeldOut:
 def key_hashes(documents: Sequence[Document]) -> NDArray[np.uint64]:
     digests = (hashlib.blake2b(document.key.encode(), digest_size=8).digest() for document in documents)
     return np.frombuffer(b"".join(digests), dtype="<u8").copy()
+
+
+def are_real(documents: Sequence[Document]) -> Flags:
+    return np.array([not document.synthetic for document in documents], dtype=bool)
 
 
 def example_weights(examples: Examples) -> Floats:

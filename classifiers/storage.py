@@ -27,8 +27,7 @@ WEIGHTS = "weights.safetensors"
 def writing(model: Model, folder: Path) -> Iterator[Path]:
     """Yields a folder for the kind's own files, adds what all kinds share, and moves it into place."""
     folder = Path(folder).absolute()
-    if folder.exists() and not _replaceable(folder):
-        raise ModelError(f"{folder} holds something that is not a model. Choose a new or empty folder.")
+    check_destination(folder)
     staging = folder.with_name(f".{folder.name}.{uuid.uuid4().hex}")
     replaced = staging.with_name(f"{staging.name}.old")
     try:
@@ -45,6 +44,15 @@ def writing(model: Model, folder: Path) -> Iterator[Path]:
         raise ModelError(f"The model could not be saved in {folder}: {error.strerror or error}.") from error
     finally:
         shutil.rmtree(staging, ignore_errors=True)
+
+
+def check_destination(folder: Path) -> None:
+    """Worth asking before a long training, too."""
+    if folder.exists() and not _replaceable(folder):
+        raise ModelError(f"{folder} holds something that is not a model. Choose a new or empty folder.")
+    parent = next(parent for parent in folder.absolute().parents if parent.exists())
+    if not (parent.is_dir() and os.access(parent, os.W_OK)):
+        raise ModelError(f"The model could not be saved in {folder}: {parent} is not a writable folder.")
 
 
 def write_arrays(path: Path, arrays: dict[str, NDArray[Any]]) -> None:

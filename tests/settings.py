@@ -8,7 +8,8 @@ import tempfile
 for name in [name for name in os.environ if name.startswith("LITCURATE_") and "_TEST_" not in name]:
     del os.environ[name]
 os.environ["LITCURATE_HOME"] = tempfile.mkdtemp(prefix="litcurate-tests-")
-os.environ["LITCURATE_EUTILS_URL"] = "http://127.0.0.1:1/"  # Tests that need PubMed start their own.
+for service in ("EUTILS", "LITCOVID", "OHSUMED", "WORDNET"):  # A test that needs one starts its own.
+    os.environ[f"LITCURATE_{service}_URL"] = "http://127.0.0.1:1/"
 os.environ["LITCURATE_DATABASE_URL"] = os.environ.get("LITCURATE_TEST_DATABASE_URL", "")
 atexit.register(shutil.rmtree, os.environ["LITCURATE_HOME"], ignore_errors=True)
 

@@ -29,6 +29,7 @@ from classifiers.model import (
     Options,
     Progress,
     always_labelled,
+    are_real,
     example_weights,
     key_hashes,
     portion,
@@ -194,7 +195,7 @@ def _split(documents: Sequence[Document], weights: Floats) -> tuple[Flags, Flags
             f"An LWAN needs {MIN_EXAMPLES} different labelled examples, and there are {judged.sum()}. "
             "Label some more; the quick model works meanwhile."
         )
-    return judged & ~held, held
+    return judged & ~held, held & are_real(documents)
 
 
 def _class_weights(targets: Floats, weights: Floats, settings: Settings) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,6 +19,7 @@ from classifiers.model import (
     Options,
     Progress,
     always_labelled,
+    are_real,
     example_weights,
     key_hashes,
     portion,
@@ -81,8 +83,11 @@ class QuickModel(Model):
     @classmethod
     def fit(cls, examples: Examples, options: Options, progress: Progress = silent) -> Self:
         """Documents with nothing judged are welcome: they show which words and meanings are usual."""
-        documents, targets, weights = examples.documents, examples.targets, example_weights(examples)
+        weights, real = example_weights(examples), are_real(examples.documents)
         wording, words = Wording.fit(examples, weights, options.seed, portion(progress, 0, 0.7))
+        # Only the words learn from copies: the other views leave one example out, and its copy would stay in.
+        documents = list(compress(examples.documents, real))
+        targets, weights, words = examples.targets[real], weights[real], words[real]
         interplay = Interplay.fit(words, targets, weights)
         logits, joint, embedded = interplay.apply(words), None, np.zeros(0, bool)
         if size := _embedding_size(examples):

@@ -13,7 +13,7 @@ from sklearn.svm import LinearSVC
 from classifiers.calibration import Belief, combine, fit_combination
 from classifiers.data import Document, Examples, Floats
 from classifiers.evidence import WordWeights
-from classifiers.model import Progress, key_hashes, portion
+from classifiers.model import Progress, are_real, key_hashes, portion
 from classifiers.words import Counts, Integers, Vocabulary, count_documents
 
 BATCH = 1000
@@ -55,7 +55,9 @@ class Wording:
                 machine = machines[:, column] = _fit_machine(rows, truth[:, column], fold_mass, seed)
                 margins[left_out, column] = features[left_out] @ machine[:-1] + machine[-1]
         signals = [margins, (features @ described.T).toarray()]
-        coefficients = fit_combination(signals, targets, weights, _BELIEFS)
+        coefficients = fit_combination(
+            signals, targets, weights * are_real(examples.documents)[:, None], _BELIEFS
+        )
         margin, description, intercept = coefficients.T
         merged = machines[:-1] * margin + described.T.toarray() * description
         words = WordWeights([label.name for label in labels], vocabulary, merged.astype(np.float16))

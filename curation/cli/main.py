@@ -8,7 +8,11 @@ from importlib import import_module
 from pathlib import Path
 
 SERVER_COMMANDS = ("serve", "web", "worker", "scheduler", "token", "link")
-FILE_COMMANDS = ("read", "train", "predict", "evaluate")
+FILE_COMMANDS = {  # They need no Django. By the module that holds each.
+    "read": "files",
+    "datasets": "datasets",
+    **dict.fromkeys(("train", "predict", "evaluate"), "modelling"),
+}
 
 
 def port(text: str) -> int:
@@ -49,12 +53,30 @@ def build_parser() -> argparse.ArgumentParser:
 
     train = add("train", "Train a model on a labelled file, with no database")
     train.add_argument("file", metavar="FILE", type=Path)
-    train.add_argument("--model", required=True, metavar="KIND", help="quick, lwan or blend")
+    train.add_argument("--model", required=True, metavar="KIND", help="quick, lwan, blend or tfidf")
     train.add_argument("--out", required=True, metavar="DIR", type=Path)
     train.add_argument("--encoder", metavar="NAME", help="a short name, hub name or folder")
     train.add_argument("--unlabelled", metavar="FILE", type=Path, help="more text, for kinds that can use it")
     train.add_argument("--cut", choices=["f1"], help="cut scores where F1 is best (the default for topics)")
     train.add_argument("--seed", metavar="N", type=seed, default=0)
+    train.add_argument("--preset", default="default", help="the LWAN's settings: default or paper")
+    train.add_argument("--start-from", metavar="DIR", type=Path, help="an earlier LWAN to start warm from")
+    copies = train.add_argument_group("reworded copies of the examples of rare labels")
+    copies.add_argument("--augment", action="append", choices=["synonyms", "back-translation"], default=[])
+    copies.add_argument(
+        "--augment-label", action="append", metavar="LABEL", default=[], help="just this label"
+    )
+    copies.add_argument(
+        "--translators", nargs=2, metavar=("THERE", "BACK"), default=[], help="instead of Marian"
+    )
+    copies.add_argument("--via", metavar="LANGUAGE", default="Spanish", help="for T5 translators")
+
+    datasets = add("datasets", "Download a public labelled set, and print its files' paths")
+    datasets.add_argument("action", choices=["get"])
+    datasets.add_argument("name", choices=["litcovid", "ohsumed"])
+    datasets.add_argument(
+        "--out", metavar="DIR", type=Path, help="by default, a new folder of the set's name"
+    )
 
     for name, summary in (
         ("predict", "Print labels, scores and evidence for each record, as JSON Lines"),
@@ -88,7 +110,7 @@ def main() -> None:
 
         django.setup()
     arguments = build_parser().parse_args()
-    module = "files" if command == "read" else "modelling" if command in FILE_COMMANDS else "server"
+    module = FILE_COMMANDS.get(command, "server")
     try:
         getattr(import_module(f"curation.cli.{module}"), command)(arguments)
     except KeyboardInterrupt:

@@ -1,6 +1,7 @@
 """Training and using models on files, with no database."""
 
 import json
+import shutil
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
@@ -9,12 +10,13 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from tqdm import tqdm
 
 from classifiers import kinds, metrics
 from classifiers.data import Document, Examples, Floats, Label
-from classifiers.model import ModelError, Options, Progress
+from classifiers.model import ModelError, Options
+from classifiers.storage import check_destination
 from curation.cli.files import records_in
+from curation.cli.progress import progress_bar
 from curation.exchange.formats.record import Record
 from curation.library.schemes import built_in_descriptions, comparable
 
@@ -27,18 +29,6 @@ def model_errors_end_the_command() -> Iterator[None]:
         yield
     except ModelError as error:
         sys.exit(str(error))
-
-
-@contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """On standard error, and only for a terminal."""
-    with tqdm(total=1, disable=None, leave=False, bar_format="{l_bar}{bar}| {remaining} left") as bar:
-
-        def report(fraction: float, phrase: str) -> None:
-            bar.set_description(phrase, refresh=False)
-            bar.update(fraction - bar.n)
-
-        yield report
 
 
 def as_document(record: Record) -> Document:
@@ -85,6 +75,7 @@ def labelled_records(path: Path) -> list[Record]:
 @model_errors_end_the_command()
 def train(arguments: Namespace) -> None:
     kinds.model_class(arguments.model)
+    check_destination(arguments.out)
     records = labelled_records(arguments.file)
     names, count = label_names(records), len(records)
     if arguments.unlabelled:
@@ -95,9 +86,23 @@ def train(arguments: Namespace) -> None:
         documents=[as_document(record) for record in records],
         targets=targets_of(records, names),
     )
+    out = arguments.out.resolve()
+    checkpoints = out.with_name(f".{out.name}.checkpoints")  # So that the same command resumes after a crash.
+    options = Options(
+        encoder=arguments.encoder,
+        seed=arguments.seed,
+        preset=arguments.preset,
+        checkpoints=checkpoints,
+        start_from=arguments.start_from,
+        augment=tuple(dict.fromkeys(arguments.augment)),
+        augment_labels=tuple(arguments.augment_label),
+        translators=tuple(arguments.translators),
+        via=arguments.via,
+    )
     with progress_bar() as progress:
-        model = kinds.train(arguments.model, examples, Options(arguments.encoder, arguments.seed), progress)
-    model.save(arguments.out)
+        model = kinds.train(arguments.model, examples, options, progress)
+    model.save(out)
+    shutil.rmtree(checkpoints, ignore_errors=True)
     print(f"Trained {model.kind} on {count:,} records and saved it in {arguments.out}.", file=sys.stderr)
 
 

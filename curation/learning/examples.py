@@ -1,7 +1,10 @@
 """A collection's items, as the models take them."""
 
 import hashlib
+import json
 from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Self
 
 import numpy as np
 from django.conf import settings
@@ -53,21 +56,11 @@ def targets_of(items: Sequence[Item | Decision], label_ids: Sequence[int]) -> da
 
 
 class TrainingSet:
-    """What the collection's decisions teach just now."""
+    """What a collection's decisions teach."""
 
-    def __init__(self, collection: Collection, *, with_unlabelled: bool = False) -> None:
-        labels = list(collection.labels.select_related("embedding"))
-        items = [item for chunk in in_chunks(for_models(trainable_items(collection)), 5000) for item in chunk]
+    def __init__(self, labels: list[Label], items: list[Item]) -> None:
         self.label_ids = [label.pk for label in labels]
-        self.size = len(items)
-        if with_unlabelled and self.size < FEWEST_DOCUMENTS:
-            known = {item.pk for item in items}
-            unlabelled = open_items(collection, audit=False).filter(decided_by="").order_by("draw")
-            items += [
-                item
-                for item in for_models(unlabelled)[: FEWEST_DOCUMENTS - self.size]
-                if item.pk not in known
-            ]
+        self.size = sum(bool(item.judged) for item in items)
         self.examples = data.Examples(
             labels=[as_model_label(label) for label in labels],
             documents=documents_of(items),
@@ -75,6 +68,35 @@ class TrainingSet:
             weights=np.array([TRAINING_WEIGHTS.get(item.decided_by, 1) for item in items], np.float32),
         )
         self.fingerprint = _fingerprint(self.examples, [item.revision for item in items])
+
+    @classmethod
+    def current(cls, collection: Collection) -> Self:
+        items = {
+            item.pk: item
+            for chunk in in_chunks(for_models(trainable_items(collection)), 5000)
+            for item in chunk
+        }
+        if missing := max(FEWEST_DOCUMENTS - len(items), 0):
+            unlabelled = open_items(collection, audit=False).filter(decided_by="").order_by("draw")
+            items = items | {item.pk: item for item in for_models(unlabelled)[:missing]}
+        return cls(list(collection.labels.select_related("embedding")), list(items.values()))
+
+    @classmethod
+    def pinned(cls, collection: Collection, path: Path) -> Self:
+        """As it was at the first call: a checkpoint is of use only with the data that it came from."""
+        if not path.exists():
+            verdicts = (
+                trainable_items(collection).order_by("pk").values_list("pk", "labels", "judged", "decided_by")
+            )
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.with_suffix(".part").write_text(json.dumps([list(verdicts), list(collection.label_names())]))
+            path.with_suffix(".part").replace(path)
+        rows, label_ids = json.loads(path.read_text())
+        found = for_models(collection.items.all()).in_bulk([row[0] for row in rows])
+        for pk, *verdict in rows:
+            found[pk].labels, found[pk].judged, found[pk].decided_by = verdict
+        labels = collection.labels.filter(pk__in=label_ids).select_related("embedding")
+        return cls(list(labels), [found[row[0]] for row in rows])
 
 
 def _fingerprint(examples: data.Examples, revisions: list[int]) -> str:

@@ -13,6 +13,7 @@ class ModelVersion(models.Model):
     number = models.PositiveIntegerField()
     kind = models.CharField(max_length=20)
     encoder = models.TextField(default="")
+    augmentation = models.TextField(default="")
     label_ids = models.JSONField()  # In the order of the model's columns.
     fingerprint = models.CharField(max_length=64)  # Of the training data.
     examples = models.PositiveIntegerField()

@@ -1,27 +1,17 @@
-from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from classifiers.encoders import ENCODERS
 from curation.accounts.authentication import signed_in
 from curation.jobs.models import Job
 from curation.learning import services
 from curation.learning.examples import trainable_items
+from curation.learning.forms import TrainingForm
 from curation.library.access import collection_for
 from curation.library.models import Role
 from curation.library.pages import render_in
 from curation.web.pages import refusals_shown_on, submitted
-
-
-class TrainingForm(forms.Form):
-    encoder = forms.CharField(
-        required=False,
-        max_length=500,
-        help_text=f"One of {', '.join(ENCODERS)}, a hub name, or a folder on the server. "
-        "By default, pubmedbert on a GPU and minilm on a CPU.",
-    )
 
 
 def models(request: HttpRequest, slug: str) -> HttpResponse:
@@ -53,7 +43,7 @@ def version_detail(request: HttpRequest, slug: str, number: int) -> HttpResponse
 
 @require_POST
 def make_live(request: HttpRequest, slug: str, number: int) -> HttpResponse:
-    deep_versions = collection_for(request, slug, Role.MANAGER).versions.exclude(kind="quick")
+    deep_versions = collection_for(request, slug, Role.MANAGER).versions.filter(kind="lwan")
     services.make_live(get_object_or_404(deep_versions, number=number))
     messages.success(request, f"Version {number} is live. The articles will be scored with it again.")
     return redirect("models", slug)

@@ -56,7 +56,7 @@ def run_refit(run: Run) -> dict[str, Any]:
 
 def _up_to_date_model(run: Run, audits: Audits) -> tuple[ModelVersion, QuickModel]:
     started, collection = time.monotonic(), run.job.collection
-    data = TrainingSet(collection, with_unlabelled=True)
+    data = TrainingSet.current(collection)
     if live := collection.versions.filter(
         number=collection.quick_version, fingerprint=data.fingerprint
     ).first():
@@ -66,7 +66,7 @@ def _up_to_date_model(run: Run, audits: Audits) -> tuple[ModelVersion, QuickMode
     metrics = audits.measure(
         data.label_ids, model.labels, model.choose(model.scores(documents_of(audits.items)))
     )
-    return publish(run, model, data, metrics, started), model
+    return publish(run, model, data, metrics, started, live=True), model
 
 
 def _suggest(run: Run, suggester: Suggester, ids: list[int], as_of: int) -> tuple[list[int], Floats]:

@@ -1,5 +1,7 @@
 """What a manager can ask of the models."""
 
+from collections.abc import Iterable, Sequence
+
 from django.core.exceptions import PermissionDenied
 
 from classifiers.model import MIN_EXAMPLES
@@ -12,27 +14,46 @@ from curation.library.locking import writing
 from curation.library.models import Collection
 from curation.web.errors import Conflict, Refused
 
-TRAINABLE_KINDS = ("lwan", "blend", "quick")
+TITLES = {"lwan": "Train the LWAN", "quick": "Train a quick model", "tfidf": "Train the TF-IDF baseline"}
 
 
 def start_training(
-    collection: Collection, user: User, *, model: str = "lwan", encoder: str = "", seed: int = 0
+    collection: Collection,
+    user: User,
+    *,
+    model: str = "lwan",
+    encoder: str = "",
+    preset: str = "default",
+    seed: int = 0,
+    warm_start: bool = False,
+    augment: Iterable[str] = (),
+    translators: Sequence[str] = (),
 ) -> Job:
-    """`lwan` and `blend` are the same request, since a live LWAN is always blended with the quick model."""
-    if encoder and not user.is_admin:
-        raise PermissionDenied("Only an admin may name an encoder.")
+    model = "lwan" if model == "blend" else model  # A live LWAN is always blended with the quick model.
+    if (encoder or translators) and not user.is_admin:
+        raise PermissionDenied("Only an admin may name an encoder or a translator.")
+    if model != "lwan" and (encoder or warm_start or preset != "default"):
+        raise Refused("Only the LWAN takes an encoder, a preset or a warm start.")
+    if warm_start and not collection.deep_version:
+        raise Refused("There is no live LWAN to start from.", field="warm_start")
     job = Job(collection=collection, created_by=user)
-    if model == "quick":
-        if encoder:
-            raise Refused("The quick model uses the server's embedder; it takes no encoder.", field="encoder")
+    if model == "quick" and not augment:
         job.kind, job.queue, job.title = "refit", Queue.INTERACTIVE, "Refit the quick model"
         return enqueue(job)
-    job.kind, job.queue, job.title = "train", Queue.GPU, "Train the LWAN"
-    job.params = {"encoder": encoder or None, "seed": seed}
+    job.kind, job.queue, job.title = "train", Queue.GPU, TITLES[model]
+    job.params = {
+        "model": model,
+        "encoder": encoder,
+        "preset": preset,
+        "seed": seed,
+        "start_from": collection.deep_version if warm_start else None,
+        "augment": sorted(set(augment)),
+        "translators": list(translators),
+    }
     with writing(collection):
         if (count := trainable_items(collection)[:MIN_EXAMPLES].count()) < MIN_EXAMPLES:
             raise Refused(
-                f"The LWAN needs at least {MIN_EXAMPLES} labelled articles besides the audit items; "
+                f"Training needs at least {MIN_EXAMPLES} labelled articles besides the audit items; "
                 f"this collection has {count}. Review or import some more."
             )
         if under_way := collection.jobs.filter(kind="train", state__in=Job.ACTIVE).first():

@@ -1,9 +1,11 @@
-"""The job that fine-tunes the deep model."""
+"""The job that trains a model on request."""
 
 import time
 from typing import Any
 
-from classifiers.kinds import model_class
+from django.conf import settings
+
+from classifiers import kinds
 from classifiers.model import Options
 from curation.jobs.running import Run
 from curation.learning.examples import TrainingSet, documents_of
@@ -14,12 +16,22 @@ from curation.learning.versions import publish
 
 @model_errors_fail_the_job()
 def run_training(run: Run) -> dict[str, Any]:
-    started, collection = time.monotonic(), run.job.collection
-    run.report(0, "Loading the encoder")
-    data = TrainingSet(collection)
-    options = Options(**run.job.params, checkpoints=run.job.folder / "checkpoints")
-    model = model_class("lwan").fit(data.examples, options, run.stage(0, 0.99))
-    audits = Audits(collection)
-    chosen = model.choose(model.scores(documents_of(audits.items), run.stage(0.99, 1)))
-    version = publish(run, model, data, audits.measure(data.label_ids, model.labels, chosen), started)
+    started, collection, params = time.monotonic(), run.job.collection, run.job.params
+    run.report(0, "Preparing")
+    data = TrainingSet.pinned(collection, run.job.folder / "examples.json")
+    options = Options(
+        encoder=settings.EMBEDDER if params["model"] == "quick" else params["encoder"] or None,
+        seed=params["seed"],
+        preset=params["preset"],
+        checkpoints=run.job.folder / "checkpoints",
+        start_from=collection.model_folder(params["start_from"]) if params["start_from"] else None,
+        augment=tuple(params["augment"]),
+        translators=tuple(params["translators"]),
+    )
+    model = kinds.train(params["model"], data.examples, options, run.stage(0, 0.99))
+    audits, measuring = Audits(collection), run.stage(0.99, 1)
+    scores = model.scores(kinds.prepare(model, documents_of(audits.items), measuring), measuring)
+    metrics = audits.measure(data.label_ids, model.labels, model.choose(scores))
+    # The other kinds are trained to be compared: the quick model that is live is the one that refits.
+    version = publish(run, model, data, metrics, started, live=model.kind == "lwan")
     return {"version": version.number, "examples": version.examples, "metrics": version.metrics}

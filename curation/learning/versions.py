@@ -18,7 +18,7 @@ KEPT_QUICK_VERSIONS = 3
 
 
 def publish(
-    run: Run, model: Model, data: TrainingSet, metrics: dict[str, Any], started: float
+    run: Run, model: Model, data: TrainingSet, metrics: dict[str, Any], started: float, *, live: bool
 ) -> ModelVersion:
     """The version appears, and goes live, only once its folder is whole and if the job is still ours."""
     staging = run.job.folder / f"model-{run.job.claim}"
@@ -30,6 +30,7 @@ def publish(
             number=(collection.versions.aggregate(last=Max("number"))["last"] or 0) + 1,
             kind=model.kind,
             encoder=model.encoder or "",
+            augmentation=" and ".join(run.job.params.get("augment", [])),
             label_ids=data.label_ids,
             fingerprint=data.fingerprint,
             examples=data.size,
@@ -42,13 +43,14 @@ def publish(
         if version.folder.exists():  # Left by an attempt that died before its row was committed.
             shutil.rmtree(version.folder)
         staging.rename(version.folder)
-        make_live(version)
+        if live:
+            make_live(version)
     _prune(collection)
     return version
 
 
 def _prune(collection: Collection) -> None:
-    """Quick versions come every few seconds and can be made again. Deep ones are kept."""
-    for version in collection.versions.filter(kind="quick")[KEPT_QUICK_VERSIONS:]:
+    """Refits come every few seconds and can be made again. Trainings are kept."""
+    for version in collection.versions.filter(kind="quick", augmentation="")[KEPT_QUICK_VERSIONS:]:
         version.delete()
         shutil.rmtree(version.folder, ignore_errors=True)

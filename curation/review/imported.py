@@ -23,7 +23,7 @@ def record_imported_labels(job: Job, verdicts: Sequence[tuple[Item, Verdict]]) -
     news, changed = [], {}
     for item, verdict in verdicts:
         imported = [decision for decision in standing[item.pk] if decision.how == How.IMPORTED]
-        if not any(_says_as_much(known, verdict) for known in (item, *imported[-1:])):
+        if not (_says_as_much(item, verdict) or (imported and _says_as_much(imported[-1], verdict))):
             decision = Decision(
                 collection_id=job.collection_id,
                 item_id=item.pk,

@@ -2,10 +2,13 @@ import shutil
 
 import numpy as np
 
+from classifiers import blend
 from curation.jobs.models import Job
 from curation.learning import refitting
 from curation.learning.examples import TrainingSet
+from curation.learning.models import Scoreboard
 from curation.learning.quality import Audits
+from curation.learning.services import make_live
 from curation.library.models import UNRANKED, Item
 from curation.review.models import Suggestion
 from tests.articles import articles, true_label, unlabelled
@@ -55,7 +58,7 @@ def test_audit_items_are_measured_but_never_trained_on(manager, collection, catc
     manager.imports(articles(100))
     catch_up()
     audit_ids = {str(item.pk) for item in Item.objects.filter(audit=True)}
-    trained = {document.key for document in TrainingSet(collection, with_unlabelled=True).examples.documents}
+    trained = {document.key for document in TrainingSet.current(collection).examples.documents}
     assert audit_ids and not audit_ids & trained
     version = manager.get("models/").json()[0]
     assert (version["examples"], version["metrics"]["imported"]["count"]) == (len(trained), len(audit_ids))
@@ -65,7 +68,7 @@ def test_a_label_added_later_is_unknown_for_earlier_items(manager, collection, c
     manager.imports(articles(30) + unlabelled(5, 31))
     manager.post("labels/", name="Long COVID", description="Symptoms that persist")
     catch_up()
-    targets = TrainingSet(collection).examples.targets
+    targets = TrainingSet.current(collection).examples.targets[:20]
     assert np.isnan(targets[:, -1]).all() and not np.isnan(targets[:, :-1]).any()
     assert all("Long COVID" in item["suggestion"]["scores"] for item in suggested(manager))
 
@@ -125,3 +128,47 @@ def test_the_audit_sample_stays_random(manager, curator, peer, collection):
         curator.decide(curator.next(item=item.pk), "Treatment")
     peer.decide(peer.next(item=first.pk), "Treatment")
     assert Audits(collection).items == [first]
+
+
+def test_a_baseline_is_measured_but_does_not_go_live(client, manager, catch_up):
+    manager.imports(articles(60))
+    catch_up()
+    client.force_login(manager.user)
+    client.post("/collections/covid/models/", {"model": "tfidf"})
+    catch_up()
+    baseline, quick, *_ = manager.get("models/").json()
+    assert (baseline["kind"], baseline["live"], quick["live"]) == ("tfidf", False, True)
+    assert baseline["metrics"]["imported"]["micro"]["f1"] > 0.9
+
+
+def test_a_training_that_resumes_keeps_the_data_it_began_with(manager, curator, collection, tmp_path):
+    manager.imports(articles(30) + unlabelled(5, 31))
+    before = TrainingSet.pinned(collection, tmp_path / "pinned.json")
+    curator.decide(curator.next(), "Treatment")
+    curator.decide(curator.next(item=int(before.examples.documents[0].key)), "Mechanism")
+    manager.post("labels/", name="Late")
+    assert TrainingSet.pinned(collection, tmp_path / "pinned.json").fingerprint == before.fingerprint
+
+
+def test_a_live_lwan_is_blended_in_and_can_start_the_next(
+    manager, curator, collection, catch_up, monkeypatch
+):
+    # So few easy examples cannot prove that the LWAN helps, which the mixer otherwise demands.
+    for name, value in {"_FEWEST_SHARED": 0, "_LEAST_GAIN": -np.inf, "_FEWEST_POSITIVES": 0}.items():
+        monkeypatch.setattr(blend, name, value)
+    manager.imports(articles(30) + unlabelled(9, 31))
+    assert manager.post("trainings/", warm_start=True).status_code == 400
+    first = manager.finish(manager.post("trainings/", model="blend"))["result"]["version"]
+    assert "score" in catch_up()
+    assert {item["suggestion"]["deep_version"] for item in suggested(manager)} == {first}
+    item = curator.next()
+    assert item["suggestion"]["labels"] == [true_label(item)]
+    assert item["suggestion"]["evidence"][true_label(item)]
+    assert Scoreboard.objects.get().blended
+
+    manager.post("labels/", name="Late")
+    second = manager.finish(manager.post("trainings/", warm_start=True))["result"]["version"]
+    assert collection.versions.get(number=second).details["warm_start"]
+    make_live(collection.versions.get(number=first))
+    catch_up()
+    assert {item["suggestion"]["deep_version"] for item in suggested(manager)} == {first}

@@ -1,7 +1,8 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.system.harness import PASSWORD, Site, program
+from tests.programs import program
+from tests.system.harness import PASSWORD, Site
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import signal
 import socket
 import subprocess
@@ -13,20 +12,10 @@ from pathlib import Path
 
 import httpx
 import psutil
-import pytest
 
 REPOSITORY = Path(__file__).parents[2]
 LITCURATE = str(Path(sys.executable).with_name("litcurate"))
 PASSWORD = "plum-orbit-7"
-
-
-def program(*names, folders=()):
-    path = os.pathsep.join([os.environ["PATH"], *map(str, folders)])
-    for name in names:
-        if found := shutil.which(name, path=path):
-            return found
-    give_up = pytest.fail if os.environ.get("LITCURATE_TEST_REQUIRE_PROGRAMS") else pytest.skip
-    return give_up(f"{names[0]} is not installed")
 
 
 def free_port():

@@ -7,7 +7,8 @@ import sys
 import httpx
 import pytest
 
-from tests.system.harness import PASSWORD, REPOSITORY, program
+from tests.programs import program
+from tests.system.harness import PASSWORD, REPOSITORY
 
 
 def pip(*arguments):

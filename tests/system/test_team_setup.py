@@ -12,7 +12,8 @@ import pytest
 import yaml
 
 from tests.articles import articles, as_csv, as_pubmed_xml, true_label
-from tests.system.harness import REPOSITORY, free_port, program, wait_for
+from tests.programs import program
+from tests.system.harness import REPOSITORY, free_port, wait_for
 from tests.system.teamwork import review_everything_at_once
 
 

@@ -82,6 +82,7 @@ class Migration(migrations.Migration):
                 ("number", models.PositiveIntegerField()),
                 ("kind", models.CharField(max_length=20)),
                 ("encoder", models.TextField(default="")),
+                ("augmentation", models.TextField(default="")),
                 ("label_ids", models.JSONField()),
                 ("fingerprint", models.CharField(max_length=64)),
                 ("examples", models.PositiveIntegerField()),
