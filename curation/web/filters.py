@@ -29,3 +29,13 @@ def interval(bounds: list[float]) -> str:
 def pairs(mapping: dict[str, Any]) -> list[tuple[str, Any]]:
     """Sorted by key, as PostgreSQL keeps no order. Unlike `.items`, it survives a key called "items"."""
     return sorted(mapping.items()) if mapping else []
+
+
+@register.filter
+def largest_first(metrics: dict[str, Any]) -> list[tuple[str, Any]]:
+    return sorted(pairs(metrics), key=lambda source: -source[1]["count"])
+
+
+@register.filter
+def basename(name: str) -> str:
+    return name.rstrip("/").rpartition("/")[2]

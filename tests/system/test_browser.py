@@ -101,9 +101,9 @@ def test_from_an_empty_server_to_exported_labels(site, admin_page):
     training.get_by_role("link").click()
     expect(page.locator("h1")).to_contain_text("lwan")
     expect(page.locator("caption")).to_have_text(
-        [re.compile("curators decided"), re.compile("imported labels")]
+        [re.compile("imported labels"), re.compile("curators decided")]
     )
-    expect(page.locator(".metrics").last.get_by_role("row", name="Treatment")).to_contain_text(
+    expect(page.locator(".metrics").first.get_by_role("row", name="Treatment")).to_contain_text(
         re.compile(r"\d\.\d{3}")
     )
     assert sum(version["kind"] == "lwan" for version in api.read("models/")) == 1

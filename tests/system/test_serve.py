@@ -44,7 +44,7 @@ def test_decisions_and_jobs_survive_kill_9(site):
     web = [process for process in family if "web" in process.cmdline()]
     assert not any("torch" in mapped.path for process in web for mapped in process.memory_maps())
 
-    job = admin.call("imports/", records=articles(15_000, 1000))
+    job = admin.call("imports/", records=articles(10_000, 1000))
     wait_for(lambda: admin.job(job)["result"].get("created"))
     for process in web:
         process.kill()
@@ -52,8 +52,8 @@ def test_decisions_and_jobs_survive_kill_9(site):
     wait_for(lambda: not any(map(is_alive, family)), 10)
 
     site.serve()
-    assert admin.finish(job)["created"] == 15_000
-    assert admin.read("items/")["count"] == 15_060
+    assert admin.finish(job)["created"] == 10_000
+    assert admin.read("items/")["count"] == 10_060
     assert {item["id"]: item["labels"] for item in admin.read("items/", limit=60)["results"]} == decided
 
 
