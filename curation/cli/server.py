@@ -8,6 +8,7 @@ from argparse import Namespace
 
 from celery.exceptions import SecurityWarning
 from django.conf import settings
+from django.utils.module_loading import import_string
 
 from curation.accounts import services as accounts
 from curation.accounts.models import User
@@ -20,6 +21,7 @@ from curation.jobs.scheduler import run_scheduler
 from curation.web.errors import Refused
 
 WORKER_NICENESS = {"interactive": 5, "default": 5, "gpu": 15}  # Pages come first, and training last.
+WARM_FOR = {"interactive": "refit", "default": "import"}  # So that no first job waits for its libraries.
 
 
 def serve(arguments: Namespace) -> None:
@@ -51,6 +53,8 @@ def web(arguments: Namespace) -> None:
 
 
 def worker(arguments: Namespace) -> None:
+    from kombu.transport.sqlalchemy import Transport as SqlTransport
+
     die_with_supervisor()
     os.nice(WORKER_NICENESS[arguments.queue])
     if arguments.queue != "gpu":  # Idle library threads spin, and would take cores from the others.
@@ -60,6 +64,9 @@ def worker(arguments: Namespace) -> None:
     gc.set_threshold(
         20_000
     )  # Jobs make rows by the thousand; by default a fifth of their time is collection.
+    SqlTransport.polling_interval = 0.25  # The embedded broker's; as an option, it would go to SQLAlchemy.
+    if kind := WARM_FOR.get(arguments.queue):
+        import_string(settings.JOB_RUNNERS[kind])
     Heartbeat(arguments.queue).start()
     # A solo worker does not fork, which CUDA requires, and its models stay warm.
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]

@@ -9,7 +9,7 @@ from django.utils.module_loading import import_string
 
 logger = logging.getLogger(__name__)
 
-SECONDS_BETWEEN_TICKS = 1
+SECONDS_BETWEEN_TICKS = 0.5
 
 
 def run_scheduler() -> None:

@@ -41,11 +41,12 @@ class KnownItems:
     def __init__(self, collection: Collection, incoming: Sequence[Article]) -> None:
         self._by_key: dict[tuple[str, object], list[Item]] = defaultdict(list)
         article_ids: set[int] = set()
+        all_have_pmids = all(article.pmid for article in incoming)
         for key in KEYS:
             values = {getattr(article, key) for article in incoming} - {None}
-            article_ids.update(
-                collection.articles.filter(**{f"{key}__in": values}).values_list("pk", flat=True)
-            )
+            found = collection.articles.filter(**{f"{key}__in": values}).values_list("pk", "pmid")
+            # One with another PMID could never match, so it is not worth loading.
+            article_ids.update(pk for pk, pmid in found if key == "pmid" or not (pmid and all_have_pmids))
         for item in Item.objects.filter(article__in=article_ids).select_related("article").order_by("pk"):
             self.add(item)
 
