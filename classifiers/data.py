@@ -20,6 +20,7 @@ class Document:
     keywords: tuple[str, ...] = ()
     publication_types: tuple[str, ...] = ()
     embedding: Floats | None = field(default=None, compare=False)
+    group: str = ""  # Sentences of one document share it, and then splits and folds hash it instead.
     synthetic: bool = False  # A reworded copy: learnt from, but never calibrated or measured on.
 
 

@@ -17,6 +17,7 @@ NAMES = {
     "keywords": ["keywords", "keyword", "author keywords", "manual tags"],
     "publication_types": ["publication types", "publication type", "pub type", "document type", "item type"],
     "labels": ["labels", "label"],
+    "group": ["group"],
     "decided_by": ["decided by"],
     "unjudged_labels": ["unjudged labels"],
 }
@@ -39,6 +40,8 @@ def find_columns(names: tuple[str, ...], *, labels: bool) -> dict[str, int]:
     if not {"title", "abstract"} & {_FIELDS.get(name) for name in plain_names}:
         # An article's source is its journal. A sentence's is not.
         plain_names = ["" if name == "source" else name for name in plain_names]
+    else:
+        plain_names = ["" if name == "group" else name for name in plain_names]
     columns: dict[str, int] = {}
     for name, field in _FIELDS.items():
         if name not in plain_names or (field in LABEL_FIELDS and not labels):

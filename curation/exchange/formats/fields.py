@@ -180,6 +180,7 @@ def _nested_too_deeply(value: dict[object, object]) -> bool:
 
 _CLEANERS = {
     "local_id": _line,
+    "group": _line,
     "pmid": clean_pmid,
     "doi": _doi,
     "title": _line,

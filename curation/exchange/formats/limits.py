@@ -9,6 +9,7 @@ MAX_LIST_ITEMS = 20_000  # Consortium papers list over 15,000 authors.
 # In characters. For a list, the length of one item.
 MAX_LENGTH = {
     "local_id": 255,
+    "group": 255,
     "doi": 255,
     "title": 10_000,
     "abstract": 100_000,

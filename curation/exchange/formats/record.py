@@ -17,6 +17,7 @@ class Record:
     title: str = ""
     abstract: str = ""
     text: str = ""  # A lone sentence, in place of title and abstract.
+    group: str = ""  # Sentences of one document, product or company: they stay on one side of every split.
     journal: str = ""
     year: int | None = None
     authors: list[str] = field(default_factory=list)
