@@ -1,0 +1,19 @@
+"""Markdown, by way of HTML."""
+
+import re
+
+from markdown_it import MarkdownIt
+
+from curation.exchange.documents import limits
+from curation.exchange.documents.content import Content
+from curation.exchange.documents.html import read_html
+
+
+def read_markdown(text: str) -> Content:
+    limits.check(len(text), limits.MAX_CHARACTERS, "characters")
+    # CommonMark has no footnotes, and would drop a short one as the definition of a link.
+    text = re.sub(r"(?m)^\[\^([\w-]+)\]:[ \t]*(.*)", r"\n<footer>\n\n\\[\1\\] \2\n\n</footer>\n", text)
+    text = re.sub(r"\[\^([\w-]+)\]", r"\\[\1\\]", text)
+    # Line breaks are kept, as people write headlines with no empty line after them.
+    parser = MarkdownIt("commonmark", {"breaks": True, "maxNesting": 100}).enable(["table", "strikethrough"])
+    return read_html(parser.render(text.replace("\0", "")))
