@@ -15,9 +15,9 @@ from benchmarks import corpora
 from classifiers import compute
 from classifiers.calibration import combine, sigmoid
 from classifiers.data import Document, Examples, Floats
-from classifiers.lwan.model import LwanModel
-from classifiers.lwan.scoring import read
-from classifiers.lwan.training import Training, TrainingSet
+from classifiers.deep.training import Training
+from classifiers.lwan.lessons import TrainingSet
+from classifiers.lwan.model import LwanModel, tokeniser
 from classifiers.metrics import evaluate
 from classifiers.model import silent
 from classifiers.tokens import heading
@@ -53,7 +53,7 @@ def reference_epoch(model: LwanModel, examples: Examples, count: int) -> None:
 
 def our_epoch(model: LwanModel, examples: Examples, count: int) -> None:
     settings, targets = replace(model.settings, epochs=1), examples.targets[:count]
-    tokens = read(model.base, settings, examples.documents[:count])
+    tokens = tokeniser(model.base, settings)(examples.documents[:count])
     data = TrainingSet(tokens, targets, np.ones_like(targets), np.ones_like(targets[0]))
     Training(copy.deepcopy(model.network), model.base, data, settings, seed=0).run(None, None, silent)
 

@@ -1,4 +1,4 @@
-"""The quick model and an LWAN together. Importing this does not import torch."""
+"""The quick model and a deep model together. Importing this does not import torch."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,14 +9,17 @@ import numpy as np
 
 from classifiers import storage
 from classifiers.calibration import Belief, combine, fit_combination, fit_thresholds, log_loss, logit, sigmoid
+from classifiers.cuts import fit_cut
 from classifiers.data import Document, Evidence, Examples, Floats
 from classifiers.encoders import DEFAULT_EMBEDDER
 from classifiers.evidence import merge
-from classifiers.kinds import model_class
+from classifiers.kinds import DEEP_KINDS, model_class
 from classifiers.model import Flags, HeldOut, Model, Options, Progress, apply_thresholds, portion, silent
 from classifiers.quick import QuickModel
+from classifiers.tasks import both_columns, is_compliance, risk_column, task_of
 
 _BELIEFS = (Belief(0.6, 0.3, 0.07), Belief(0.5, 0.3, 0.07), Belief(0, 0.2, 0.15))  # Quick, deep, intercept.
+_WIDE_BELIEFS = (Belief(0.5, 0.4, 0.01), Belief(0.5, 0.4, 0.01), Belief(0, 0.4, 0.01))  # For compliance.
 _FEWEST_SHARED = 20  # Documents that both models held out.
 _FEWEST_POSITIVES = 10  # With fewer, the deep model has learnt little more than that a label is rare.
 _LEAST_GAIN = 3.0  # In log likelihood: twenty to one that the deep model adds something.
@@ -27,6 +30,7 @@ _DEEP_SHARE = 0.99  # Of the time.
 class Mixer:
     """Weighs the two models by their scores for documents that neither was trained on."""
 
+    labels: list[str]
     coefficients: Floats
     uses_deep: Flags  # By label. False until the deep model has shown that it helps.
     thresholds: Floats
@@ -50,9 +54,16 @@ class Mixer:
         targets = quick.held_out.targets[ours]  # The later of the two models' targets.
         learnt = align(np.array([positives], np.float32), deep_labels, quick.labels)[0] >= _FEWEST_POSITIVES
         weights = (~np.isnan(targets) & learnt).astype(np.float32)
+        compliance = is_compliance(quick.labels)
+        if compliance:  # Its two columns are one verdict, which must count once.
+            weights[:, 1 - risk_column(quick.labels)] = 0
+            weights *= learnt.all()
 
         signals = [logit(quick_scores), logit(np.nan_to_num(deep_scores))]
-        coefficients = fit_combination(signals, targets, weights, _BELIEFS)
+        if compliance:
+            coefficients = _verdict_coefficients(signals, targets, weights, risk_column(quick.labels))
+        else:
+            coefficients = fit_combination(signals, targets, weights, _BELIEFS)
         # The rival is recalibrated on the same documents, or merely refitting would pass for a gain.
         rival = fit_combination(signals[:1], targets, weights, [_BELIEFS[0]._replace(mean=1), _BELIEFS[2]])
         gains = log_loss(combine(signals[:1], rival), targets) - log_loss(
@@ -61,20 +72,36 @@ class Mixer:
         helps = len(keys) >= _FEWEST_SHARED and (gains * weights).sum() > _LEAST_GAIN
         uses_deep = learnt & (coefficients[:, 1] > 0) & helps
 
-        mixer = cls(coefficients, uses_deep, quick.thresholds, quick.at_least_one, quick.held_out)
+        mixer = cls(
+            quick.labels, coefficients, uses_deep, quick.thresholds, quick.at_least_one, quick.held_out
+        )
         if not uses_deep.any():
             return mixer
         mixed = mixer.mix(quick_scores, deep_scores)
-        thresholds = np.where(uses_deep, fit_thresholds(mixed), quick.thresholds)
-        return replace(mixer, thresholds=thresholds, held_out=HeldOut(keys, mixed, targets))
+        held_out = HeldOut(keys, mixed, targets)
+        if compliance:
+            thresholds = fit_cut(held_out, quick.labels, quick.details)
+        else:
+            thresholds = np.where(uses_deep, fit_thresholds(mixed), quick.thresholds)
+        return replace(mixer, thresholds=thresholds, held_out=held_out)
 
     def mix(self, quick_scores: Floats, deep_scores: Floats) -> Floats:
         """Both are in the quick model's label order. Where a deep score is NaN, the quick one stands."""
         mixed = sigmoid(combine([logit(quick_scores), logit(deep_scores)], self.coefficients))
+        if is_compliance(self.labels):
+            mixed = both_columns(mixed[:, risk_column(self.labels)], self.labels)
         return np.where(self.uses_deep & ~np.isnan(deep_scores), mixed, quick_scores).astype(np.float32)
 
     def choose(self, scores: Floats) -> Flags:
-        return apply_thresholds(scores, self.thresholds, self.at_least_one)
+        return apply_thresholds(scores, self.thresholds, self.at_least_one, self.labels)
+
+
+def _verdict_coefficients(signals: list[Floats], targets: Floats, weights: Floats, risk: int) -> Floats:
+    """Either model can take all the weight, and neither's is ever negative."""
+    coefficients = fit_combination(signals, targets, weights, _WIDE_BELIEFS)[risk]
+    if coefficients[0] < 0:
+        coefficients = np.r_[0, fit_combination(signals[1:], targets, weights, _WIDE_BELIEFS[1:])[risk]]
+    return np.array([coefficients, coefficients], np.float32)
 
 
 def align(scores: Floats, labels: Sequence[str], wanted: Sequence[str]) -> Floats:
@@ -94,8 +121,9 @@ class BlendModel(Model):
 
     @classmethod
     def fit(cls, examples: Examples, options: Options, progress: Progress = silent) -> Self:
-        deep = model_class("lwan").fit(examples, options, portion(progress, 0, _DEEP_SHARE))
-        quick_options = Options(encoder=DEFAULT_EMBEDDER, seed=options.seed)
+        deep_class = model_class(DEEP_KINDS[task_of(examples.labels)])
+        deep = deep_class.fit(examples, options, portion(progress, 0, _DEEP_SHARE))
+        quick_options = replace(options, encoder=DEFAULT_EMBEDDER)
         return cls.of(QuickModel.fit(examples, quick_options, portion(progress, _DEEP_SHARE, 1)), deep)
 
     @classmethod
@@ -107,7 +135,7 @@ class BlendModel(Model):
             at_least_one=mixer.at_least_one,
             encoder=deep.encoder,
             embedder=quick.embedder,
-            details={"quick": quick.details, "lwan": deep.details, "uses_deep": mixer.uses_deep.tolist()},
+            details={"quick": quick.details, deep.kind: deep.details, "uses_deep": mixer.uses_deep.tolist()},
             held_out=mixer.held_out,
             quick=quick,
             deep=deep,
@@ -135,9 +163,9 @@ class BlendModel(Model):
     def save(self, folder: Path) -> None:
         with storage.writing(self, folder) as staging:
             self.quick.save(staging / "quick")
-            self.deep.save(staging / "lwan")
+            self.deep.save(staging / self.deep.kind)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        storage.read_manifest(folder, cls.kind)
-        return cls.of(QuickModel.load(folder / "quick"), model_class("lwan").load(folder / "lwan"))
+        deep = DEEP_KINDS[task_of(storage.read_manifest(folder, cls.kind)["labels"])]
+        return cls.of(QuickModel.load(folder / "quick"), model_class(deep).load(folder / deep))

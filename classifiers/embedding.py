@@ -1,7 +1,8 @@
 """Frozen sentence embeddings for documents and labels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import torch
@@ -10,7 +11,7 @@ from classifiers import compute
 from classifiers.data import Document, Examples, Floats, Label
 from classifiers.encoders import DEFAULT_EMBEDDER, Encoder, load_encoder
 from classifiers.model import Progress, silent
-from classifiers.tokens import Tokens, pad, run_batches, tokenise
+from classifiers.tokens import ARTICLE_STEP, SENTENCE_STEP, Tokens, pad, run_batches, tokenise_plainly
 
 _MAX_TOKENS = 256
 
@@ -25,9 +26,16 @@ class Embedder:
 
     def documents(self, documents: Sequence[Document], progress: Progress = silent) -> Floats:
         vectors = np.zeros((len(documents), self.size), np.float32)
-        for position, vector in run_batches(self._embed, self._read, documents, progress, "Embedding"):
+        for position, (vector, _, _) in self.run(documents, progress):
             vectors[position] = vector
         return vectors
+
+    def run(
+        self, documents: Sequence[Document], progress: Progress
+    ) -> Iterator[tuple[int, tuple[Floats, Tokens, Floats]]]:
+        """Each document's position, with its embedding, its tokens and their vectors."""
+        step = SENTENCE_STEP if any(document.text for document in documents) else ARTICLE_STEP
+        return run_batches(partial(self._embed, step), self._read, documents, progress, "Embedding")
 
     def labels(self, labels: Sequence[Label]) -> Floats:
         return self.documents([Document(label.name, f"{label.name}.", label.description) for label in labels])
@@ -45,10 +53,11 @@ class Embedder:
         ]
 
     def _read(self, documents: Sequence[Document]) -> list[Tokens]:
-        return tokenise(self._encoder, documents, _MAX_TOKENS, pair=False)
+        return tokenise_plainly(self._encoder, documents, _MAX_TOKENS)
 
-    def _embed(self, batch: Sequence[Tokens]) -> list[Floats]:
-        inputs = pad(self._encoder, batch)
+    def _embed(self, step: int, batch: Sequence[Tokens]) -> list[tuple[Floats, Tokens, Floats]]:
+        inputs = pad(self._encoder, batch, step)
         states = self._encoder.network(**inputs).last_hidden_state.float()
         total = (states * inputs["attention_mask"][:, :, None]).sum(dim=1)
-        return list(torch.nn.functional.normalize(total, dim=1).cpu().numpy())
+        vectors, by_token = torch.nn.functional.normalize(total, dim=1).cpu().numpy(), states.cpu().numpy()
+        return [(vectors[row], tokens, by_token[row, : len(tokens.ids)]) for row, tokens in enumerate(batch)]

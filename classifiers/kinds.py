@@ -7,27 +7,50 @@ from pathlib import Path
 
 from classifiers import storage
 from classifiers.augmentation.copies import augment
-from classifiers.data import Document, Examples
+from classifiers.data import Document, Examples, Label
 from classifiers.encoders import DEFAULT_EMBEDDER
 from classifiers.model import Model, ModelError, Options, Progress, portion, silent
+from classifiers.tasks import COMPLIANCE, COMPLIANT, NON_COMPLIANT, TOPICS, is_compliance, task_of
+from classifiers.unlabelled import with_bounded_unlabelled
 
-_CLASSES = {
-    "quick": ("classifiers.quick.model", "QuickModel"),
-    "lwan": ("classifiers.lwan.model", "LwanModel"),
-    "blend": ("classifiers.blend", "BlendModel"),
-    "tfidf": ("classifiers.tfidf", "TfidfModel"),
+_BOTH = (TOPICS, COMPLIANCE)
+_KINDS = {  # Each one's module, class and tasks.
+    "quick": ("quick.model", "QuickModel", _BOTH),
+    "lwan": ("lwan.model", "LwanModel", (TOPICS,)),
+    "blend": ("blend", "BlendModel", _BOTH),
+    "tfidf": ("tfidf", "TfidfModel", (TOPICS,)),
+    "gan-bert": ("ganbert.model", "GanBertModel", (COMPLIANCE,)),
+    "bert": ("ganbert.model", "BertModel", (COMPLIANCE,)),
+    "sbert": ("baselines.sbert", "SbertModel", (COMPLIANCE,)),
+    "naive-bayes": ("baselines.bag_of_words", "NaiveBayesModel", (COMPLIANCE,)),
+    "svm": ("baselines.bag_of_words", "SvmModel", (COMPLIANCE,)),
+    "mlp": ("baselines.bag_of_words", "MlpModel", (COMPLIANCE,)),
 }
 # Rough shares of a training's time, for its progress.
 _EMBEDDING_SHARE = {"quick": 0.9, "blend": 0.07}  # For the kinds that use embeddings.
 _TRANSLATION_SHARE = 0.5
-KINDS = tuple(_CLASSES)
+KINDS = tuple(_KINDS)
+DEEP_KINDS = {TOPICS: "lwan", COMPLIANCE: "gan-bert"}  # What a blend adds to the quick model.
+
+
+def kinds_for(task: str) -> tuple[str, ...]:
+    return tuple(kind for kind, (_, _, tasks) in _KINDS.items() if task in tasks)
+
+
+def check_task(kind: str, labels: Sequence[str | Label]) -> None:
+    task = task_of(labels)
+    if kind not in kinds_for(task):
+        purpose = "topics" if task == COMPLIANCE else f"exactly the labels {COMPLIANT} and {NON_COMPLIANT}"
+        raise ModelError(
+            f"The kind {kind} is for {purpose}. For these labels choose one of: {', '.join(kinds_for(task))}."
+        )
 
 
 def model_class(kind: str) -> type[Model]:
-    if kind not in _CLASSES:
+    if kind not in _KINDS:
         raise ModelError(f"There is no model kind called {kind!r}. Choose one of: {', '.join(KINDS)}.")
-    module, name = _CLASSES[kind]
-    return getattr(import_module(module), name)
+    module, name, _ = _KINDS[kind]
+    return getattr(import_module(f"classifiers.{module}"), name)
 
 
 def load_model(folder: Path) -> Model:
@@ -38,6 +61,9 @@ def load_model(folder: Path) -> Model:
 def train(kind: str, examples: Examples, options: Options, progress: Progress = silent) -> Model:
     """Fits a model, first adding the embeddings that its kind wants and the copies that were asked for."""
     fit = model_class(kind).fit
+    check_task(kind, examples.labels)
+    if is_compliance(examples.labels):
+        examples = with_bounded_unlabelled(examples)
     if share := _EMBEDDING_SHARE.get(kind):
         from classifiers.embedding import Embedder
 

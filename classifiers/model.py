@@ -2,7 +2,7 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -11,8 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifiers.data import Document, Evidence, Examples, Floats, Prediction
+from classifiers.tasks import is_compliance, risk_column
 
 MIN_EXAMPLES = 20  # The fewest labelled documents that a deep model trains on.
+FOLDS = 4
 
 Flags = NDArray[np.bool_]
 Progress = Callable[[float, str], None]  # The share done, and a short phrase. It may raise to cancel.
@@ -42,6 +44,14 @@ class Options:
     augment_labels: tuple[str, ...] = ()  # By default, the rare ones.
     translators: tuple[str, ...] = ()  # The models that translate there and back. By default, Marian's.
     via: str = "Spanish"  # For a translator that must be told the language.
+    cut: str = "recall"  # What a compliance model's alpha is chosen for: "recall" or "f1".
+    recall: float = 0.95  # Of non-compliant sentences.
+
+    def __post_init__(self) -> None:
+        if self.cut not in ("recall", "f1"):
+            raise ModelError(f"There is no cut called {self.cut!r}. Choose recall or f1.")
+        if not 0 < self.recall < 1:
+            raise ModelError("The recall to aim for must be above 0 and below 1, such as 0.95.")
 
 
 @dataclass(frozen=True)
@@ -54,7 +64,20 @@ class HeldOut:
 
 
 def key_hashes(documents: Sequence[Document]) -> NDArray[np.uint64]:
-    digests = (hashlib.blake2b(document.key.encode(), digest_size=8).digest() for document in documents)
+    return _hashes(document.key for document in documents)
+
+
+def side_hashes(documents: Sequence[Document]) -> NDArray[np.uint64]:
+    """What splits and folds go by, so that a group stays on one side."""
+    return _hashes(document.group or document.key for document in documents)
+
+
+def fold_numbers(documents: Sequence[Document]) -> NDArray[np.int64]:
+    return ((side_hashes(documents) >> np.uint64(32)) % np.uint64(FOLDS)).astype(np.int64)
+
+
+def _hashes(names: Iterable[str]) -> NDArray[np.uint64]:
+    digests = (hashlib.blake2b(name.encode(), digest_size=8).digest() for name in names)
     return np.frombuffer(b"".join(digests), dtype="<u8").copy()
 
 
@@ -80,9 +103,12 @@ def always_labelled(targets: Floats) -> bool:
     return count > 1 and not (rejected_most & ~(targets == 1).any(axis=1)).any()
 
 
-def apply_thresholds(scores: Floats, thresholds: Floats, at_least_one: bool) -> Flags:
+def apply_thresholds(scores: Floats, thresholds: Floats, at_least_one: bool, labels: Sequence[str]) -> Flags:
     chosen = scores >= thresholds
-    if at_least_one:
+    if is_compliance(labels):
+        risk = risk_column(labels)
+        chosen[:, risk] = ~chosen[:, 1 - risk]
+    elif at_least_one:
         empty = np.flatnonzero(~chosen.any(axis=1))
         chosen[empty, scores[empty].argmax(axis=1)] = True
     return chosen
@@ -121,7 +147,7 @@ class Model(ABC):
     ) -> tuple[Floats, list[Evidence]]: ...
 
     def choose(self, scores: Floats) -> Flags:
-        return apply_thresholds(scores, self.thresholds, self.at_least_one)
+        return apply_thresholds(scores, self.thresholds, self.at_least_one, self.labels)
 
     def predict(self, documents: Sequence[Document], progress: Progress = silent) -> list[Prediction]:
         scores, evidence = self.scores_with_evidence(documents, progress)

@@ -7,6 +7,7 @@ import numpy as np
 
 from classifiers.data import Document, Evidence, Floats, Span
 from classifiers.sentences import sentence_offsets
+from classifiers.tasks import is_compliance, risk_column
 from classifiers.words import STOP_WORDS, Integers
 
 FIELDS = ("title", "abstract", "text")
@@ -29,6 +30,9 @@ def select_evidence(
     document: Document, labels: Sequence[str], starts: Integers, strengths: Floats
 ) -> Evidence:
     """`starts` places each piece in the joined fields; `strengths` is pieces by labels."""
+    if is_compliance(labels):  # Only a flag needs reasons.
+        risk = risk_column(labels)
+        labels, strengths = [labels[risk]], strengths[:, [risk]]
     text = _Text(document)
     if not text.words:
         return {}

@@ -1,6 +1,7 @@
 """Documents as token ids, and batches of them that waste little on padding."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -11,16 +12,17 @@ from classifiers import compute
 from classifiers.data import Document
 from classifiers.encoders import Encoder
 from classifiers.model import Progress
+from classifiers.plain import origins, plain
 from classifiers.spans import field_starts
 from classifiers.words import STOP_WORDS
 
 Result = TypeVar("Result")
 
 CHUNK = 256  # Documents tokenised, and sorted by length, at a time.
+ARTICLE_STEP, SENTENCE_STEP = 16, 2  # Batches are padded to a multiple of so many tokens.
 
 _FILLERS = STOP_WORDS - {"no", "nor", "not", "without"} | set(",;:()[]-/%=<>'\"")
 _WORD_MARKS = "\u0120\u2581"  # How some tokenizers write the space before a word.
-_LENGTH_STEP = 16
 _HEADING_SHARE = 0.4  # Of the tokens, when the abstract needs the rest.
 _ENDING_SHARE = 0.35  # Of a shortened abstract.
 
@@ -59,6 +61,18 @@ def tokenise(
     return tokenised
 
 
+def tokenise_plainly(encoder: Encoder, documents: Sequence[Document], limit: int) -> list[Tokens]:
+    """As one text, a lone sentence without its typography. The tokens still point into the original."""
+    stripped = [replace(item, text=plain(item.text)) if item.text else item for item in documents]
+    tokenised = tokenise(encoder, stripped, limit, pair=False)
+    for document, tokens in zip(documents, tokenised, strict=True):
+        if places := origins(document.text):
+            offset = field_starts(document)["text"]
+            inside = tokens.starts >= offset
+            tokens.starts[inside] = offset + np.take(places, tokens.starts[inside] - offset, mode="clip")
+    return tokenised
+
+
 def heading(document: Document) -> str:
     indexing = "; ".join(document.publication_types + document.keywords)
     return f"{document.title} {indexing}".rstrip()
@@ -84,10 +98,10 @@ def _within_limit(in_heading: NDArray[np.bool_], in_body: NDArray[np.bool_], lim
     return kept
 
 
-def pad(encoder: Encoder, batch: Sequence[Tokens]) -> dict[str, torch.Tensor]:
+def pad(encoder: Encoder, batch: Sequence[Tokens], step: int = ARTICLE_STEP) -> dict[str, torch.Tensor]:
     """The encoder's arguments."""
     # Each new shape costs a compiled kernel and its memory, so lengths are rounded up.
-    length = -(-max(len(tokens.ids) for tokens in batch) // _LENGTH_STEP) * _LENGTH_STEP
+    length = -(-max(len(tokens.ids) for tokens in batch) // step) * step
     arrays = np.zeros((3, len(batch), min(length, encoder.max_tokens)), np.int64)
     arrays[0] = encoder.tokenizer.pad_token_id or 0
     for row, tokens in enumerate(batch):

@@ -14,6 +14,7 @@ import Stemmer
 from numpy.typing import NDArray
 
 from classifiers.data import Document, Floats
+from classifiers.plain import blanked
 
 Integers = NDArray[np.int64]
 
@@ -82,7 +83,8 @@ class Counts(NamedTuple):
 def blocks(document: Document) -> tuple[str, str]:
     """The whole text, and the heading: the parts that say in few words what the document is about."""
     indexing = " ".join(document.keywords + document.publication_types)
-    return f"{document.title} {document.abstract} {document.text}", f"{document.title} {indexing}"
+    text = document.text and blanked(document.text)
+    return f"{document.title} {document.abstract} {text}", f"{document.title} {indexing}"
 
 
 def find_features(texts: Sequence[str]) -> Occurrences:

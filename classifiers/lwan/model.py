@@ -1,30 +1,28 @@
-"""The LWAN as a model kind: splitting, calibration, scoring, evidence and its folder."""
+"""The LWAN as a model kind: splitting, training and calibration."""
 
-import hashlib
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
-from functools import cached_property
-from pathlib import Path
-from typing import Self
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 import torch
 
-from classifiers import compute, storage
 from classifiers.calibration import Belief, combine, fit_combination, fit_thresholds, log_loss, sigmoid
-from classifiers.data import Document, Evidence, Examples, Floats, Label
+from classifiers.data import Document, Examples, Floats, Label
+from classifiers.deep.checkpoint import checkpoint_for
+from classifiers.deep.model import DeepModel, require_same_layers, run_details
+from classifiers.deep.scoring import Scorer, Tokeniser, read
+from classifiers.deep.training import Judge, Training
 from classifiers.embedding import Embedder
-from classifiers.encoders import Encoder, default_encoder, empty_encoder, load_encoder, resolve
-from classifiers.lwan.checkpoint import Checkpoint
+from classifiers.encoders import Encoder, default_encoder, load_encoder
+from classifiers.lwan.lessons import TrainingSet
 from classifiers.lwan.network import Network
-from classifiers.lwan.scoring import Scorer, read
 from classifiers.lwan.settings import Settings, preset
-from classifiers.lwan.training import Judge, Training, TrainingSet
 from classifiers.model import (
     MIN_EXAMPLES,
     Flags,
     HeldOut,
-    Model,
     ModelError,
     Options,
     Progress,
@@ -33,26 +31,24 @@ from classifiers.model import (
     example_weights,
     key_hashes,
     portion,
+    side_hashes,
     silent,
 )
-from classifiers.spans import select_evidence
+from classifiers.tokens import ARTICLE_STEP, tokenise
 
 HELD_OUT_PERCENT = 8
 
 _FEWEST_TO_JUDGE = 50  # Fewer held-out documents than this cannot tell one epoch from another.
 _MAX_CLASS_WEIGHT = 50
 _BELIEFS = (Belief(1, 0.3, 0.1), Belief(0, 0.5, 0.3))  # Logit, intercept.
-_ENCODER = "encoder"
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class LwanModel(Model):
+class LwanModel(DeepModel):
     kind = "lwan"
 
     network: Network
-    base: Encoder
     settings: Settings
-    calibration: Floats
 
     @classmethod
     def fit(cls, examples: Examples, options: Options, progress: Progress = silent) -> Self:
@@ -71,13 +67,13 @@ class LwanModel(Model):
         start = np.log(positive_weights * _odds(targets[trained], weights[trained]))
         network, base = cls._starting_point(examples.labels, start, settings, options)
         trained_documents = [examples.documents[row] for row in np.flatnonzero(trained)]
-        tokens = read(base, settings, trained_documents, portion(progress, 0, 0.005))
+        tokens = read(tokeniser(base, settings), trained_documents, portion(progress, 0, 0.005))
         data = TrainingSet(tokens, targets[trained], weights[trained], positive_weights)
 
         def calibrate(progress: Progress) -> tuple[Floats, Floats]:
             # Class weights raise a label's odds by their own size, which is undone first.
             shift = np.log(positive_weights)
-            logits = Scorer(network, base, settings).logits(held_documents, progress)
+            logits = _scorer(network, base, settings, labels).logits(held_documents, progress)
             calibration = fit_combination([logits - shift], targets[held], weights[held], _BELIEFS)
             calibration[:, 1] -= calibration[:, 0] * shift
             return calibration, combine([logits], calibration)
@@ -85,9 +81,7 @@ class LwanModel(Model):
         def held_out_loss(progress: Progress) -> float:
             return float(np.average(log_loss(calibrate(progress)[1], targets[held]), weights=weights[held]))
 
-        checkpoint = None
-        if options.checkpoints:
-            checkpoint = Checkpoint(options.checkpoints, _fingerprint(examples, base, settings, options))
+        checkpoint = checkpoint_for(examples, base.name, settings, options)
         judge = Judge(len(held_documents), held_out_loss) if len(held_documents) >= _FEWEST_TO_JUDGE else None
         training = Training(network, base, data, settings, options.seed)
         record = training.run(judge, checkpoint, portion(progress, 0.005, 0.99))
@@ -104,12 +98,7 @@ class LwanModel(Model):
                 "examples": int(trained.sum() + held.sum()),
                 "held_out": len(held_documents),
                 "positives": (targets == 1).sum(axis=0).tolist(),
-                "preset": options.preset,
-                "settings": asdict(settings),
-                "seed": options.seed,
-                "warm_start": options.start_from is not None,
-                "device": compute.device().type,
-                **asdict(record),
+                **run_details(settings, options, record),
             },
             held_out=HeldOut(key_hashes(held_documents), sigmoid(logits), targets[held]),
             network=network.cpu(),
@@ -122,7 +111,7 @@ class LwanModel(Model):
     def _starting_point(
         cls, described: list[Label], logits: Floats, settings: Settings, options: Options
     ) -> tuple[Network, Encoder]:
-        earlier = cls._earlier(Path(options.start_from), settings, options) if options.start_from else None
+        earlier = cls._earlier(options)
         base = earlier.base if earlier else load_encoder(options.encoder or default_encoder())
         labels = [label.name for label in described]
         network = Network(base.network, len(labels), settings)
@@ -130,6 +119,9 @@ class LwanModel(Model):
         if settings.described:
             network.aim(torch.from_numpy(Embedder(base).labels(described)))
         if earlier:
+            require_same_layers(
+                settings, earlier.settings, ("attention_layers", "residual", "label_attention")
+            )
             rows = {
                 row: earlier.labels.index(name) for row, name in enumerate(labels) if name in earlier.labels
             }
@@ -137,59 +129,26 @@ class LwanModel(Model):
         return network, base
 
     @classmethod
-    def _earlier(cls, folder: Path, settings: Settings, options: Options) -> Self:
-        earlier = cls.load(folder / cls.kind if storage.read_manifest(folder)["kind"] == "blend" else folder)
-        if options.encoder and resolve(options.encoder) != earlier.encoder:
-            raise ModelError(
-                f"The earlier model was built on {earlier.encoder}. Keep that encoder, or train from scratch."
-            )
-        shape = ("attention_layers", "residual", "label_attention")
-        if any(getattr(settings, name) != getattr(earlier.settings, name) for name in shape):
-            raise ModelError("The earlier model has other layers. Keep its preset, or train from scratch.")
-        return earlier
+    def _blank(cls, base: Encoder, labels: list[str], stored: dict[str, Any]) -> tuple[Network, Settings]:
+        settings = Settings(**stored)
+        return Network(base.network, len(labels), settings), settings
 
-    @cached_property
-    def _scorer(self) -> Scorer:
-        return Scorer(self.network, self.base, self.settings)
+    def _new_scorer(self) -> Scorer:
+        return _scorer(self.network, self.base, self.settings, self.labels)
 
-    def scores(self, documents: Sequence[Document], progress: Progress = silent) -> Floats:
-        return sigmoid(combine([self._scorer.logits(documents, progress)], self.calibration))
 
-    def scores_with_evidence(
-        self, documents: Sequence[Document], progress: Progress = silent
-    ) -> tuple[Floats, list[Evidence]]:
-        logits = np.zeros((len(documents), len(self.labels)), np.float32)
-        evidence: list[Evidence] = [{} for _ in documents]
-        for position, (row, tokens, strengths) in self._scorer.run(documents, progress):
-            logits[position] = row
-            evidence[position] = select_evidence(
-                documents[position], self.labels, tokens.starts.astype(np.int64), strengths
-            )
-        return sigmoid(combine([logits], self.calibration)), evidence
+def tokeniser(base: Encoder, settings: Settings) -> Tokeniser:
+    return partial(tokenise, base, limit=settings.max_tokens, terse=settings.terse)
 
-    def save(self, folder: Path) -> None:
-        with storage.writing(self, folder) as staging:
-            self.base.network.config.save_pretrained(staging / _ENCODER)
-            self.base.tokenizer.save_pretrained(staging / _ENCODER)
-            arrays = {name: tensor.numpy() for name, tensor in self.network.state_dict().items()}
-            storage.write_arrays(staging / storage.WEIGHTS, {**arrays, "calibration": self.calibration})
 
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        shared = storage.read_shared_fields(folder, cls.kind)
-        settings = Settings(**shared["details"]["settings"])
-        base = empty_encoder(folder / _ENCODER, shared["encoder"])
-        network = Network(base.network, len(shared["labels"]), settings).eval()
-        arrays = storage.read_arrays(folder / storage.WEIGHTS)
-        calibration = arrays.pop("calibration")
-        network.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
-        return cls(**shared, network=network, base=base, settings=settings, calibration=calibration)
+def _scorer(network: Network, base: Encoder, settings: Settings, labels: list[str]) -> Scorer:
+    return Scorer(network, base, tokeniser(base, settings), labels, ARTICLE_STEP)
 
 
 def _split(documents: Sequence[Document], weights: Floats) -> tuple[Flags, Flags]:
     """Which documents are trained on, and which are held out. A key keeps its side in every version."""
     judged = weights.any(axis=1)
-    held = judged & (key_hashes(documents) % np.uint64(100) < HELD_OUT_PERCENT)
+    held = judged & (side_hashes(documents) % np.uint64(100) < HELD_OUT_PERCENT)
     if judged.sum() < MIN_EXAMPLES or held.sum() == judged.sum():
         raise ModelError(
             f"An LWAN needs {MIN_EXAMPLES} different labelled examples, and there are {judged.sum()}. "
@@ -206,16 +165,3 @@ def _class_weights(targets: Floats, weights: Floats, settings: Settings) -> Floa
 
 def _odds(targets: Floats, weights: Floats) -> Floats:
     return ((weights * (targets == 1)).sum(axis=0) + 0.1) / ((weights * (targets == 0)).sum(axis=0) + 1)
-
-
-def _fingerprint(examples: Examples, base: Encoder, settings: Settings, options: Options) -> str:
-    """Of everything that decides the course of a training run."""
-    earlier = storage.read_manifest(Path(options.start_from))["files"] if options.start_from else None
-    labels = [(label.name, label.description) for label in examples.labels]
-    digest = hashlib.sha256(
-        repr((labels, base.name, settings, options.seed, earlier, compute.device())).encode()
-    )
-    for document in examples.documents:
-        digest.update(repr(replace(document, embedding=None)).encode())
-    digest.update(np.nan_to_num(examples.targets).tobytes() + example_weights(examples).tobytes())
-    return digest.hexdigest()

@@ -10,6 +10,7 @@ import numpy as np
 
 from classifiers import storage
 from classifiers.calibration import Belief, combine, fit_combination, fit_thresholds, sigmoid
+from classifiers.cuts import aim, fit_cut
 from classifiers.data import Document, Evidence, Examples, Floats, Label
 from classifiers.encoders import resolve
 from classifiers.evidence import WordWeights
@@ -29,6 +30,8 @@ from classifiers.quick.interplay import Interplay
 from classifiers.quick.meaning import Meaning, embeddings_of
 from classifiers.quick.neighbours import Neighbours
 from classifiers.quick.wording import BATCH, Wording
+from classifiers.tasks import both_columns, is_compliance, risk_column
+from classifiers.unlabelled import with_bounded_unlabelled
 
 _BELIEFS = (
     Belief(0.6, 0.2, 0.1),  # Words
@@ -83,6 +86,8 @@ class QuickModel(Model):
     @classmethod
     def fit(cls, examples: Examples, options: Options, progress: Progress = silent) -> Self:
         """Documents with nothing judged are welcome: they show which words and meanings are usual."""
+        if compliance := is_compliance(examples.labels):
+            examples = with_bounded_unlabelled(examples)
         weights, real = example_weights(examples), are_real(examples.documents)
         wording, words = Wording.fit(examples, weights, options.seed, portion(progress, 0, 0.7))
         # Only the words learn from copies: the other views leave one example out, and its copy would stay in.
@@ -94,11 +99,14 @@ class QuickModel(Model):
             embedded, vectors = embeddings_of(documents, size)
             known = words[embedded], vectors, targets[embedded], weights[embedded]
             joint, logits[embedded] = Joint.fit(examples.labels, *known, portion(progress, 0.75, 1))
-        scores, judged = sigmoid(logits), weights.any(axis=1)
+        labels, judged = wording.words.labels, weights.any(axis=1)
+        scores = _probabilities(logits, labels)
+        held_out = HeldOut(key_hashes(documents)[judged], scores[judged], targets[judged])
+        goal = aim(options, held_out, labels, scores[~judged, risk_column(labels)]) if compliance else {}
         progress(1, "Fitted")
         return cls(
-            labels=wording.words.labels,
-            thresholds=fit_thresholds(scores),
+            labels=labels,
+            thresholds=fit_cut(held_out, labels, goal) if compliance else fit_thresholds(scores),
             at_least_one=always_labelled(targets),
             encoder=resolve(options.encoder) if joint and options.encoder else None,
             embedder=options.encoder if joint else None,
@@ -108,8 +116,9 @@ class QuickModel(Model):
                 "positives": (targets == 1).sum(axis=0).tolist(),
                 "features": len(wording.words.weights),
                 "seed": options.seed,
+                **goal,
             },
-            held_out=HeldOut(key_hashes(documents)[judged], scores[judged], targets[judged]),
+            held_out=held_out,
             wording=wording,
             interplay=interplay,
             joint=joint,
@@ -125,7 +134,7 @@ class QuickModel(Model):
             if self.joint:
                 embedded, vectors = embeddings_of(batch, self.joint.meaning.size)
                 logits[embedded] = self.joint.logits(words[embedded], vectors)
-            scores[start : start + BATCH] = sigmoid(logits)
+            scores[start : start + BATCH] = _probabilities(logits, self.labels)
         return scores
 
     def scores_with_evidence(
@@ -164,6 +173,13 @@ class QuickModel(Model):
             joint = Joint(*views, arrays["coefficients"], Interplay(**part("joint")))
         wording = Wording(WordWeights.load(folder), arrays["intercepts"])
         return cls(**shared, wording=wording, interplay=Interplay(**part("interplay")), joint=joint)
+
+
+def _probabilities(logits: Floats, labels: list[str]) -> Floats:
+    if not is_compliance(labels):
+        return sigmoid(logits)
+    risk = risk_column(labels)
+    return both_columns(sigmoid((logits[:, risk] - logits[:, 1 - risk]) / 2), labels)
 
 
 def _named(name: str, part: object) -> dict[str, Any]:

@@ -13,11 +13,10 @@ from sklearn.svm import LinearSVC
 from classifiers.calibration import Belief, combine, fit_combination
 from classifiers.data import Document, Examples, Floats
 from classifiers.evidence import WordWeights
-from classifiers.model import Progress, are_real, key_hashes, portion
-from classifiers.words import Counts, Integers, Vocabulary, count_documents
+from classifiers.model import FOLDS, Progress, are_real, fold_numbers, portion
+from classifiers.words import Counts, Vocabulary, count_documents
 
 BATCH = 1000
-FOLDS = 4
 
 _MAX_FEATURES = 150_000
 _MAX_WEIGHTS = 8_000_000  # Bounds the folder when labels are many.
@@ -37,7 +36,7 @@ class Wording:
         """Also returns out-of-fold logits for the examples."""
         labels, targets = examples.labels, examples.targets
         vocabulary, features, described = _featurise(examples, portion(progress, 0, 0.2))
-        folds = _folds(examples.documents)
+        folds = fold_numbers(examples.documents)
         margins = np.zeros(targets.shape, np.float32)
         machines = np.zeros((features.shape[1] + 1, len(labels)), np.float32)
         # Descriptions are examples too, and an empty text has no label: so every machine sees both classes.
@@ -91,10 +90,6 @@ def _matrix(vocabulary: Vocabulary, counts: Counts, documents: int) -> sparse.cs
     known = columns >= 0
     starts = np.searchsorted(counts.rows[known], np.arange(documents + 1))
     return sparse.csr_matrix((values[known], columns[known], starts), shape=(documents, len(vocabulary.ids)))
-
-
-def _folds(documents: Sequence[Document]) -> Integers:
-    return ((key_hashes(documents) >> np.uint64(32)) % np.uint64(FOLDS)).astype(np.int64)
 
 
 def _fit_machine(rows: sparse.csr_matrix, truth: np.ndarray, mass: Floats, seed: int) -> Floats:

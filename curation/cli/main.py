@@ -53,14 +53,26 @@ def build_parser() -> argparse.ArgumentParser:
 
     train = add("train", "Train a model on a labelled file, with no database")
     train.add_argument("file", metavar="FILE", type=Path)
-    train.add_argument("--model", required=True, metavar="KIND", help="quick, lwan, blend or tfidf")
+    train.add_argument(
+        "--model",
+        required=True,
+        metavar="KIND",
+        help="quick or blend; for topics, lwan or tfidf; "
+        "for compliance, gan-bert, bert, sbert, naive-bayes, svm or mlp",
+    )
     train.add_argument("--out", required=True, metavar="DIR", type=Path)
     train.add_argument("--encoder", metavar="NAME", help="a short name, hub name or folder")
     train.add_argument("--unlabelled", metavar="FILE", type=Path, help="more text, for kinds that can use it")
-    train.add_argument("--cut", choices=["f1"], help="cut scores where F1 is best (the default for topics)")
+    cut = train.add_mutually_exclusive_group()
+    cut.add_argument("--cut", choices=["f1"], help="cut scores where F1 is best (the default for topics)")
+    cut.add_argument(
+        "--recall", metavar="SHARE", type=float, help="of non-compliant sentences, to flag (default 0.95)"
+    )
     train.add_argument("--seed", metavar="N", type=seed, default=0)
-    train.add_argument("--preset", default="default", help="the LWAN's settings: default or paper")
-    train.add_argument("--start-from", metavar="DIR", type=Path, help="an earlier LWAN to start warm from")
+    train.add_argument("--preset", default="default", help="a deep model's settings: default or paper")
+    train.add_argument(
+        "--start-from", metavar="DIR", type=Path, help="an earlier deep model to start warm from"
+    )
     copies = train.add_argument_group("reworded copies of the examples of rare labels")
     copies.add_argument("--augment", action="append", choices=["synonyms", "back-translation"], default=[])
     copies.add_argument(

@@ -15,6 +15,7 @@ from classifiers import kinds, metrics
 from classifiers.data import Document, Examples, Floats, Label
 from classifiers.model import ModelError, Options
 from classifiers.storage import check_destination
+from classifiers.tasks import COMPLIANT, NON_COMPLIANT, is_compliance
 from curation.cli.files import records_in
 from curation.cli.progress import progress_bar
 from curation.exchange.formats.record import Record
@@ -39,6 +40,7 @@ def as_document(record: Record) -> Document:
         text=record.text,
         keywords=tuple(record.keywords),
         publication_types=tuple(record.publication_types),
+        group=record.group,
     )
 
 
@@ -72,12 +74,25 @@ def labelled_records(path: Path) -> list[Record]:
     return labelled
 
 
+def with_one_verdict(records: list[Record], path: Path) -> list[Record]:
+    kept = [record for record in records if len({comparable(name) for name in record.labels or ()}) == 1]
+    if left_out := len(records) - len(kept):
+        print(f"{path}: left out {left_out:,} sentences with both verdicts or neither.", file=sys.stderr)
+    return kept
+
+
 @model_errors_end_the_command()
 def train(arguments: Namespace) -> None:
     kinds.model_class(arguments.model)
     check_destination(arguments.out)
     records = labelled_records(arguments.file)
     names, count = label_names(records), len(records)
+    kinds.check_task(arguments.model, names)
+    if is_compliance(names):
+        records = with_one_verdict(records, arguments.file)
+        count = len(records)
+    elif arguments.recall is not None:
+        sys.exit(f"--recall is for files whose labels are {COMPLIANT} and {NON_COMPLIANT}.")
     if arguments.unlabelled:
         records += records_in(arguments.unlabelled, labels=False)
     descriptions = built_in_descriptions(names)
@@ -98,6 +113,8 @@ def train(arguments: Namespace) -> None:
         augment_labels=tuple(arguments.augment_label),
         translators=tuple(arguments.translators),
         via=arguments.via,
+        cut=arguments.cut or Options.cut,
+        recall=Options.recall if arguments.recall is None else arguments.recall,
     )
     with progress_bar() as progress:
         model = kinds.train(arguments.model, examples, options, progress)
@@ -128,6 +145,8 @@ def predict(arguments: Namespace) -> None:
 def evaluate(arguments: Namespace) -> None:
     model = kinds.load_model(arguments.model)
     records = labelled_records(arguments.file)
+    if is_compliance(model.labels):
+        records = with_one_verdict(records, arguments.file)
     with progress_bar() as progress:
         documents = kinds.prepare(model, [as_document(record) for record in records], progress)
         chosen = model.choose(model.scores(documents, progress))

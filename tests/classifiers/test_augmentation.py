@@ -5,7 +5,7 @@ from classifiers.augmentation import wordnet
 from classifiers.augmentation.copies import augment, rare_labels
 from classifiers.augmentation.synonyms import replace_synonyms
 from classifiers.augmentation.translation import back_translate
-from classifiers.kinds import KINDS, train
+from classifiers.kinds import kinds_for, train
 from classifiers.model import ModelError, Options, silent
 from tests.file_server import file_server, tar_gz
 from tests.programs import give_up
@@ -48,7 +48,7 @@ def test_only_examples_of_rare_labels_are_copied(system_wordnet, skewed):
     np.testing.assert_array_equal(augmented.targets[90:], skewed.targets[skewed.targets[:, 2] == 1])
 
 
-@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "blend"])
+@pytest.mark.parametrize("kind", [kind for kind in kinds_for("topics") if kind != "blend"])
 def test_no_kind_is_measured_on_a_copy(system_wordnet, examples, kind):
     model = train(
         kind, examples(24), Options(augment=("synonyms",), augment_labels=("Heart", "Lung", "Skin"))

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from classifiers.data import Document, Examples, Label
+from classifiers.deep import training
 from classifiers.lwan import model as lwan
-from classifiers.lwan import training
 from classifiers.lwan.model import LwanModel
 from classifiers.lwan.settings import PRESETS
 from classifiers.metrics import evaluate

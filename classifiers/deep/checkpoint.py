@@ -1,15 +1,20 @@
 """The state of a training run, saved so that it can go on after a crash."""
 
+import hashlib
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
 import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from classifiers.model import ModelError
+from classifiers import compute, storage
+from classifiers.data import Examples
+from classifiers.deep.recipe import Recipe
+from classifiers.model import ModelError, Options, example_weights
 
 
 @dataclass
@@ -71,3 +76,18 @@ class Checkpoint:
 
 def parameters_of(optimizer: torch.optim.Optimizer) -> list[Tensor]:
     return [parameter for group in optimizer.param_groups for parameter in group["params"]]
+
+
+def checkpoint_for(examples: Examples, encoder: str, settings: Recipe, options: Options) -> Checkpoint | None:
+    """Its fingerprint covers everything that decides the course of a training run."""
+    if not options.checkpoints:
+        return None
+    earlier = storage.read_manifest(Path(options.start_from))["files"] if options.start_from else None
+    labels = [(label.name, label.description) for label in examples.labels]
+    digest = hashlib.sha256(
+        repr((labels, encoder, settings, options.seed, earlier, compute.device())).encode()
+    )
+    for document in examples.documents:
+        digest.update(repr(replace(document, embedding=None)).encode())
+    digest.update(np.nan_to_num(examples.targets).tobytes() + example_weights(examples).tobytes())
+    return Checkpoint(options.checkpoints, digest.hexdigest())

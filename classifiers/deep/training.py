@@ -5,24 +5,21 @@ import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any, Protocol
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from classifiers import compute
-from classifiers.data import Floats
+from classifiers.deep.checkpoint import Checkpoint, Record, parameters_of
+from classifiers.deep.recipe import Recipe
 from classifiers.encoders import Encoder
-from classifiers.lwan.checkpoint import Checkpoint, Record, parameters_of
-from classifiers.lwan.network import Network
-from classifiers.lwan.settings import Settings
 from classifiers.model import ModelError, Progress, portion
 from classifiers.tokens import Tokens, pad
 
 CHECKPOINT_SECONDS = 60
 
-_PART = 4  # Documents that a CPU stream takes at a time.
 _SORTED_PARTS = 32  # Parts are cut from pools of this many, sorted by length, so they need little padding.
 _SCORING_COST = 0.25  # Of a document, against training on it.
 _NOISE = 1.04  # A later epoch is kept unless its held-out loss is this many times the lowest.
@@ -31,12 +28,28 @@ _FLOAT16_SCALE = 1024.0  # Keeps small gradients from vanishing on a GPU that la
 Part = list[tuple[int, Tokens]]
 
 
-@dataclass(frozen=True)
-class TrainingSet:
-    tokens: list[Tokens]
-    targets: Floats
-    weights: Floats
-    positive_weights: Floats
+class Lessons(Protocol):
+    """The documents that a network learns from, and what it should make of them."""
+
+    @property
+    def tokens(self) -> list[Tokens]: ...
+
+    @property
+    def part(self) -> int:
+        """How many documents a CPU stream takes at a time."""
+
+    @property
+    def step(self) -> int:
+        """Batches are padded to a multiple of this."""
+
+    @property
+    def epoch_size(self) -> int: ...
+
+    def draw(self, random: np.random.Generator) -> list[int]:
+        """An epoch's rows, shuffled."""
+
+    def loss(self, network: Any, inputs: dict[str, Tensor], rows: Sequence[int], seed: int) -> Tensor:
+        """Summed over the rows. Anything random in it must follow from the seed and the rows."""
 
 
 @dataclass(frozen=True)
@@ -48,15 +61,15 @@ class Judge:
 
 
 class Training:
-    def __init__(
-        self, network: Network, encoder: Encoder, data: TrainingSet, settings: Settings, seed: int
-    ) -> None:
+    """The network keeps its pretrained part in `encoder`."""
+
+    def __init__(self, network: Any, encoder: Encoder, data: Lessons, settings: Recipe, seed: int) -> None:
         self.network, self.encoder, self.data, self.settings = network, encoder, data, settings
         self.seed = seed % 2**32
-        self.epochs = settings.epochs_for(len(data.tokens))
-        self.epoch_steps = math.ceil(len(data.tokens) / settings.batch_size)
+        self.epochs = settings.epochs_for(data.epoch_size)
+        self.epoch_steps = math.ceil(data.epoch_size / settings.batch_size)
         self.part = (
-            settings.batch_size if compute.device().type == "cuda" else min(_PART, settings.batch_size)
+            settings.batch_size if compute.device().type == "cuda" else min(data.part, settings.batch_size)
         )
         self.loss_scale = _FLOAT16_SCALE if compute.fast_dtype() == torch.float16 else 1.0
         network.encoder.get_input_embeddings().requires_grad_(settings.embedding_rate > 0)
@@ -74,7 +87,7 @@ class Training:
             self.record, self.best = checkpoint.restore(self.optimizer)
         record = self.record
         judging = _SCORING_COST * judge.documents if judge else 0
-        learning = len(self.data.tokens) / (len(self.data.tokens) + judging)
+        learning = self.data.epoch_size / (self.data.epoch_size + judging)
         self._saved_at = time.monotonic()
         for epoch in range(max(len(record.losses) - 1, 0), self.epochs):
             phrase = f"Epoch {epoch + 1} of {self.epochs}"
@@ -122,7 +135,7 @@ class Training:
     def _batches(self, epoch: int) -> list[list[Part]]:
         """An epoch's batches follow from the seed alone, so that a resumed run sees the same ones."""
         random = np.random.default_rng([self.seed, epoch])
-        order = random.permutation(len(self.data.tokens)).tolist()
+        order = self.data.draw(random)
         rows = [(row, _thinned(self.data.tokens[row], self.settings.token_dropout, random)) for row in order]
         parts = []
         for start in range(0, len(rows), self.part * _SORTED_PARTS):
@@ -136,7 +149,7 @@ class Training:
 
     def _step(self, parts: list[Part], streams: compute.Streams, heartbeat: Callable[[], None]) -> float:
         if self.settings.dropout:
-            torch.manual_seed(self.seed * 1_000_003 + self.record.step)
+            torch.manual_seed(self._step_seed())
         for working, parameter in zip(self.working_parameters, self.parameters, strict=True):
             working.detach().copy_(parameter.detach())
         total = 0.0
@@ -153,24 +166,18 @@ class Training:
             raise ModelError("Training diverged. Try another seed, preset or encoder.")
         if torch.nn.utils.clip_grad_norm_(self.parameters, self.loss_scale).isfinite():
             done = (self.record.step + 0.5) / (self.epochs * self.epoch_steps)
-            share = min(done / self.settings.warm_up, (1 - done) / (1 - self.settings.warm_up))
             for group in self.optimizer.param_groups:
-                group["lr"] = group["peak_lr"] * share
+                group["lr"] = group["peak_lr"] * self.settings.rate_share(done)
             self.optimizer.step()
         return total
 
+    def _step_seed(self) -> int:
+        return self.seed * 1_000_003 + self.record.step
+
     def _gradients(self, part: Sequence[tuple[int, Tokens]]) -> tuple[float, tuple[Tensor, ...]]:
         rows = [row for row, _ in part]
-        with compute.mixed_precision():
-            logits, _ = self.working(pad(self.encoder, [tokens for _, tokens in part]))
-        losses = functional.binary_cross_entropy_with_logits(
-            logits,
-            logits.new_tensor(np.nan_to_num(self.data.targets[rows])),
-            weight=logits.new_tensor(self.data.weights[rows]),
-            pos_weight=logits.new_tensor(self.data.positive_weights),
-            reduction="none",
-        )
-        loss = losses.mean(dim=1).sum() / self.settings.batch_size
+        inputs = pad(self.encoder, [tokens for _, tokens in part], self.data.step)
+        loss = self.data.loss(self.working, inputs, rows, self._step_seed()) / self.settings.batch_size
         return loss.item(), torch.autograd.grad(
             loss * self.loss_scale, self.working_parameters, materialize_grads=True
         )
@@ -182,7 +189,7 @@ def _thinned(tokens: Tokens, share: float, random: np.random.Generator) -> Token
     return Tokens(*(array[kept] for array in tokens))
 
 
-def _optimizer(network: Network, settings: Settings) -> torch.optim.Optimizer:
+def _optimizer(network: Any, settings: Recipe) -> torch.optim.Optimizer:
     config = network.encoder.config
     groups: dict[tuple[float, float], list[Tensor]] = {}
     for name, parameter in network.named_parameters():

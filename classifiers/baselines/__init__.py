@@ -1,0 +1,1 @@
+"""The GAN-BERT paper's baselines that fine-tune nothing."""

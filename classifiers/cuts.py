@@ -1,0 +1,119 @@
+"""Choosing alpha: a sentence passes when its probability of being compliant reaches it. Numpy only."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from classifiers.calibration import Numbers, logit, sigmoid
+from classifiers.data import Floats
+from classifiers.model import HeldOut, Options
+from classifiers.tasks import COMPLIANT, NON_COMPLIANT, both_columns, is_compliance, risk_column
+
+__all__ = ["COMPLIANT", "NON_COMPLIANT", "aim", "fit_cut", "is_compliance", "tradeoff"]
+
+_GRID = np.linspace(-12, 12, 481)  # The cuts that are tried, as log odds of non-compliant.
+_STEP = _GRID[1] - _GRID[0]
+_IMAGINED = 3  # Non-compliant examples of middling risk, which stand in while real ones are few.
+_IMAGINED_CENTRE, _IMAGINED_SPREAD = 0.5, 0.6
+_BLUR = 1.0  # How far one example's risk is spread, in log odds. It narrows as examples grow.
+_TRUSTED = 200  # Non-compliant examples at which their verdicts count as much as their calibrated risks.
+_PREVALENCE_STEADYING = 30  # Imagined sentences that are as risky as the labelled ones.
+
+
+def aim(
+    options: Options, held_out: HeldOut, labels: Sequence[str], unlabelled_risks: Floats
+) -> dict[str, Any]:
+    """What a cut is chosen for, as a model's details keep it. F1 depends on how common claims are."""
+    prevalence = None
+    if options.cut == "f1" and len(unlabelled_risks):
+        prevalence = _prevalence(unlabelled_risks, _share(_judged(held_out, labels)[1]))
+    return {"cut": options.cut, "recall": options.recall, "prevalence": prevalence}
+
+
+def fit_cut(held_out: HeldOut, labels: Sequence[str], aim: dict[str, Any]) -> Floats:
+    """The thresholds: alpha for compliant, and 1 - alpha for non-compliant."""
+    logits, truth = _judged(held_out, labels)
+    if aim["cut"] == "f1":
+        cut = _f1_cut(logits, truth, aim["prevalence"])
+    else:
+        cut = _recall_cuts(logits, truth, np.array([aim["recall"]]))[0]
+    return both_columns(sigmoid(np.array([cut])), labels)[0]
+
+
+def tradeoff(held_out: HeldOut, labels: Sequence[str]) -> list[dict[str, float]]:
+    """For each recall target: alpha, the share of sentences flagged, and of non-compliant ones missed."""
+    logits, truth = _judged(held_out, labels)
+    if not truth.any():
+        return []
+    targets = np.arange(50, 100) / 100
+    alphas = 1 - sigmoid(_recall_cuts(logits, truth, targets))
+    column = risk_column(labels)
+    flagged = held_out.scores[~np.isnan(held_out.targets[:, column]), 1 - column] < alphas[:, None]
+    return [
+        {
+            "target": float(target),
+            "alpha": float(alpha),
+            "flagged": float(flags.mean()),
+            "missed": float(1 - flags[truth].mean()),
+        }
+        for target, alpha, flags in zip(targets, alphas, flagged, strict=True)
+    ]
+
+
+def _prevalence(risks: Floats, among_examples: float) -> float:
+    """The share of non-compliant sentences in unlabelled text, from risks calibrated on the examples.
+
+    People rarely label a random sample. This is the expectation maximisation of Saerens et al. (2002).
+    """
+    share = among_examples
+    evidence = logit(risks) - logit(np.array(among_examples))
+    for _ in range(50):
+        expected = float(sigmoid(evidence + logit(np.array(share))).sum())
+        share = (expected + _PREVALENCE_STEADYING * among_examples) / (len(risks) + _PREVALENCE_STEADYING)
+    return share
+
+
+def _judged(held_out: HeldOut, labels: Sequence[str]) -> tuple[Floats, np.ndarray]:
+    column = risk_column(labels)
+    judged = ~np.isnan(held_out.targets[:, column])
+    return logit(held_out.scores[judged, column]), held_out.targets[judged, column] == 1
+
+
+def _share(truth: np.ndarray) -> float:
+    return float(truth.sum() + 1) / (len(truth) + 2)
+
+
+def _mass_below(logits: Floats, masses: Numbers, blur: float) -> Numbers:
+    """At each cut. Every example is blurred, so that no single one decides where the cut falls."""
+    places = np.round((logits - _GRID[0]) / _STEP).clip(0, len(_GRID) - 1).astype(int)
+    return sigmoid((_GRID[:, None] - _GRID) / blur) @ np.bincount(places, masses, len(_GRID))
+
+
+def _blur(truth: np.ndarray) -> float:
+    return _BLUR / (1 + truth.sum()) ** 0.4
+
+
+def _recall_cuts(logits: Floats, truth: np.ndarray, targets: Numbers) -> Numbers:
+    imagined = _IMAGINED * sigmoid((_GRID - _IMAGINED_CENTRE) / _IMAGINED_SPREAD)
+    missed = (_mass_below(logits, truth * 1.0, _blur(truth)) + imagined) / (truth.sum() + _IMAGINED)
+    cuts = np.interp(1 - targets, np.maximum.accumulate(missed), _GRID)
+    # Passing a likely claim only to use up the allowed misses would spare no compliant sentence.
+    return np.minimum(cuts, logits[~truth].max(initial=0) + _STEP)
+
+
+def _f1_cut(logits: Floats, truth: np.ndarray, prevalence: float | None) -> float:
+    """Calibrated risks promise that F1 is best at half its own value. Many verdicts can overrule that."""
+    among_examples = _share(truth)
+    shift = float(logit(np.array(prevalence or among_examples)) - logit(np.array(among_examples)))
+    trust = truth.sum() / (truth.sum() + _TRUSTED)
+    risks = np.concatenate([trust * truth + (1 - trust) * sigmoid(logits), sigmoid(_imagined_logits())])
+    logits = np.concatenate([logits, _imagined_logits()])
+    missed = _mass_below(logits, risks * np.exp(shift), 2 * _blur(truth))
+    passed = _mass_below(logits, 1 - risks, 2 * _blur(truth))
+    hits, false_alarms = missed[-1] - missed, passed[-1] - passed
+    return float(_GRID[np.argmax(2 * hits / (2 * hits + false_alarms + missed))])
+
+
+def _imagined_logits() -> Numbers:
+    return np.linspace(-3, 3, 2 * _IMAGINED + 1)

@@ -1,0 +1,1 @@
+"""What the fine-tuned models share: the training loop, checkpoints, scoring and their folders."""

@@ -1,0 +1,44 @@
+"""How an encoder is fine-tuned, whatever sits on top of it."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from classifiers.model import ModelError
+
+Settings = TypeVar("Settings", bound="Recipe")
+
+_SMALL_ENCODER = 384 * 6  # Width times depth.
+_ENOUGH_EXAMPLES = 6000  # Seen in all epochs together.
+
+
+@dataclass(frozen=True)
+class Recipe:
+    max_tokens: int = 192
+    epochs: int | None = None  # None suits them to the number of examples.
+    batch_size: int = 16
+    rate: float | None = None  # The encoder's. None suits it to the encoder's size.
+    head_rate: float = 2e-3
+    layer_decay: float = 0.8  # Each encoder layer's rate, as a share of the rate of the layer above.
+    warm_up: float | None = (
+        0.1  # The rate rises for this share of the steps, then falls. None keeps it level.
+    )
+    dropout: bool = False
+    token_dropout: float = 0.1
+    embedding_rate: float = 0  # Of the table of word pieces, which 0 freezes.
+    patience: int = 2
+
+    def epochs_for(self, examples: int) -> int:
+        return self.epochs or min(10, max(4, math.ceil(_ENOUGH_EXAMPLES / examples)))
+
+    def rate_for(self, config: Any) -> float:
+        return self.rate or 3e-4 * _SMALL_ENCODER / (config.hidden_size * config.num_hidden_layers)
+
+    def rate_share(self, done: float) -> float:
+        return 1 if self.warm_up is None else min(done / self.warm_up, (1 - done) / (1 - self.warm_up))
+
+
+def named(presets: dict[str, Settings], name: str) -> Settings:
+    if name not in presets:
+        raise ModelError(f"There is no preset called {name!r}. Choose one of: {', '.join(presets)}.")
+    return presets[name]

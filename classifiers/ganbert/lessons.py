@@ -1,0 +1,61 @@
+"""What a GAN-BERT learns from, and the losses of Croce et al. (2020)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from torch import Tensor
+from torch.nn import functional
+
+from classifiers import compute
+from classifiers.data import Floats
+from classifiers.ganbert.network import FAKE, NOISE, Dense, Network
+from classifiers.tokens import SENTENCE_STEP, Tokens
+
+_UNLABELLED_PER_EPOCH = 500
+
+
+@dataclass(frozen=True)
+class Sentences:
+    tokens: list[Tokens]  # The labelled ones come first.
+    labelled: int
+    risks: Floats
+    weights: Floats
+
+    part = 16
+    step = SENTENCE_STEP
+
+    @property
+    def epoch_size(self) -> int:
+        return min(len(self.tokens), self.labelled + _UNLABELLED_PER_EPOCH)
+
+    def draw(self, random: np.random.Generator) -> list[int]:
+        others = random.permutation(np.arange(self.labelled, len(self.tokens)))
+        return random.permutation(np.r_[: self.labelled, others][: self.epoch_size]).tolist()
+
+    def loss(self, network: Network, inputs: dict[str, Tensor], rows: Sequence[int], seed: int) -> Tensor:
+        with compute.mixed_precision():
+            sentences = network.encode(inputs)[1]
+            features, logits = network.discriminator(sentences)
+            risks = logits.new_tensor(self.risks[rows])[:, None]
+            wanted = logits.new_tensor([1, 0]) + risks * logits.new_tensor([-1, 1])
+            supervised = functional.cross_entropy(logits[:, :FAKE], wanted, reduction="none")
+            loss = (supervised * logits.new_tensor(self.weights[rows])).sum()
+            if network.generator is None:
+                return loss
+            noise = np.random.default_rng([seed, *rows]).random((len(rows), NOISE))
+            weight = next(network.generator.parameters())
+            fakes = network.generator(weight.new_tensor(noise))[1].to(weight.dtype)
+            return loss + len(rows) * adversarial_loss(network.discriminator, features, logits, fakes)
+
+
+def adversarial_loss(discriminator: Dense, features: Tensor, logits: Tensor, fakes: Tensor) -> Tensor:
+    """Both players' losses in one sum: each term's gradient reaches only the player whose loss it is."""
+    spotting = _surprise_if_real(logits) - discriminator(fakes.detach())[1].log_softmax(dim=1)[:, FAKE].mean()
+    fake_features, fake_logits = discriminator(fakes, frozen=True)
+    matching = (features.detach().mean(dim=0) - fake_features.mean(dim=0)).square().mean()
+    return spotting + _surprise_if_real(fake_logits) + matching
+
+
+def _surprise_if_real(logits: Tensor) -> Tensor:
+    return (logits.logsumexp(dim=1) - logits[:, :FAKE].logsumexp(dim=1)).mean()

@@ -1,0 +1,152 @@
+"""GAN-BERT as a model kind: splitting, training, calibration, and telling a collapsed run."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import torch
+
+from classifiers.calibration import Belief
+from classifiers.data import Examples, Floats
+from classifiers.deep.checkpoint import checkpoint_for
+from classifiers.deep.model import DeepModel, require_same_layers, run_details
+from classifiers.deep.recipe import named
+from classifiers.deep.scoring import Scorer, Tokeniser, read
+from classifiers.deep.training import Training
+from classifiers.encoders import Encoder, default_encoder, load_encoder
+from classifiers.ganbert.lessons import Sentences
+from classifiers.ganbert.network import Network
+from classifiers.ganbert.settings import PLAIN_PRESETS, PRESETS, Settings
+from classifiers.model import ModelError, Options, Progress, key_hashes, portion, side_hashes, silent
+from classifiers.tasks import COMPLIANCE, both_columns, risk_column
+from classifiers.tokens import SENTENCE_STEP, tokenise_plainly
+from classifiers.verdicts import Rows, Verdicts, risks
+
+HELD_OUT_PERCENT = 10
+
+_BELIEFS = (Belief(0.7, 0.3, 0.01), Belief(0, 0.5, 0.01))  # Logit, intercept.
+_UNCALIBRATED = np.array([[1, 0]], np.float32)
+_CHECKED = 100  # Training sentences of each verdict that show whether the run collapsed.
+_LEAST_SEPARATION = 0.2  # Between the shares of non-compliant and of compliant ones that are flagged.
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class GanBertModel(DeepModel):
+    kind = "gan-bert"
+    presets: ClassVar[dict[str, Settings]] = PRESETS
+
+    network: Network
+    settings: Settings
+
+    @classmethod
+    def fit(cls, examples: Examples, options: Options, progress: Progress = silent) -> Self:
+        return cls.fit_with(named(cls.presets, options.preset), examples, options, progress)
+
+    @classmethod
+    def fit_with(cls, settings: Settings, examples: Examples, options: Options, progress: Progress) -> Self:
+        verdicts = Verdicts.of(examples, cls.kind)
+        trained, held = _split(verdicts)
+        progress(0, "Loading the encoder")
+        torch.manual_seed(options.seed % 2**32)
+        network, base = cls._starting_point(settings, options)
+        rows = np.r_[trained, verdicts.unlabelled] if settings.adversarial else trained
+        tokens = read(_tokeniser(base, settings), verdicts.at(rows), portion(progress, 0, 0.01))
+        lessons = Sentences(tokens, len(trained), np.nan_to_num(verdicts.truth[rows]), verdicts.weights[rows])
+        checkpoint = checkpoint_for(examples, base.name, settings, options)
+        training = Training(network, base, lessons, settings, options.seed)
+        record = training.run(None, checkpoint, portion(progress, 0.01, 0.95))
+        network.generator = None
+        scorer = _scorer(network, base, settings, verdicts.labels)
+
+        def logits(rows: Rows) -> Floats:
+            return scorer.logits(verdicts.at(rows), lambda *_: progress(0.95, "Calibrating"))[:, 0]
+
+        held_logits = logits(held)
+        calibration = _UNCALIBRATED if settings.alpha else verdicts.calibrate(held_logits, held, _BELIEFS)
+        fields = verdicts.shared_fields(
+            held, risks(held_logits, calibration), options, lambda rows: risks(logits(rows), calibration)
+        )
+        if settings.alpha and options.cut != "f1":
+            fields["thresholds"] = both_columns(np.array([1 - settings.alpha]), verdicts.labels)[0]
+        fields["details"] |= {
+            "unlabelled": len(rows) - len(trained),
+            **run_details(settings, options, record),
+        }
+        if checkpoint:
+            checkpoint.remove()
+        model = cls(
+            **fields,
+            encoder=base.name,
+            network=network.cpu(),
+            base=base,
+            settings=settings,
+            calibration=calibration,
+        )
+        checked = [_sample(verdicts, trained, verdict) for verdict in (0, 1)]
+        model._refuse_if_collapsed(*map(logits, checked))
+        progress(1, "Trained")
+        return model
+
+    @classmethod
+    def _starting_point(cls, settings: Settings, options: Options) -> tuple[Network, Encoder]:
+        earlier = cls._earlier(options)
+        base = earlier.base if earlier else load_encoder(options.encoder or default_encoder(COMPLIANCE))
+        network = Network(base.network, settings, generator=settings.adversarial)
+        if earlier:
+            require_same_layers(settings, earlier.settings, ("layers", "mean_pooled", "adversarial"))
+            network.discriminator = earlier.network.discriminator
+        return network, base
+
+    def _refuse_if_collapsed(self, compliant: Floats, claims: Floats) -> None:
+        """Takes the logits of sentences that it was trained on, which any sound run tells apart."""
+        risk = risk_column(self.labels)
+        wrongly, rightly = (
+            self.choose(self._calibrated(logits[:, None]))[:, risk].mean() for logits in (compliant, claims)
+        )
+        if rightly - wrongly < _LEAST_SEPARATION or not np.isfinite(np.r_[compliant, claims]).all():
+            raise ModelError(
+                f"Training collapsed: of its own examples, the model flags {rightly:.0%} of the claims "
+                f"and {wrongly:.0%} of the compliant sentences. It was not kept. Label more, or try "
+                "another seed or preset."
+            )
+
+    @classmethod
+    def _blank(cls, base: Encoder, labels: list[str], stored: dict[str, Any]) -> tuple[Network, Settings]:
+        settings = Settings(**stored)
+        return Network(base.network, settings), settings
+
+    def _new_scorer(self) -> Scorer:
+        return _scorer(self.network, self.base, self.settings, self.labels)
+
+    def _calibrated(self, logits: Floats) -> Floats:
+        return both_columns(risks(logits[:, 0], self.calibration), self.labels)
+
+
+class BertModel(GanBertModel):
+    """The same encoder, fine-tuned on the labelled sentences alone, under one linear layer."""
+
+    kind = "bert"
+    presets = PLAIN_PRESETS
+
+
+def _tokeniser(base: Encoder, settings: Settings) -> Tokeniser:
+    return partial(tokenise_plainly, base, limit=settings.max_tokens)
+
+
+def _scorer(network: Network, base: Encoder, settings: Settings, labels: list[str]) -> Scorer:
+    return Scorer(network, base, _tokeniser(base, settings), [labels[risk_column(labels)]], SENTENCE_STEP)
+
+
+def _split(verdicts: Verdicts) -> tuple[Rows, Rows]:
+    """What is trained on and what is held out. A group keeps its side, unless too little would be left."""
+    rows = verdicts.labelled
+    held = side_hashes(verdicts.at(rows)) % np.uint64(100) < HELD_OUT_PERCENT
+    if (np.array(verdicts.counts(rows[held])) > verdicts.counts(rows[~held])).any():
+        return rows, rows[:0]
+    return rows[~held], verdicts.real(rows[held])
+
+
+def _sample(verdicts: Verdicts, rows: Rows, verdict: int) -> Rows:
+    rows = rows[verdicts.truth[rows] == verdict]
+    return rows[np.argsort(key_hashes(verdicts.at(rows)))[:_CHECKED]]

@@ -1,0 +1,26 @@
+"""The text that nobody has labelled, of which a collection may hold any amount."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classifiers.data import Examples
+from classifiers.model import key_hashes
+
+MOST_UNLABELLED = 5000  # A sample of this size shows what is usual, and bounds the time spent on it.
+
+
+def rows_of(examples: Examples, rows: NDArray[np.int64]) -> Examples:
+    weights = None if examples.weights is None else examples.weights[rows]
+    return Examples(
+        examples.labels, [examples.documents[row] for row in rows], examples.targets[rows], weights
+    )
+
+
+def with_bounded_unlabelled(examples: Examples, limit: int = MOST_UNLABELLED) -> Examples:
+    """The sample goes by hash, so it hardly changes as the text grows."""
+    unlabelled = np.flatnonzero(np.isnan(examples.targets).all(axis=1))
+    if len(unlabelled) <= limit:
+        return examples
+    hashes = key_hashes([examples.documents[row] for row in unlabelled])
+    dropped = unlabelled[np.argsort(hashes, kind="stable")[limit:]]
+    return rows_of(examples, np.delete(np.arange(len(examples.documents)), dropped))
