@@ -58,6 +58,10 @@ services:
     <<: *app
     command: [litcurate, scheduler]
 
+  instant:
+    <<: *app
+    command: [litcurate, worker, instant]
+
   interactive:
     <<: *app
     command: [litcurate, worker, interactive]

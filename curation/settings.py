@@ -71,6 +71,7 @@ INSTALLED_APPS = [
     "curation.review",
     "curation.learning",
     "curation.exchange",
+    "curation.compliance",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -85,6 +86,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "curation.web.middleware.ExplainRefusals",
 ]
 ROOT_URLCONF = "curation.urls"
 
@@ -140,6 +142,8 @@ SPECTACULAR_SETTINGS = {
     "ENUM_NAME_OVERRIDES": {
         "JobState": "curation.jobs.models.Job.State",
         "ItemState": "curation.library.models.Item.State",
+        "Reason": "curation.library.models.Reason",
+        "SentenceStatus": "curation.compliance.sheet.Status",
         "How": "curation.library.models.How",
     },
 }
@@ -151,6 +155,9 @@ JOB_RUNNERS = {
     "embed": "curation.learning.embedding.run_embedding",
     "train": "curation.learning.training.run_training",
     "score": "curation.learning.deep_scoring.run_deep_scoring",
+    "automate": "curation.learning.automation.applying.run_automation",
+    "predict": "curation.learning.predicting.run_prediction",
+    "warm": "curation.learning.predicting.run_warming",
 }
 SCHEDULER_STEPS = ["curation.jobs.sweeping.sweep", "curation.learning.scheduling.enqueue_due_work"]
 

@@ -2,45 +2,37 @@ from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
 from curation.accounts import pages as accounts
+from curation.compliance import urls as compliance
 from curation.exchange import api as exchange_api
 from curation.exchange import pages as exchange
 from curation.jobs.health import healthz
-from curation.learning import api as learning_api
-from curation.learning import pages as learning
+from curation.learning import urls as learning
 from curation.library import api as library_api
 from curation.library import pages as library
-from curation.review import api as review_api
-from curation.review import pages as review
+from curation.review import urls as review
 
 collection_pages = [
+    *review.collection_pages,
+    *learning.collection_pages,
+    *compliance.collection_pages,
     path("", library.overview, name="overview"),
-    path("review/", review.review, name="review"),
-    path("items/", review.items, name="items"),
-    path("items/<int:item_id>/", review.item_detail, name="item"),
     path("imports/", exchange.imports, name="imports"),
-    path("models/", learning.models, name="models"),
-    path("models/<int:number>/", learning.version_detail, name="version"),
-    path("models/<int:number>/live/", learning.make_live, name="make-live"),
+    path("items/send/", exchange.send, name="send"),
     path("labels/", library.labels, name="labels"),
     path("team/", library.team, name="team"),
     path("team/<int:member_id>/remove/", library.remove_member, name="remove-member"),
 ]
 
 collection_calls = [
+    *review.collection_calls,
+    *learning.collection_calls,
+    *compliance.collection_calls,
     path("", library_api.collection_detail, name="api-collection"),
     path("labels/", library_api.labels),
     path("members/", library_api.members),
     path("jobs/", library_api.jobs),
     path("imports/", exchange_api.imports),
     path("export.<str:extension>", exchange_api.export, name="export"),
-    path("trainings/", learning_api.trainings),
-    path("models/", learning_api.versions),
-    path("next/", review_api.next_item),
-    path("decisions/", review_api.decide),
-    path("decisions/<int:decision_id>/undo/", review_api.undo),
-    path("skips/", review_api.skip),
-    path("progress/", review_api.progress),
-    path("items/", review_api.items),
 ]
 
 calls: list[URLPattern | URLResolver] = [

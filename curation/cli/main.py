@@ -101,7 +101,9 @@ def build_parser() -> argparse.ArgumentParser:
     web = add("web", "Run the web server alone")
     web.add_argument("--host", default="127.0.0.1")
     web.add_argument("--port", type=port, default=8000)
-    add("worker", "Run one worker").add_argument("queue", choices=["interactive", "default", "gpu"])
+    add("worker", "Run one worker").add_argument(
+        "queue", choices=["instant", "interactive", "default", "gpu"]
+    )
     add("scheduler", "Run the scheduler alone")
     return parser
 

@@ -20,7 +20,12 @@ from curation.jobs.presence import Heartbeat
 from curation.jobs.scheduler import run_scheduler
 from curation.web.errors import Refused
 
-WORKER_NICENESS = {"interactive": 5, "default": 5, "gpu": 15}  # Pages come first, and training last.
+WORKER_NICENESS = {
+    "instant": 0,
+    "interactive": 5,
+    "default": 5,
+    "gpu": 15,
+}  # Pages come first, and training last.
 WARM_FOR = {"interactive": "refit", "default": "import"}  # So that no first job waits for its libraries.
 
 

@@ -18,9 +18,10 @@ from curation.exchange.exporting import EXPORTS, csv_text
 from curation.jobs.serializers import JobSerializer
 from curation.library.access import collection_for, job_for
 from curation.library.models import Role
+from curation.library.search import MAX_QUERY_LENGTH
 from curation.web.api import ErrorSerializer, replies, validated
 
-SOURCES = ("file", "records", "pmids", "query", "dataset")
+SOURCES = ("file", "records", "pmids", "query", "dataset", "text", "collection")
 MAX_PMIDS = 200_000
 
 
@@ -34,6 +35,13 @@ class ImportSerializer(serializers.Serializer):
     )
     query = serializers.CharField(required=False, max_length=20_000, help_text="In PubMed's own syntax.")
     dataset = serializers.ChoiceField(list(DATASETS), required=False, help_text="A public labelled set.")
+    text = serializers.CharField(
+        required=False, trim_whitespace=False, help_text="A document, for a compliance collection."
+    )
+    collection = serializers.SlugField(required=False, help_text="Copy that collection's articles.")
+    q = serializers.CharField(
+        default="", allow_blank=True, max_length=MAX_QUERY_LENGTH, help_text="Only those that match."
+    )
     ignore_labels = serializers.BooleanField(default=False)
 
     def validate(self, data: dict[str, Any]) -> dict[str, Any]:
@@ -51,10 +59,14 @@ class ImportSerializer(serializers.Serializer):
 def imports(request: Request, slug: str) -> Response:
     collection, user = collection_for(request, slug, Role.MANAGER), signed_in(request)
     match validated(ImportSerializer, request.data):
-        case {"file": file, **options}:
-            job = services.import_file(collection, user, file, file.name, **options)
-        case {"records": records, **options}:
-            job = services.import_records(collection, user, records, **options)
+        case {"file": file, "ignore_labels": ignore_labels}:
+            job = services.import_file(collection, user, file, file.name, ignore_labels=ignore_labels)
+        case {"records": records, "ignore_labels": ignore_labels}:
+            job = services.import_records(collection, user, records, ignore_labels=ignore_labels)
+        case {"text": text}:
+            job = services.import_document(collection, user, text=text)
+        case {"collection": source, "q": q}:
+            job = services.import_from_collection(collection, user, collection_for(request, source), q=q)
         case {"pmids": pmids}:
             job = services.import_pmids(collection, user, pmids)
         case {"query": query}:

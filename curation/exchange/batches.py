@@ -8,17 +8,20 @@ from curation.exchange.formats.record import Record, Rejection
 from curation.exchange.models import RejectedRecord
 from curation.jobs.running import Run
 from curation.library.bulk import insert
+from curation.library.identity import set_keys
 from curation.library.locking import writing
 from curation.library.models import Article, Item
 from curation.library.schemes import comparable
 from curation.library.services import LabelIndex
 from curation.library.storing import derive_fields, store_articles
+from curation.review.decisions import ONE_VERDICT
 from curation.review.imported import Verdict, record_imported_labels
 from curation.web.errors import Refused
 
 BATCH = 500  # Small enough that a curator's decision never waits long for the lock.
 COUNTS = ("created", "updated", "unchanged", "rejected")
 REJECTIONS_IN_RESULT = 20
+LONGEST_SENTENCE = 1500
 CONTRADICTION = "An earlier record gives the same article other labels. Those were kept."
 
 Entry = Record | Rejection
@@ -36,6 +39,7 @@ class Importer:
         self.judged = [
             label.pk for label in labels if not label.added_later or comparable(label.name) in used
         ]
+        self.by_sentence = run.job.collection.is_compliance
         self.labels_given: dict[int, tuple[int, ...]] = {}
 
     def store(self, entries: Iterator[Entry], total: int) -> dict[str, Any]:
@@ -54,7 +58,8 @@ class Importer:
                 rejections.append(entry)
                 continue
             try:
-                accepted.append((entry, self._verdict(entry), _as_article(entry)))
+                article = _as_sentences(entry) if self.by_sentence else _as_article(entry)
+                accepted.append((entry, self._verdict(entry), article))
             except Refused as refusal:
                 rejections.append(Rejection(entry.position, str(refusal)))
         job = self.run.job
@@ -78,6 +83,8 @@ class Importer:
         if record.labels is None:
             return None
         labels = self.index.ids(record.labels)
+        if self.by_sentence and len(labels) != 1:
+            raise Refused(ONE_VERDICT)
         if not record.unjudged_labels:
             return Verdict(labels, self.judged, complete=True)
         unjudged = set(self.index.ids(record.unjudged_labels)).difference(labels)
@@ -99,3 +106,25 @@ def _as_article(record: Record) -> Article:
     copied = ("doi", "local_id", "title", "journal", "year", "authors", "keywords", "publication_types")
     fields = {name: getattr(record, name) for name in copied}
     return derive_fields(Article(pmid=record.pmid or None, abstract=record.abstract or record.text, **fields))
+
+
+def _as_sentences(record: Record) -> Article:
+    """A row's `text` is taken as one sentence, wherever its full stops fall. An article is split."""
+    if (
+        record.text
+        and not record.abstract
+        and len(record.text) <= LONGEST_SENTENCE
+        and (record.labels or record.group or not record.title)
+    ):
+        # A PMID or a title beside a sentence names its source, which other rows share.
+        group = record.group or record.pmid or record.doi or record.title[:255]
+        article = Article(local_id=record.local_id, abstract=record.text, group=group)
+        set_keys(article)
+        article.sentences = [["abstract", 0, len(record.text)]]
+        return article
+    if record.labels is not None:
+        raise Refused(
+            f"A verdict is for one sentence of at most {LONGEST_SENTENCE:,} characters, in a column named "
+            "text. To review this record's sentences, ignore the file's labels."
+        )
+    return _as_article(record)

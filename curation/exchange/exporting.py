@@ -25,11 +25,14 @@ def export_jsonl(collection: Collection) -> Iterator[str]:
 
 
 def export_csv(collection: Collection) -> Iterator[str]:
-    yield "\ufeff" + csv_text([CSV_COLUMNS])  # Without the mark, Excel misreads UTF-8.
+    columns: Sequence[str] = CSV_COLUMNS
+    if collection.is_compliance:
+        columns = ("id", "local_id", "document", "group", "text", *CSV_COLUMNS[6:13], "reason", "note")
+    yield "\ufeff" + csv_text([columns])  # Without the mark, Excel misreads UTF-8.
     for rows in _rows(collection):
         for row in rows:
             row["suggested_labels"] = row["suggestion"]["labels"] if row["suggestion"] else []
-        yield csv_text([row[column] for column in CSV_COLUMNS] for row in rows)
+        yield csv_text([row[column] for column in columns] for row in rows)
 
 
 EXPORTS = {"csv": (export_csv, "text/csv"), "jsonl": (export_jsonl, "application/x-ndjson")}
@@ -50,7 +53,9 @@ def _cell(value: Any) -> Any:
 
 
 def _rows(collection: Collection) -> Iterator[list[dict[str, Any]]]:
-    for items in in_chunks(with_details(collection.items.all()).defer("article__sentences"), CHUNK):
+    for items in in_chunks(
+        with_details(collection, collection.items.all()).defer("article__sentences"), CHUNK
+    ):
         names = collection.label_names()  # Afresh, since a label may be added while this streams.
         yield [
             item_fields(item, names)

@@ -8,13 +8,18 @@ from typing import Any
 from django.conf import settings
 
 from classifiers.download import DownloadFailed
-from curation.exchange.batches import Entry, Importer
+from curation.exchange.batches import BATCH, Entry, Importer
 from curation.exchange.datasets import get_dataset
 from curation.exchange.formats.reading import read_file
 from curation.exchange.formats.record import Record, UnreadableFile
+from curation.exchange.importing_documents import import_document, is_document
 from curation.exchange.pubmed.client import PubMed, PubMedError
 from curation.exchange.services import pmids_path, upload_path
 from curation.jobs.running import JobFailed, Run
+from curation.library.models import Collection
+from curation.library.search import find_items
+from curation.library.selectors import in_chunks
+from curation.library.serializers import article_fields
 
 
 def run_import(run: Run) -> dict[str, Any]:
@@ -27,6 +32,12 @@ def run_import(run: Run) -> dict[str, Any]:
                 params["name"], run.job.folder, lambda done, step: run.report(0, f"{step}: {done:.0%}")
             )
             return _import_files(run, paths)
+        if params["source"] == "collection":
+            return _import_from_collection(run)
+        if params["source"] == "document" or (
+            run.job.collection.is_compliance and is_document(upload_path(run.job), params["file_name"])
+        ):
+            return import_document(run)
         return _import_files(run, [upload_path(run.job)])
     except (UnreadableFile, PubMedError, DownloadFailed) as error:
         raise JobFailed(str(error)) from error
@@ -49,6 +60,22 @@ def _import_files(run: Run, paths: Sequence[Path]) -> dict[str, Any]:
         first = result["rejections"][0]
         raise JobFailed(f"No record could be imported. The first, at {first['position']}: {first['reason']}")
     return result
+
+
+def _import_from_collection(run: Run) -> dict[str, Any]:
+    """The articles alone: the other collection's labels mean nothing here."""
+    params = run.job.params
+    items = find_items(Collection.objects.get(pk=params["collection"]), **params["search"])
+    items = (items.filter(pk=params["item"]) if params["item"] else items).select_related("article")
+    records = (
+        Record(
+            f"article {item.pk}",
+            **{name: value for name, value in article_fields(item.article).items() if value},
+        )
+        for chunk in in_chunks(items, BATCH)
+        for item in chunk
+    )
+    return Importer(run, labels_used=set()).store(records, items.count())
 
 
 def _import_from_pubmed(run: Run) -> dict[str, Any]:

@@ -1,13 +1,17 @@
 from django import forms
+from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from curation.accounts.authentication import require_admin, signed_in
 from curation.exchange import services
+from curation.exchange.demo import ensure_demo
 from curation.library.access import collection_for
+from curation.library.forms import SearchForm
 from curation.library.models import Role
 from curation.library.pages import render_in
+from curation.web.api import MAX_ID
 from curation.web.pages import submitted
 
 
@@ -36,6 +40,22 @@ def imports(request: HttpRequest, slug: str) -> HttpResponse:
     return render_in(request, collection, "exchange/imports.html", form=form, jobs=jobs, datasets=datasets)
 
 
+class SendForm(SearchForm):
+    to = forms.SlugField()
+    item = forms.IntegerField(required=False, min_value=1, max_value=MAX_ID)
+
+
+@require_POST
+def send(request: HttpRequest, slug: str) -> HttpResponse:
+    """Copies articles to a compliance collection, to check the claims in their abstracts."""
+    source, form = collection_for(request, slug), SendForm(request.POST)
+    if not form.is_valid():
+        raise BadRequest
+    target = collection_for(request, form.cleaned_data.pop("to"), Role.MANAGER)
+    services.import_from_collection(target, signed_in(request), source, **form.cleaned_data)
+    return redirect("documents" if target.is_compliance else "imports", target.slug)
+
+
 @require_POST
 def demo(request: HttpRequest) -> HttpResponse:
-    return redirect("review", services.ensure_demo(require_admin(request)).slug)
+    return redirect("review", ensure_demo(require_admin(request)).slug)

@@ -1,23 +1,21 @@
 """Starting imports. What is to be imported waits in the job's folder."""
 
+import io
 import json
 import shutil
-from importlib.resources import files
 from pathlib import Path
 from typing import IO, Any
 
-from django.db import transaction
+from django.core.files.uploadedfile import UploadedFile
 
 from curation.accounts.models import User
 from curation.exchange.datasets import DATASETS, Dataset
 from curation.jobs.models import Job, Queue
 from curation.jobs.services import enqueue
+from curation.library.documents import refuse_if_superseded
 from curation.library.models import Collection
 from curation.library.schemes import SCHEMES, comparable
-from curation.library.services import create_collection
 from curation.web.errors import Refused
-
-DEMO_SLUG = "litcurate-demo"
 
 
 def upload_path(job: Job) -> Path:
@@ -31,18 +29,50 @@ def pmids_path(job: Job) -> Path:
 def import_file(
     collection: Collection, user: User, file: IO[bytes], name: str, *, ignore_labels: bool = False
 ) -> Job:
-    job = _new_job(collection, user, name, source="file", ignore_labels=ignore_labels)
-    with upload_path(job).open("wb") as upload:
-        shutil.copyfileobj(file, upload)
-    return enqueue(job)
+    job = _new_job(collection, user, name, source="file", file_name=name, ignore_labels=ignore_labels)
+    return _enqueue_with(job, file)
+
+
+def import_document(
+    collection: Collection,
+    user: User,
+    *,
+    file: UploadedFile | None = None,
+    text: str = "",
+    title: str = "",
+    revises: int | None = None,
+) -> Job:
+    """A file or pasted text, perhaps as the next version of the document `revises`."""
+    if not collection.is_compliance:
+        raise Refused("Only a compliance collection takes documents.")
+    if bool(file) == bool(text.strip()):
+        raise Refused("Give either a file or pasted text.")
+    if revises:
+        previous = collection.articles.filter(pk=revises).first()
+        if previous is None:
+            raise Refused(f"This collection has no document {revises}.", field="revises")
+        refuse_if_superseded(previous)
+        title = title or ("" if file else previous.title)
+    name = str(file.name) if file else ""
+    params = {"source": "document", "file_name": name, "title": title, "revises": revises}
+    job = _new_job(collection, user, title or name or "pasted text", **params)
+    return _enqueue_with(job, file or io.BytesIO(text.encode()))
+
+
+def import_from_collection(
+    collection: Collection, user: User, source: Collection, *, item: int | None = None, **search: str
+) -> Job:
+    if source.is_compliance:
+        raise Refused("Only the articles of a topics collection can be sent on.", field="collection")
+    params = {"source": "collection", "collection": source.pk, "item": item, "search": search}
+    return enqueue(_new_job(collection, user, f"articles from {source.name}", **params))
 
 
 def import_records(
     collection: Collection, user: User, records: list[Any], *, ignore_labels: bool = False
 ) -> Job:
-    job = _new_job(
-        collection, user, f"JSON records ({len(records):,})", source="file", ignore_labels=ignore_labels
-    )
+    params = {"source": "file", "file_name": "records.json", "ignore_labels": ignore_labels}
+    job = _new_job(collection, user, f"JSON records ({len(records):,})", **params)
     upload_path(job).write_text(json.dumps({"records": records}))
     return enqueue(job)
 
@@ -75,17 +105,13 @@ def import_dataset(collection: Collection, user: User, name: str) -> Job:
     )
 
 
-@transaction.atomic
-def ensure_demo(user: User) -> Collection:
-    if existing := Collection.objects.filter(slug=DEMO_SLUG).first():
-        return existing
-    collection = create_collection(slug=DEMO_SLUG, name="Demo (fictional abstracts)", scheme="litcovid")
-    with files(__package__).joinpath("demo.csv").open("rb") as file:
-        import_file(collection, user, file, "the demo's fictional, model-labelled abstracts")
-    return collection
+def _enqueue_with(job: Job, file: Any) -> Job:
+    with upload_path(job).open("wb") as upload:
+        shutil.copyfileobj(file, upload)
+    return enqueue(job)
 
 
-def _new_job(collection: Collection, user: User, what: str, **params: Any) -> Job:
+def _new_job(collection: Collection, user: User, what: str, /, **params: Any) -> Job:
     title = f"Import {what}"
     job = Job(
         collection=collection, created_by=user, kind="import", queue=Queue.DEFAULT, title=title, params=params

@@ -14,6 +14,7 @@ PICKUP_GRACE = timedelta(seconds=8)
 
 
 class Queue(models.TextChoices):
+    INSTANT = "instant"  # Someone waits for these, so they never queue behind a refit.
     INTERACTIVE = "interactive"
     DEFAULT = "default"
     GPU = "gpu"

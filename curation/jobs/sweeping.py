@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from curation.jobs.models import SILENCE_MEANS_DEAD, Job, Worker
+from curation.jobs.models import SILENCE_MEANS_DEAD, Job, Queue, Worker
 from curation.jobs.presence import worker_name
 from curation.jobs.services import end, ring
 
@@ -58,5 +58,7 @@ def _requeue(jobs: QuerySet[Job]) -> None:
 
 def _remove_ended_folders() -> None:
     names = [folder.name for folder in (settings.HOME / "jobs").glob("*-*-*-*-*")]
-    for job in Job.objects.filter(folder_name__in=names).exclude(state__in=Job.ACTIVE):
+    ended = Job.objects.filter(folder_name__in=names).exclude(state__in=Job.ACTIVE)
+    # Whoever asked for an instant job reads its answer and removes it, unless they died first.
+    for job in ended.exclude(queue=Queue.INSTANT, ended_at__gt=timezone.now() - SILENCE_MEANS_DEAD):
         job.remove_folder()

@@ -5,11 +5,18 @@ from rest_framework.response import Response
 
 from curation.accounts.authentication import signed_in
 from curation.jobs.serializers import JobSerializer
-from curation.learning.serializers import TrainingSerializer, VersionSerializer
+from curation.learning.asking import ask
+from curation.learning.serializers import (
+    PredictionsSerializer,
+    PredictSerializer,
+    TrainingSerializer,
+    VersionSerializer,
+)
 from curation.learning.services import start_training
 from curation.library.access import collection_for
 from curation.library.models import Role
-from curation.web.api import replies, validated
+from curation.web.api import ErrorSerializer, replies, validated
+from curation.web.errors import Refused
 
 
 @extend_schema(summary="Retrain (manager)", request=TrainingSerializer, responses=replies(202, JobSerializer))
@@ -26,3 +33,19 @@ def trainings(request: Request, slug: str) -> Response:
 @api_view(["GET"])
 def versions(request: Request, slug: str) -> Response:
     return Response(VersionSerializer(collection_for(request, slug).versions.all(), many=True).data)
+
+
+@extend_schema(
+    summary="Score text with the live models, without storing it",
+    request=PredictSerializer,
+    responses=replies(200, PredictionsSerializer) | {503: ErrorSerializer},
+)
+@api_view(["POST"])
+def predict(request: Request, slug: str) -> Response:
+    collection = collection_for(request, slug)
+    records = validated(PredictSerializer, request.data)["records"]
+    if collection.is_compliance and not all(record["text"].strip() for record in records):
+        raise Refused(
+            "Each record needs `text`, one sentence. For a whole draft, use check/.", field="records"
+        )
+    return Response(ask(collection, signed_in(request), records))

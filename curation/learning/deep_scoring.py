@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q
 
-from classifiers.kinds import load_model
+from classifiers.kinds import load_model, prepare
 from classifiers.model import Progress
 from curation.jobs.running import Run
 from curation.learning.catching_up import catch_up
@@ -27,6 +27,7 @@ def run_deep_scoring(run: Run) -> dict[str, Any]:
     def score(items: list[Item], progress: Progress) -> None:
         model = loaded()
         label_ids = dict(zip(model.labels, version.label_ids, strict=True))
+        predictions = model.predict(prepare(model, documents_of(items), progress), progress)
         rows = [
             DeepScore(
                 item=item,
@@ -39,7 +40,7 @@ def run_deep_scoring(run: Run) -> dict[str, Any]:
                     if prediction.scores[name] >= EVIDENCE_FROM_SCORE
                 },
             )
-            for item, prediction in zip(items, model.predict(documents_of(items), progress), strict=True)
+            for item, prediction in zip(items, predictions, strict=True)
         ]
         upsert(rows)
 
@@ -47,4 +48,4 @@ def run_deep_scoring(run: Run) -> dict[str, Any]:
         item=OuterRef("pk"), revision=OuterRef("revision"), version=version.number
     )
     pending = collection.items.filter(Q(state=Item.State.OPEN) | Q(audit=True)).exclude(Exists(current))
-    return catch_up(run, for_models(pending), score)
+    return catch_up(run, for_models(collection, pending), score)

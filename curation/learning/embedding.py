@@ -22,7 +22,7 @@ from curation.library.models import Item
 def run_embedding(run: Run) -> dict[str, Any]:
     collection = run.job.collection
     run.report(0, "Loading the encoder")
-    embedder = _warm_embedder(settings.EMBEDDER)
+    embedder = warm_embedder(settings.EMBEDDER)
     labels = list(collection.labels.select_related("embedding"))
     vectors = zip(labels, embedder.labels([as_model_label(label) for label in labels]), strict=True)
     upsert([LabelEmbedding(label=label, **_stored(vector)) for label, vector in vectors])
@@ -37,11 +37,11 @@ def run_embedding(run: Run) -> dict[str, Any]:
     current = ItemEmbedding.objects.filter(
         item=OuterRef("pk"), revision=OuterRef("revision"), embedder=settings.EMBEDDER
     )
-    return catch_up(run, for_models(collection.items.exclude(Exists(current))), embed)
+    return catch_up(run, for_models(collection, collection.items.exclude(Exists(current))), embed)
 
 
 @cache
-def _warm_embedder(name: str) -> Embedder:
+def warm_embedder(name: str) -> Embedder:
     return Embedder(name)
 
 

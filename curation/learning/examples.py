@@ -13,17 +13,18 @@ from django.db.models import QuerySet
 from classifiers import data
 from curation.learning.models import Vector
 from curation.library.models import BY_A_PERSON, Collection, How, Item, Label
-from curation.library.selectors import as_document, in_chunks, items_of, open_items
+from curation.library.selectors import as_document, in_chunks, items_of, open_items, with_articles
 from curation.review.models import Decision
 
 TRAINING_WEIGHTS: dict[str, float] = {**dict.fromkeys(BY_A_PERSON, 1), How.IMPORTED: 1, How.BULK: 0.3}
 FEWEST_DOCUMENTS = 1000  # Below this, unlabelled items are added to show the quick model what is usual.
+MOST_UNLABELLED = 50_000  # Sentences, for the models that learn from them too.
 VECTOR_TYPE = "<f2"
 
 
-def for_models(items: QuerySet[Item]) -> QuerySet[Item]:
-    unread = ("sentences", "authors", "journal")
-    return items.select_related("article", "embedding").defer(*(f"article__{field}" for field in unread))
+def for_models(collection: Collection, items: QuerySet[Item]) -> QuerySet[Item]:
+    unread = (f"article__{field}" for field in ("sentences", "authors", "journal"))
+    return with_articles(collection, items).select_related("embedding").defer(*unread)
 
 
 def trainable_items(collection: Collection) -> QuerySet[Item]:
@@ -73,30 +74,37 @@ class TrainingSet:
     def current(cls, collection: Collection) -> Self:
         items = {
             item.pk: item
-            for chunk in in_chunks(for_models(trainable_items(collection)), 5000)
+            for chunk in in_chunks(for_models(collection, trainable_items(collection)), 5000)
             for item in chunk
         }
         if missing := max(FEWEST_DOCUMENTS - len(items), 0):
-            unlabelled = open_items(collection, audit=False).filter(decided_by="").order_by("draw")
-            items = items | {item.pk: item for item in for_models(unlabelled)[:missing]}
+            items = items | {
+                item.pk: item for item in for_models(collection, _unlabelled(collection))[:missing]
+            }
         return cls(list(collection.labels.select_related("embedding")), list(items.values()))
 
     @classmethod
     def pinned(cls, collection: Collection, path: Path) -> Self:
         """As it was at the first call: a checkpoint is of use only with the data that it came from."""
         if not path.exists():
-            verdicts = (
-                trainable_items(collection).order_by("pk").values_list("pk", "labels", "judged", "decided_by")
-            )
+            fields = ("pk", "labels", "judged", "decided_by")
+            verdicts = list(trainable_items(collection).order_by("pk").values_list(*fields))
+            if collection.is_compliance:
+                unlabelled = _unlabelled(collection).values_list(*fields)[:MOST_UNLABELLED]
+                verdicts = list({row[0]: row for row in [*verdicts, *unlabelled]}.values())
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.with_suffix(".part").write_text(json.dumps([list(verdicts), list(collection.label_names())]))
+            path.with_suffix(".part").write_text(json.dumps([verdicts, list(collection.label_names())]))
             path.with_suffix(".part").replace(path)
         rows, label_ids = json.loads(path.read_text())
-        found = for_models(collection.items.all()).in_bulk([row[0] for row in rows])
+        found = for_models(collection, collection.items.all()).in_bulk([row[0] for row in rows])
         for pk, *verdict in rows:
             found[pk].labels, found[pk].judged, found[pk].decided_by = verdict
         labels = collection.labels.filter(pk__in=label_ids).select_related("embedding")
         return cls(list(labels), [found[row[0]] for row in rows])
+
+
+def _unlabelled(collection: Collection) -> QuerySet[Item]:
+    return open_items(collection, audit=False).filter(decided_by="").order_by("draw")
 
 
 def _fingerprint(examples: data.Examples, revisions: list[int]) -> str:

@@ -5,6 +5,8 @@ from django.db import models
 from curation.accounts.models import User
 from curation.library.models import Collection, Item, Label
 
+BLENDED_KINDS = ("lwan", "gan-bert", "bert", "sbert")  # The others are trained to be compared.
+
 
 class ModelVersion(models.Model):
     """A model folder, and how it came about. Neither changes once it is written."""
@@ -17,6 +19,7 @@ class ModelVersion(models.Model):
     label_ids = models.JSONField()  # In the order of the model's columns.
     fingerprint = models.CharField(max_length=64)  # Of the training data.
     examples = models.PositiveIntegerField()
+    recall = models.FloatField(default=0.95)  # The collection's target at the time.
     metrics = models.JSONField()  # See `Audits.measure`.
     details = models.JSONField()
     seconds = models.FloatField()
@@ -38,6 +41,10 @@ class ModelVersion(models.Model):
         return self.kind == "quick"
 
     @property
+    def can_be_blended(self) -> bool:
+        return self.kind in BLENDED_KINDS
+
+    @property
     def is_live(self) -> bool:
         return self.number in (self.collection.quick_version, self.collection.deep_version)
 
@@ -48,6 +55,11 @@ class Scoreboard(models.Model):
     collection = models.OneToOneField(Collection, models.CASCADE, primary_key=True, related_name="scoreboard")
     metrics = models.JSONField()
     blended = models.BooleanField()
+
+    # For compliance: the score at which a sentence passes, and what other cuts would do.
+    alpha = models.FloatField(null=True)
+    tradeoff = models.JSONField(default=list)
+    tradeoff_sentences = models.PositiveIntegerField(default=0)
 
     @property
     def encoders(self) -> list[str]:

@@ -8,6 +8,7 @@ from curation.jobs.models import Job
 from curation.learning import services
 from curation.learning.examples import trainable_items
 from curation.learning.forms import TrainingForm
+from curation.learning.models import BLENDED_KINDS
 from curation.library.access import collection_for
 from curation.library.models import Role
 from curation.library.pages import render_in
@@ -16,7 +17,7 @@ from curation.web.pages import refusals_shown_on, submitted
 
 def models(request: HttpRequest, slug: str) -> HttpResponse:
     collection = collection_for(request, slug, Role.MANAGER if request.method == "POST" else Role.CURATOR)
-    form = TrainingForm(submitted(request))
+    form = TrainingForm(submitted(request), collection)
     if form.is_valid():
         with refusals_shown_on(form):
             services.start_training(collection, signed_in(request), **form.cleaned_data)
@@ -28,6 +29,8 @@ def models(request: HttpRequest, slug: str) -> HttpResponse:
         collection,
         "learning/models.html",
         form=form,
+        deep_name=services.NAMES[services.default_kind(collection)],
+        live_deep=collection.versions.filter(number=collection.deep_version).first(),
         training=any(job.is_active for job in trainings),
         jobs=[*trainings, *jobs.filter(created_by=None, state__in=[*Job.ACTIVE, Job.State.FAILED])],
         trainable=trainable_items(collection).count(),
@@ -43,7 +46,7 @@ def version_detail(request: HttpRequest, slug: str, number: int) -> HttpResponse
 
 @require_POST
 def make_live(request: HttpRequest, slug: str, number: int) -> HttpResponse:
-    deep_versions = collection_for(request, slug, Role.MANAGER).versions.filter(kind="lwan")
+    deep_versions = collection_for(request, slug, Role.MANAGER).versions.filter(kind__in=BLENDED_KINDS)
     services.make_live(get_object_or_404(deep_versions, number=number))
-    messages.success(request, f"Version {number} is live. The articles will be scored with it again.")
+    messages.success(request, f"Version {number} is live. Everything will be scored with it again.")
     return redirect("models", slug)

@@ -27,9 +27,9 @@ class Audits:
             _latest(decisions.filter(drawn, how=How.BLIND)),
             _latest(decisions.filter(how=How.IMPORTED)),
         )
-        found = for_models(Item.objects.filter(pk__in=blind.keys() | imported.keys())).select_related(
-            "deep_score"
-        )
+        found = for_models(
+            collection, Item.objects.filter(pk__in=blind.keys() | imported.keys())
+        ).select_related("deep_score")
         self.items = list(found)
         # A later, assisted opinion neither replaces an answer nor takes the item out of the sample.
         overruled = {

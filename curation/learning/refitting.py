@@ -8,6 +8,7 @@ from typing import Any
 from django.conf import settings
 from django.db.models import F, Q
 
+from classifiers.cuts import COMPLIANT, tradeoff
 from classifiers.data import Floats
 from classifiers.model import ModelError, Options
 from classifiers.quick.model import QuickModel
@@ -57,12 +58,12 @@ def run_refit(run: Run) -> dict[str, Any]:
 def _up_to_date_model(run: Run, audits: Audits) -> tuple[ModelVersion, QuickModel]:
     started, collection = time.monotonic(), run.job.collection
     data = TrainingSet.current(collection)
-    if live := collection.versions.filter(
-        number=collection.quick_version, fingerprint=data.fingerprint
-    ).first():
+    options = Options(encoder=settings.EMBEDDER, recall=collection.recall)
+    live = collection.versions.filter(number=collection.quick_version, fingerprint=data.fingerprint).first()
+    if live and live.recall == collection.recall:
         with suppress(ModelError):  # A damaged folder is simply made again.
             return live, QuickModel.load(live.folder)
-    model = QuickModel.fit(data.examples, Options(encoder=settings.EMBEDDER), run.stage(0, 0.7))
+    model = QuickModel.fit(data.examples, options, run.stage(0, 0.7))
     metrics = audits.measure(
         data.label_ids, model.labels, model.choose(model.scores(documents_of(audits.items)))
     )
@@ -71,7 +72,9 @@ def _up_to_date_model(run: Run, audits: Audits) -> tuple[ModelVersion, QuickMode
 
 def _suggest(run: Run, suggester: Suggester, ids: list[int], as_of: int) -> tuple[list[int], Floats]:
     items = list(
-        for_models(Item.objects.filter(pk__in=ids)).select_related("deep_score").defer("deep_score__evidence")
+        for_models(suggester.collection, Item.objects.filter(pk__in=ids))
+        .select_related("deep_score")
+        .defer("deep_score__evidence")
     )
     scores, chosen = suggester.judge(items)
     suggestions = suggester.suggestions(items, scores, chosen, as_of)
@@ -95,4 +98,9 @@ def _update_scoreboard(suggester: Suggester, audits: Audits) -> None:
     _, chosen = suggester.judge(audits.items)
     metrics = audits.measure(suggester.version.label_ids, suggester.quick.labels, chosen)
     blended = suggester.mixer is not None and all(suggester.deep_score(item) for item in audits.items)
-    upsert([Scoreboard(collection=suggester.collection, metrics=metrics, blended=blended)])
+    board = Scoreboard(collection=suggester.collection, metrics=metrics, blended=blended)
+    if suggester.collection.is_compliance:
+        held_out, labels = (suggester.mixer or suggester.quick).held_out, suggester.quick.labels
+        board.tradeoff, board.tradeoff_sentences = tradeoff(held_out, labels), len(held_out.keys)
+        board.alpha = float(suggester.thresholds[labels.index(COMPLIANT)])
+    upsert([board])

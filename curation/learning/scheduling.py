@@ -7,15 +7,16 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from curation.jobs.models import Job, Queue
+from curation.jobs.models import Job, Queue, Worker
 from curation.jobs.services import enqueue
 from curation.library.locking import writing
 from curation.library.models import Collection, Item
 
 AUTOMATIC = {
     "refit": (Queue.INTERACTIVE, "Refit the quick model"),
-    "score": (Queue.GPU, "Score articles with the LWAN"),
-    "embed": (Queue.GPU, "Embed new articles"),
+    "score": (Queue.GPU, "Score with the deep model"),
+    "embed": (Queue.GPU, "Embed new text"),
+    "warm": (Queue.INSTANT, "Load the models for checks"),
 }
 RETRY_FAILED_AFTER = timedelta(minutes=10)
 WAIT_FOR_IMPORT = timedelta(seconds=15)  # A model fitted on half a file would be replaced at once.
@@ -44,6 +45,13 @@ def _inputs(collection: Collection) -> dict[str, list[Any]]:
     inputs: dict[str, list[Any]] = {"refit": [collection.changes, collection.deep_version]}
     if collection.deep_version:
         inputs["score"] = [collection.text_changes, collection.deep_version]
+    if collection.is_compliance and collection.quick_version:
+        # A worker that has just started has nothing loaded.
+        workers = sorted(Worker.objects.filter(queue=Queue.INSTANT).values_list("name", flat=True))
+        has_embedder = (
+            collection.versions.filter(number=collection.quick_version).exclude(encoder="").exists()
+        )
+        inputs["warm"] = [collection.deep_version, has_embedder, workers]
     return inputs | {"embed": [collection.text_changes, settings.EMBEDDER]}
 
 

@@ -4,24 +4,40 @@ from collections.abc import Iterable, Sequence
 
 from django.core.exceptions import PermissionDenied
 
+from classifiers.kinds import kinds_for
 from classifiers.model import MIN_EXAMPLES
 from curation.accounts.models import User
 from curation.jobs.models import Job, Queue
 from curation.jobs.services import enqueue
 from curation.learning.examples import trainable_items
-from curation.learning.models import ModelVersion
+from curation.learning.models import BLENDED_KINDS, ModelVersion
 from curation.library.locking import writing
 from curation.library.models import Collection
 from curation.web.errors import Conflict, Refused
 
-TITLES = {"lwan": "Train the LWAN", "quick": "Train a quick model", "tfidf": "Train the TF-IDF baseline"}
+NAMES = {
+    "lwan": "the LWAN",
+    "gan-bert": "GAN-BERT",
+    "quick": "a quick model",
+    "tfidf": "the TF-IDF baseline",
+    "bert": "plain BERT",
+    "sbert": "a classifier on sentence embeddings",
+    "naive-bayes": "the naive Bayes baseline",
+    "svm": "the SVM baseline",
+    "mlp": "the MLP baseline",
+}
+FINE_TUNED = ("lwan", "gan-bert", "bert")
+
+
+def default_kind(collection: Collection) -> str:
+    return "gan-bert" if collection.is_compliance else "lwan"
 
 
 def start_training(
     collection: Collection,
     user: User,
     *,
-    model: str = "lwan",
+    model: str = "",
     encoder: str = "",
     preset: str = "default",
     seed: int = 0,
@@ -29,18 +45,23 @@ def start_training(
     augment: Iterable[str] = (),
     translators: Sequence[str] = (),
 ) -> Job:
-    model = "lwan" if model == "blend" else model  # A live LWAN is always blended with the quick model.
+    if model in ("", "blend"):  # A live deep model is always blended with the quick model.
+        model = default_kind(collection)
+    if model not in (suitable := kinds_for(collection.kind)):
+        raise Refused(f"A {collection.kind} collection trains one of: {', '.join(suitable)}.", field="model")
     if (encoder or translators) and not user.is_admin:
         raise PermissionDenied("Only an admin may name an encoder or a translator.")
-    if model != "lwan" and (encoder or warm_start or preset != "default"):
-        raise Refused("Only the LWAN takes an encoder, a preset or a warm start.")
-    if warm_start and not collection.deep_version:
-        raise Refused("There is no live LWAN to start from.", field="warm_start")
+    if encoder and model not in BLENDED_KINDS:
+        raise Refused(f"A {model} model takes no encoder here.", field="encoder")
+    if preset != "default" and model not in FINE_TUNED:
+        raise Refused(f"A {model} model has no presets.", field="preset")
+    if warm_start and not (model == "lwan" and collection.deep_version):
+        raise Refused("A warm start trains an LWAN from the live one.", field="warm_start")
     job = Job(collection=collection, created_by=user)
     if model == "quick" and not augment:
         job.kind, job.queue, job.title = "refit", Queue.INTERACTIVE, "Refit the quick model"
         return enqueue(job)
-    job.kind, job.queue, job.title = "train", Queue.GPU, TITLES[model]
+    job.kind, job.queue, job.title = "train", Queue.GPU, f"Train {NAMES[model]}"
     job.params = {
         "model": model,
         "encoder": encoder,
@@ -53,8 +74,8 @@ def start_training(
     with writing(collection):
         if (count := trainable_items(collection)[:MIN_EXAMPLES].count()) < MIN_EXAMPLES:
             raise Refused(
-                f"Training needs at least {MIN_EXAMPLES} labelled articles besides the audit items; "
-                f"this collection has {count}. Review or import some more."
+                f"Training needs at least {MIN_EXAMPLES} labelled {collection.item_noun}s besides the audit "
+                f"items; this collection has {count}. Review or import some more."
             )
         if under_way := collection.jobs.filter(kind="train", state__in=Job.ACTIVE).first():
             if under_way.params == job.params:

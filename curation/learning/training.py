@@ -10,6 +10,7 @@ from classifiers.model import Options
 from curation.jobs.running import Run
 from curation.learning.examples import TrainingSet, documents_of
 from curation.learning.failures import model_errors_fail_the_job
+from curation.learning.models import BLENDED_KINDS
 from curation.learning.quality import Audits
 from curation.learning.versions import publish
 
@@ -22,6 +23,7 @@ def run_training(run: Run) -> dict[str, Any]:
     options = Options(
         encoder=settings.EMBEDDER if params["model"] == "quick" else params["encoder"] or None,
         seed=params["seed"],
+        recall=collection.recall,
         preset=params["preset"],
         checkpoints=run.job.folder / "checkpoints",
         start_from=collection.model_folder(params["start_from"]) if params["start_from"] else None,
@@ -32,6 +34,5 @@ def run_training(run: Run) -> dict[str, Any]:
     audits, measuring = Audits(collection), run.stage(0.99, 1)
     scores = model.scores(kinds.prepare(model, documents_of(audits.items), measuring), measuring)
     metrics = audits.measure(data.label_ids, model.labels, model.choose(scores))
-    # The other kinds are trained to be compared: the quick model that is live is the one that refits.
-    version = publish(run, model, data, metrics, started, live=model.kind == "lwan")
+    version = publish(run, model, data, metrics, started, live=model.kind in BLENDED_KINDS)
     return {"version": version.number, "examples": version.examples, "metrics": version.metrics}

@@ -34,6 +34,7 @@ def publish(
             label_ids=data.label_ids,
             fingerprint=data.fingerprint,
             examples=data.size,
+            recall=run.job.collection.recall,
             metrics=metrics,
             details=model.details,
             seconds=time.monotonic() - started,

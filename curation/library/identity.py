@@ -10,6 +10,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from hashlib import blake2b
 
+from django.db.models import Min
+
 from curation.library.models import Article, Collection, Item
 
 KEYS = ("pmid", "doi_key", "local_key", "text_key")
@@ -32,7 +34,11 @@ def set_keys(article: Article) -> None:
 
 def random_draw(article: Article) -> float:
     """Between 0 and 1. It depends on the article alone, so an audit item is one in every collection."""
-    return hashed("draw", article.pmid or str(article.doi_key or article.text_key)) % 2**53 / 2**53
+    return hashed("draw", split_key(article)) % 2**53 / 2**53
+
+
+def split_key(article: Article) -> str:
+    return article.group or article.pmid or str(article.doi_key or article.text_key)
 
 
 class KnownItems:
@@ -47,7 +53,12 @@ class KnownItems:
             found = collection.articles.filter(**{f"{key}__in": values}).values_list("pk", "pmid")
             # One with another PMID could never match, so it is not worth loading.
             article_ids.update(pk for pk, pmid in found if key == "pmid" or not (pmid and all_have_pmids))
-        for item in Item.objects.filter(article__in=article_ids).select_related("article").order_by("pk"):
+        items = Item.objects.filter(article__in=article_ids)
+        if collection.is_compliance:  # Its first sentence stands for an article.
+            items = Item.objects.filter(
+                pk__in=items.values("article").annotate(first=Min("pk")).values("first")
+            )
+        for item in items.select_related("article").order_by("pk"):
             self.add(item)
 
     def add(self, item: Item) -> None:

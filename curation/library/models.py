@@ -30,14 +30,26 @@ class How(models.TextChoices):
 BY_A_PERSON = (How.BLIND, How.ASSISTED, How.ADJUDICATED)
 
 
+class Reason(models.TextChoices):
+    """Why a sentence is not compliant."""
+
+    UNTRUTHFUL = "untruthful", "Unclear or untruthful"
+    MISLEADING = "misleading", "Misleading"
+    UNAPPROVED_USE = "unapproved-use", "Unapproved use"
+    UNSUPPORTED = "unsupported", "Unsupported by evidence"
+    NO_FAIR_BALANCE = "no-fair-balance", "No fair balance"
+
+
 class Collection(models.Model):
     class Kind(models.TextChoices):
         TOPICS = "topics"
+        COMPLIANCE = "compliance"
 
     slug = models.SlugField(unique=True)
     name = models.CharField(max_length=200)
     kind = models.CharField(max_length=20, choices=Kind, default=Kind.TOPICS)
     audit_share = models.FloatField(default=0.1)
+    recall = models.FloatField(default=0.95)  # Of non-compliant sentences, which the models' cut aims at.
     created_at = models.DateTimeField(auto_now_add=True)
 
     # Numbers of the live model versions, or 0 before the first.
@@ -49,6 +61,14 @@ class Collection(models.Model):
     text_changes = models.PositiveBigIntegerField(default=0)
 
     turns = models.PositiveBigIntegerField(default=0)  # Items served, which paces the audits.
+
+    @property
+    def is_compliance(self) -> bool:
+        return self.kind == self.Kind.COMPLIANCE
+
+    @property
+    def item_noun(self) -> str:
+        return "sentence" if self.is_compliance else "article"
 
     def model_folder(self, version: int) -> Path:
         return settings.HOME / "models" / str(self.pk) / str(version)
@@ -85,8 +105,15 @@ class Article(models.Model):
     pmid = models.CharField(max_length=12, null=True)
     doi = models.CharField(max_length=255, default="")
     local_id = models.CharField(max_length=255, default="")
+
+    # In a compliance collection, text never changes under its verdicts: a new version replaces the article.
+    version = models.PositiveIntegerField(default=1)
+    previous = models.OneToOneField("self", models.SET_NULL, null=True, related_name="replacement")
+    superseded = models.BooleanField(default=False)
+    group = models.CharField(max_length=255, default="")  # Those that share one are audited together.
+
     title = models.TextField(default="")
-    abstract = models.TextField(default="")
+    abstract = models.TextField(default="")  # Or the text of a document, or a lone sentence.
     journal = models.TextField(default="")
     year = models.IntegerField(null=True)
     authors = models.JSONField(default=list)
@@ -107,6 +134,17 @@ class Article(models.Model):
         ]
 
 
+class Upload(models.Model):
+    """The file, or the pasted text, that an article was read from."""
+
+    article = models.OneToOneField(Article, models.CASCADE, primary_key=True, related_name="upload")
+    sha256 = models.CharField(max_length=64, db_index=True)
+    blocks = models.JSONField()  # [kind, start, end] each.
+    unread = models.JSONField()  # A line for each image or other part that has no text.
+    created_by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
 class Item(models.Model):
     """What is reviewed: a whole article or, where `field` is set, one of its sentences."""
 
@@ -114,12 +152,14 @@ class Item(models.Model):
         OPEN = "open"
         DECIDED = "decided"
         DISPUTED = "disputed"
+        SUPERSEDED = "superseded"  # Still undecided when a new version replaced its document.
 
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="items", db_index=False)
     article = models.ForeignKey(Article, models.CASCADE, related_name="items", db_index=False)
     field = models.CharField(max_length=10, default="")
     start = models.PositiveIntegerField(default=0)
     end = models.PositiveIntegerField(default=0)
+    text = models.TextField(default="")  # A sentence's, so that reading it does not load its whole document.
     revision = models.PositiveIntegerField(default=1)  # Goes up when what a model reads has changed.
 
     draw = models.FloatField()  # A hash between 0 and 1: the item's place in random order.
@@ -133,6 +173,8 @@ class Item(models.Model):
     labels = models.JSONField(default=list)
     judged = models.JSONField(default=list)
     decided_by = models.CharField(max_length=12, choices=How, default="")
+    reason = models.CharField(max_length=20, choices=Reason, default="")
+    note = models.TextField(default="")
 
     class Meta:
         constraints = [

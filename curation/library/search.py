@@ -29,11 +29,11 @@ def find_items(collection: Collection, *, q: str = "", state: str = "") -> Query
             .union(collection.articles.filter(doi_key=hashed(q.casefold())).values("pk"))
         )
         identified = [row["pk"] for row in by_identifier]
-        items = items.filter(Q(article__in=identified) if identified else _matching(q))
+        items = items.filter(Q(article__in=identified) if identified else _matching(collection, q))
     return items.order_by("pk")
 
 
-def _matching(query: str) -> Q:
+def _matching(collection: Collection, query: str) -> Q:
     any_of, all_of, negated = Q(pk__in=[]), Q(), False
     for term in TERM.findall(query):
         if term == "OR":
@@ -41,7 +41,10 @@ def _matching(query: str) -> Q:
         elif term == "NOT":
             negated = True
         elif term != "AND" and (words := WORD.findall(term)):
-            found = Q(article__in=RawSQL(ARTICLES_WITH_PHRASE[connection.vendor], [" ".join(words)]))
+            if collection.is_compliance:  # The index knows documents, not their sentences.
+                found = Q(text__icontains=term.strip('"“”'))
+            else:
+                found = Q(article__in=RawSQL(ARTICLES_WITH_PHRASE[connection.vendor], [" ".join(words)]))
             all_of &= ~found if negated else found
             negated = False
     return any_of | all_of

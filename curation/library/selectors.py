@@ -19,7 +19,8 @@ def open_items(collection: Collection, *, audit: bool) -> QuerySet[Item]:
 
 def state_counts(collection: Collection) -> dict[str, int]:
     counts = dict(collection.items.values_list("state").annotate(Count("state")))
-    return {"total": sum(counts.values())} | {state: counts.get(state, 0) for state in Item.State.values}
+    current = sum(counts.values()) - counts.get(Item.State.SUPERSEDED, 0)
+    return {"total": current} | {state: counts.get(state, 0) for state in Item.State.values}
 
 
 def in_chunks(items: QuerySet[Item], size: int) -> Iterator[list[Item]]:
@@ -30,8 +31,16 @@ def in_chunks(items: QuerySet[Item], size: int) -> Iterator[list[Item]]:
         yield chunk
 
 
+def with_articles(collection: Collection, items: QuerySet[Item]) -> QuerySet[Item]:
+    """A sentence has its own text, so its document's is left unread."""
+    items = items.select_related("article")
+    return items.defer("article__abstract", "article__sentences") if collection.is_compliance else items
+
+
 def as_document(item: Item, embedding: Floats | None = None) -> Document:
     article = item.article
+    if item.field:
+        return Document(key=str(item.pk), text=item.text, group=article.group, embedding=embedding)
     return Document(
         key=str(item.pk),
         title=article.title,

@@ -21,7 +21,9 @@ class LabelSerializer(serializers.ModelSerializer):
 class NewCollectionSerializer(serializers.Serializer):
     slug = serializers.SlugField(max_length=50)
     name = serializers.CharField(max_length=200)
-    kind = serializers.ChoiceField(Collection.Kind.choices, default=Collection.Kind.TOPICS)
+    kind = serializers.ChoiceField(
+        Collection.Kind.choices, required=False, help_text="By default, as the labels suggest."
+    )
     scheme = serializers.ChoiceField(list(SCHEMES), required=False)
     labels = serializers.ListField(child=LabelSerializer(), default=list, max_length=MAX_LABELS)
 
@@ -67,9 +69,9 @@ class ArticleSerializer(serializers.Serializer):
     publication_types = serializers.ListField(child=serializers.CharField())
 
 
-def article_fields(article: Article) -> dict[str, Any]:
-    identifiers = {"local_id": article.local_id or None, "doi": article.doi or None}
-    return {name: getattr(article, name) for name in ARTICLE_FIELDS} | identifiers
+def article_fields(article: Article, **instead: Any) -> dict[str, Any]:
+    instead |= {"local_id": article.local_id or None, "doi": article.doi or None}
+    return {name: instead[name] if name in instead else getattr(article, name) for name in ARTICLE_FIELDS}
 
 
 def span_fields(spans: list[Any]) -> list[dict[str, Any]]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from django.db import IntegrityError, transaction
 
+from classifiers.cuts import is_compliance
 from curation.accounts.models import User
 from curation.library.locking import note_change, writing
 from curation.library.models import Collection, Label, Member, Role
@@ -19,15 +20,24 @@ NewLabels = Sequence[tuple[str, str]]  # Name and description.
 
 @transaction.atomic
 def create_collection(
-    *, slug: str, name: str, kind: str = Collection.Kind.TOPICS, scheme: str = "", labels: NewLabels = ()
+    *, slug: str, name: str, kind: str = "", scheme: str = "", labels: NewLabels = ()
 ) -> Collection:
+    """Without a kind, the labels decide it."""
+    if kind == Collection.Kind.COMPLIANCE and not labels:
+        scheme = scheme or kind
     if bool(scheme) == bool(labels):
         raise Refused("Give either a scheme or labels of your own.", field="labels")
+    labels = labels or list(SCHEMES[scheme].labels.items())
+    if is_compliance([name for name, _ in labels]):
+        kind = kind or Collection.Kind.COMPLIANCE
+        built_in = SCHEMES[Collection.Kind.COMPLIANCE].labels
+        labels = [(comparable(name), text or built_in[comparable(name)]) for name, text in labels]
+    kind = kind or Collection.Kind.TOPICS
     try:
         collection = Collection.objects.create(slug=slug, name=name, kind=kind)
     except IntegrityError as error:
         raise Conflict(f"There is already a collection called “{slug}”.", field="slug") from error
-    add_labels(collection, labels or list(SCHEMES[scheme].labels.items()))
+    add_labels(collection, labels)
     return collection
 
 
@@ -41,6 +51,11 @@ def add_labels(collection: Collection, labels: NewLabels) -> None:
         for name, _ in labels:
             _check_label_name(name, taken)
             taken.add(comparable(name))
+        if is_compliance(sorted(taken)) != collection.is_compliance:
+            message = (
+                "A compliance collection, and no other, has just the labels compliant and non-compliant."
+            )
+            raise Refused(message, field="labels")
         used_keys = {label.key for label in existing}
         keys = (key for key in LABEL_KEYS if key not in used_keys)
         shared = {"collection": collection, "added_later": collection.items.exclude(decided_by="").exists()}
@@ -73,6 +88,14 @@ class LabelIndex:
         except KeyError:
             unknown = next(name for name in names if comparable(name) not in self._ids)
             raise Refused(f"“{unknown}” is not a label of this collection.", field="labels") from None
+
+
+def set_recall(collection: Collection, recall: float) -> None:
+    """The next refit moves the cut."""
+    with writing(collection):
+        collection.recall = recall
+        collection.save(update_fields=["recall"])
+        note_change(collection)
 
 
 def set_member(collection: Collection, *, username: str, role: Role) -> Member:

@@ -81,7 +81,7 @@ def items(request: Request, slug: str) -> Response:
     collection = collection_for(request, slug)
     search = validated(ItemSearchSerializer, request.query_params)
     found = find_items(collection, q=search["q"], state=search["state"])
-    page = serializers.with_details(found)[search["offset"] :][: search["limit"]]
+    page = serializers.with_details(collection, found)[search["offset"] :][: search["limit"]]
     names = collection.label_names()
     results = [serializers.item_with_sentences(item, names) for item in page]
     return Response({"count": found.count(), "results": results})

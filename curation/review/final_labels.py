@@ -16,6 +16,7 @@ PRECEDENCE: dict[str, int] = {
     How.IMPORTED: 3,
     How.AUTOMATIC: 4,
 }
+CONCLUDED = ("state", "labels", "judged", "decided_by", "reason", "note")
 ONE_PERSONS = PRECEDENCE[How.BLIND]
 
 
@@ -26,6 +27,7 @@ def standing_decisions() -> QuerySet[Decision]:
 def conclude(item: Item, decisions: Sequence[Decision]) -> None:
     """Sets the item's state and labels from its standing decisions and saves nothing."""
     deciders: dict[int, Decision] = {}
+    item.reason = item.note = ""
     heard: set[tuple[int | None, int]] = set()
     for decision in sorted(decisions, key=lambda decision: (PRECEDENCE[decision.how], -decision.pk)):
         for label in decision.judged:
@@ -38,6 +40,8 @@ def conclude(item: Item, decisions: Sequence[Decision]) -> None:
                     return
     item.state = Item.State.DECIDED if any(decision.complete for decision in decisions) else Item.State.OPEN
     item.judged = sorted(deciders)
+    if strongest := next(iter(deciders.values()), None):
+        item.reason, item.note = strongest.reason, strongest.note
     item.labels = [label for label in item.judged if label in deciders[label].labels]
     # The weakest source names the whole, so that unchecked labels never pass for checked ones.
     item.decided_by = max(
@@ -49,7 +53,7 @@ def decisions_by_item(items: Iterable[Item]) -> dict[int, list[Decision]]:
     """The standing decisions, oldest first, with just the fields that `conclude` reads."""
     decisions = defaultdict(list)
     standing = standing_decisions().filter(item__in=[item.pk for item in items])
-    for decision in standing.only("item", "user", "how", "judged", "labels", "complete"):
+    for decision in standing.only("item", "user", "how", "judged", "labels", "complete", "reason", "note"):
         decisions[decision.item_id].append(decision)
     return decisions
 
@@ -59,8 +63,14 @@ def settle(items: Iterable[Item], decisions: dict[int, list[Decision]]) -> None:
     alike = defaultdict(list)  # A big import has few distinct conclusions, so this takes few updates.
     for item in items:
         conclude(item, decisions[item.pk])
-        alike[item.state, tuple(item.labels), tuple(item.judged), item.decided_by].append(item.pk)
-    for (state, labels, judged, decided_by), ids in alike.items():
-        Item.objects.filter(pk__in=ids).update(
-            state=state, labels=labels, judged=judged, decided_by=decided_by
+        conclusion = (
+            item.state,
+            tuple(item.labels),
+            tuple(item.judged),
+            item.decided_by,
+            item.reason,
+            item.note,
         )
+        alike[conclusion].append(item.pk)
+    for conclusion, ids in alike.items():
+        Item.objects.filter(pk__in=ids).update(**dict(zip(CONCLUDED, conclusion, strict=True)))

@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from curation.accounts.models import User
 from curation.jobs.models import Job
-from curation.library.models import Collection, How, Item
+from curation.library.models import Collection, How, Item, Reason
 
 
 class Pick(models.TextChoices):
@@ -74,6 +74,8 @@ class Decision(models.Model):
     judged = models.JSONField(default=list)  # Label ids. The others stay unknown, not absent.
     labels = models.JSONField(default=list)  # Those of `judged` that apply.
     complete = models.BooleanField(default=True)  # It judged every label that there was at the time.
+    reason = models.CharField(max_length=20, choices=Reason, default="")
+    note = models.TextField(default="")
 
     revision = models.PositiveIntegerField()
     shown = models.JSONField(null=True)

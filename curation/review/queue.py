@@ -1,21 +1,16 @@
-"""Which item a curator gets next, and their hold on it."""
-
-from datetime import timedelta
+"""Which item a curator gets next."""
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from curation.accounts.models import User
-from curation.library.access import has_role
 from curation.library.locking import writing
-from curation.library.models import UNRANKED, Collection, How, Item, Role
+from curation.library.models import UNRANKED, Collection, Item
 from curation.library.selectors import open_items
-from curation.review.final_labels import standing_decisions
+from curation.review.leases import hold, is_held_by_another
 from curation.review.models import Lease, Pick
-from curation.review.suggestions import current_suggestion, snapshot
 from curation.web.errors import Conflict, Refused
 
-HOLD = timedelta(minutes=15)
 RANDOM_SHARE = 0.2
 GOLDEN_RATIO = 0.6180339887498949  # Its multiples spread evenly, however the curators take turns.
 
@@ -51,39 +46,6 @@ def find_item(collection: Collection, item_id: int) -> Item:
     if item is None:
         raise Refused(f"This collection has no item {item_id}.", field="item")
     return item
-
-
-def is_held_by_another(item: Item, user: User) -> bool:
-    return item.held_by_id not in (None, user.pk) and bool(
-        item.held_until and item.held_until > timezone.now()
-    )
-
-
-def hold(item: Item, user: User, pick: Pick = Pick.CHOSEN) -> Lease:
-    """Gives the curator this item in place of any other, and records what they are shown."""
-    now = timezone.now()
-    item.collection.items.filter(held_by=user).update(held_by=None, held_until=None)
-    Item.objects.filter(pk=item.pk).update(held_by=user, held_until=now + HOLD)
-    lease = Lease.objects.filter(item=item, user=user).first() or Lease(user=user, pick=pick)
-    lease.item, lease.revision, lease.served_at, lease.skipped_at = item, item.revision, now, None
-    suggestion = current_suggestion(item) if item.state == Item.State.OPEN else None
-    lease.shown = snapshot(suggestion) if suggestion else None
-    lease.helped |= bool(suggestion) or shows_others_labels(item, user)
-    lease.adjudicating = _needs_adjudication(item, user) and has_role(user, item.collection, Role.REVIEWER)
-    lease.save()
-    return lease
-
-
-def shows_others_labels(item: Item, user: User) -> bool:
-    """Once an item has labels, any member can look up its history."""
-    has_labels = item.state != Item.State.OPEN or bool(item.judged)
-    return has_labels and standing_decisions().filter(item=item).exclude(user=user).exists()
-
-
-def _needs_adjudication(item: Item, user: User) -> bool:
-    if item.state == Item.State.DISPUTED or item.decided_by == How.ADJUDICATED:
-        return True
-    return item.decided_by in (How.BLIND, How.ASSISTED) and shows_others_labels(item, user)
 
 
 def waiting_counts(collection: Collection, user: User) -> dict[str, int]:

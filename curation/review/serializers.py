@@ -5,12 +5,15 @@ from typing import Any
 from django.db.models import QuerySet
 from rest_framework import serializers
 
-from curation.library.models import How, Item
+from curation.library.models import Collection, How, Item, Reason
+from curation.library.selectors import with_articles
 from curation.library.serializers import ArticleSerializer, SpanSerializer, article_fields, span_fields
 from curation.library.services import MAX_LABELS
 from curation.review.models import Decision, Lease
 from curation.review.suggestions import by_name, current_suggestion, evidence_for, snapshot
 from curation.web.api import MAX_ID
+
+MAX_NOTE = 2000
 
 
 def label_list(**options: Any) -> serializers.ListField:
@@ -34,6 +37,10 @@ class SkipSerializer(serializers.Serializer):
 class NewDecisionSerializer(SkipSerializer):
     labels = label_list()
     judged = label_list(required=False, help_text="The labels that you considered. By default, all.")
+    reason = serializers.ChoiceField(
+        Reason.choices, required=False, allow_blank=True, help_text="Why a sentence is non-compliant."
+    )
+    note = serializers.CharField(required=False, allow_blank=True, max_length=MAX_NOTE)
 
 
 class DecisionSerializer(serializers.Serializer):
@@ -74,6 +81,11 @@ class ItemSerializer(ArticleSerializer):
     audit = serializers.BooleanField()
     sentences = SpanSerializer(many=True)
     suggestion = SuggestionSerializer(allow_null=True)
+    text = serializers.CharField(required=False, help_text="A sentence has this and the fields below.")
+    document = serializers.IntegerField(required=False)
+    group = serializers.CharField(required=False)
+    reason = serializers.ChoiceField(Reason.choices, required=False, allow_blank=True)
+    note = serializers.CharField(required=False)
 
 
 class ItemPageSerializer(serializers.Serializer):
@@ -97,19 +109,20 @@ class ProgressSerializer(serializers.Serializer):
     open = serializers.IntegerField()
     decided = serializers.IntegerField()
     disputed = serializers.IntegerField()
+    superseded = serializers.IntegerField(help_text="Not in the total.")
     held_by_others = serializers.IntegerField()
     skipped = serializers.IntegerField(help_text="By you.")
 
 
-def with_details(items: QuerySet[Item]) -> QuerySet[Item]:
-    return items.select_related("article", "suggestion")
+def with_details(collection: Collection, items: QuerySet[Item]) -> QuerySet[Item]:
+    return with_articles(collection, items).select_related("suggestion")
 
 
 def item_fields(item: Item, names: dict[int, str]) -> dict[str, Any]:
     suggestion = current_suggestion(item)
     return {
         "id": item.pk,
-        **article_fields(item.article),
+        **(_sentence_fields(item) if item.field else article_fields(item.article)),
         "labels": [names[label] for label in item.labels],
         "decided_by": item.decided_by or None,
         "state": item.state,
@@ -118,8 +131,18 @@ def item_fields(item: Item, names: dict[int, str]) -> dict[str, Any]:
     }
 
 
+def _sentence_fields(item: Item) -> dict[str, Any]:
+    return article_fields(item.article, abstract="") | {
+        "text": item.text,
+        "document": item.article_id,
+        "group": item.article.group,
+        "reason": item.reason,
+        "note": item.note,
+    }
+
+
 def item_with_sentences(item: Item, names: dict[int, str]) -> dict[str, Any]:
-    return item_fields(item, names) | {"sentences": span_fields(item.article.sentences)}
+    return item_fields(item, names) | {"sentences": span_fields([] if item.field else item.article.sentences)}
 
 
 def served_fields(lease: Lease) -> dict[str, Any]:

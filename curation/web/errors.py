@@ -10,3 +10,9 @@ class Refused(Exception):
 
 class Conflict(Refused):
     status = 409
+
+
+class Unavailable(Refused):
+    """Nothing is wrong with the request: it may work later."""
+
+    status = 503

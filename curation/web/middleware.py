@@ -5,7 +5,10 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect, JsonResponse
 from django.middleware.common import CommonMiddleware
 from django.shortcuts import render
+from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRefresh
+
+from curation.web.errors import Refused
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -18,6 +21,13 @@ class AppendSlash(CommonMiddleware):
     """With a 308, so that a POST which lacks its final slash is repeated as a POST."""
 
     response_redirect_class = partial(HttpResponsePermanentRedirect, preserve_request=True)  # type: ignore[assignment]
+
+
+class ExplainRefusals(MiddlewareMixin):
+    """For pages that have no form to show a refusal on."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        return problem(request, error.status, str(error)) if isinstance(error, Refused) else None
 
 
 def content_security_policy(get_response: View) -> View:

@@ -17,6 +17,7 @@ export async function call(url, body) {
     throw new Error("The server cannot be reached. Your choices are kept: try again.");
   }
   if (response.status === 401) throw new Error("You are signed out. Sign in from another tab, then try again here.");
+  if (response.status === 503 && response.headers.get("Content-Type") === "application/json") throw new Error((await response.json()).detail);
   if (response.status >= 500) throw new Error("The server could not do that. Your choices are kept: try again.");
   if (response.status === 204) return null;
   const reply = await response.json();

@@ -1,26 +1,11 @@
-// Draws an article with its evidence. Text only ever enters the page as text nodes.
+// Draws an article with its evidence.
 
-const byId = (id) => document.getElementById(id);
+import { byId, element, highlighted } from "./dom.js";
 
-function element(tag, properties) {
-  return Object.assign(document.createElement(tag), properties);
-}
-
-// Where spans overlap, the first in the list wins. Offsets count code points, not UTF-16 units.
-function highlighted(text, spans) {
-  const characters = Array.from(text);
-  const owners = new Array(characters.length);
-  for (const span of spans.toReversed()) owners.fill(span, span.start, span.end);
-  const nodes = [];
-  for (let start = 0, end = 1; end <= characters.length; end++) {
-    if (end < characters.length && owners[end] === owners[start]) continue;
-    const [span, piece] = [owners[start], characters.slice(start, end).join("")];
-    const mark = span && element("mark", { textContent: piece, title: span.label, className: span.isSentence ? "sentence" : "" });
-    if (mark) mark.dataset.hue = span.hue;
-    nodes.push(mark ?? piece);
-    start = end;
-  }
-  return nodes;
+function mark(textContent, span) {
+  const made = element("mark", { textContent, title: span.label, className: span.isSentence ? "sentence" : "" });
+  made.dataset.hue = span.hue;
+  return made;
 }
 
 // `choices` are the labels whose evidence to show. The best sentence would swamp more than one of them.
@@ -32,7 +17,7 @@ export function drawText(item, choices, { withSentence = false } = {}) {
   });
   const shown = spans.filter((span) => withSentence || !span.isSentence);
   for (const [field, absent] of [["title", "Untitled"], ["abstract", "This record has no abstract."]]) {
-    byId(field).replaceChildren(...highlighted(item[field] || absent, shown.filter((span) => span.field === field)));
+    byId(field).replaceChildren(...highlighted(item[field] || absent, shown.filter((span) => span.field === field), mark));
   }
 }
 

@@ -1,25 +1,20 @@
 // The review loop: show an item, take the curator's keys, save, show the next.
 
-import { Refusal, call, newKey } from "./api.js";
+import { call, newKey } from "./api.js";
 import { drawDetails, drawText } from "./article.js";
+import { POLL_MILLISECONDS, act, api, busy, onClick, report, showEmpty, undoLast } from "./desk.js";
+import { all, byId, percent } from "./dom.js";
 
-const POLL_MILLISECONDS = 1500;
 const LABELS_THAT_FIT = 9; // With more, the likely ones come first.
 
-const byId = (id) => document.getElementById(id);
-const all = (selector) => [...document.querySelectorAll(selector)];
-const api = byId("review").dataset.api;
 const choices = all(".choice").map((row) => ({ ...row.dataset, row, box: row.querySelector("input") }));
 const ticked = () => choices.filter(({ box }) => box.checked);
 
 let item = null;
 let key = null; // Stays the same while the answer does, so sending it twice records it once.
 let touched = false;
-let busy = false;
 let withSkipped = false;
 let pollingPaused = false;
-const undoStore = `undoable ${byId("review").dataset.user} ${api}`; // So that a reload keeps them.
-const undoable = JSON.parse(sessionStorage.getItem(undoStore)) ?? [];
 
 function modeOf({ adjudicating, decided_by: decidedBy, state, audit, suggestion }) {
   if (adjudicating) return "Your decision overrules the others on this article.";
@@ -42,7 +37,7 @@ function show(served, { labels } = {}) {
     box.checked = (labels ?? likely).includes(name);
     const score = item.suggestion?.scores[name];
     const confidence = row.querySelector(".confidence");
-    confidence.textContent = typeof score === "number" ? `${Math.round(100 * score)}%` : "";
+    confidence.textContent = typeof score === "number" ? percent(score) : "";
     confidence.style.setProperty("--score", confidence.textContent);
   }
   byId("mode").textContent = modeOf(item);
@@ -64,47 +59,12 @@ function showTicks() {
   byId("answer").textContent = ticked().map(({ name }) => name).join(", ") || "No label applies";
 }
 
-// Returns whether there is something to take after all.
-async function showEmpty() {
-  const { total, open, disputed, held_by_others: held, skipped } = await call(`${api}progress/`);
-  const [heading, advice] =
-    total === 0 ? ["No articles yet", "They appear here as soon as they are imported."]
-    : open === 0 ? ["Everything is reviewed", disputed ? `Curators disagree on ${disputed}: see Articles.` : "Export the labels from the overview."]
-    : ["Nothing for you just now", `Still open: ${held} held by other curators, ${skipped} skipped by you.`];
-  byId("empty").querySelector("h1").textContent = heading;
-  byId("advice").textContent = advice;
-  byId("revisit").hidden = !skipped;
-  byId("empty").hidden = Boolean(item);
-  return open > held + skipped;
-}
-
 const takeNext = () => call(`${api}next/`, { skipped: withSkipped });
-
-function report(text) {
-  for (const status of all(".status")) status.textContent = text;
-  for (const button of all(".undo")) button.disabled = !undoable.length;
-  sessionStorage.setItem(undoStore, JSON.stringify(undoable.slice(-100)));
-}
-
-// One action at a time: a key pressed before the next item is on screen must not decide it unseen.
-async function act(action) {
-  if (busy) return;
-  busy = true;
-  try {
-    await action();
-    byId("problem").hidden = true;
-  } catch (error) {
-    Object.assign(byId("problem"), { textContent: error.message, hidden: false });
-  } finally {
-    busy = false;
-  }
-}
 
 async function submit(path, body, describe) {
   const decision = await call(api + path, { item: item.id, ...body });
-  if (undoable.at(-1) !== decision.id) undoable.push(decision.id);
   touched = true;
-  report(describe(decision));
+  report(describe(decision), decision.id);
   await show(await takeNext());
 }
 
@@ -117,17 +77,8 @@ const save = () => item && submit(
 const skip = () => item && submit("skips/", { key: `skip-${key}` }, () => "Skipped");
 
 async function undo() {
-  if (!undoable.length) return;
-  const served = await call(`${api}decisions/${undoable.at(-1)}/undo/`, {}).catch((error) => {
-    if (error instanceof Refusal) {
-      undoable.pop(); // Or it would block the way to the earlier ones.
-      report("That one could not be undone");
-    }
-    throw error;
-  });
-  undoable.pop();
-  report("Undone");
-  await show(served, served.undone.action === "label" ? served.undone : {});
+  const served = await undoLast((id) => call(`${api}decisions/${id}/undo/`, {}));
+  if (served) await show(served, served.undone.action === "label" ? served.undone : {});
 }
 
 // Articles may arrive, others' holds expire, and the first suggestions follow an import by seconds.
@@ -171,9 +122,8 @@ document.addEventListener("keydown", (event) => {
   else if (!busy) choice.box.click();
 });
 
-for (const [id, action] of Object.entries({ save, skip })) {
-  byId(id).addEventListener("click", (event) => event.detail < 2 && act(action)); // A double click counts once.
-}
+onClick(byId("save"), save);
+onClick(byId("skip"), skip);
 for (const button of all(".undo")) button.addEventListener("click", () => act(undo));
 byId("revisit").addEventListener("click", () => {
   withSkipped = true;

@@ -8,20 +8,27 @@ from rest_framework.test import APIClient
 from curation.accounts.services import ensure_user, issue_token
 from curation.jobs.models import Job
 from curation.jobs.running import run_job
-from curation.learning import scheduling
+from curation.learning import asking, scheduling
 from curation.library.services import create_collection, set_member
 
 
 class Person:
     def __init__(self, name, admin=False):
-        self.user = ensure_user(name, admin=admin)
+        self.user, self.slug = ensure_user(name, admin=admin), "covid"
         self.client = APIClient(headers={"Authorization": f"Token {issue_token(self.user)}"})
 
+    def on(self, collection):
+        """Turns to another collection, with the same role."""
+        self.slug = collection.slug
+        if member := self.user.memberships.first():
+            set_member(collection, username=self.user.username, role=member.role)
+        return self
+
     def post(self, path, **body):
-        return self.client.post(f"/api/v1/collections/covid/{path}", body, format="json")
+        return self.client.post(f"/api/v1/collections/{self.slug}/{path}", body, format="json")
 
     def get(self, path, **query):
-        return self.client.get(f"/api/v1/collections/covid/{path}", query)
+        return self.client.get(f"/api/v1/collections/{self.slug}/{path}", query)
 
     def next(self, **body):
         reply = self.post("next/", **body)
@@ -54,6 +61,21 @@ def home(db, settings, tmp_path):
 @pytest.fixture
 def collection():
     return create_collection(slug="covid", name="COVID", scheme="litcovid")
+
+
+@pytest.fixture
+def copy():
+    collection = create_collection(slug="copy", name="Copy", scheme="compliance")
+    collection.audit_share = 0
+    collection.save()
+    return collection
+
+
+@pytest.fixture
+def instant_worker(monkeypatch):
+    """Runs a job as soon as a request starts to wait for it."""
+    wait = asking._wait_for
+    monkeypatch.setattr(asking, "_wait_for", lambda job: (run_job(job.pk), wait(job)))
 
 
 def member(name, role):

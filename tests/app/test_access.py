@@ -1,6 +1,7 @@
 """Every route, as every kind of visitor. A new route fails here until it is given a rule."""
 
 import re
+from pathlib import Path
 
 import pytest
 from django.db import transaction
@@ -11,26 +12,12 @@ from curation.learning.models import ModelVersion
 from tests.articles import unlabelled
 
 VISITORS = ["anonymous", "outsider", "curator", "reviewer", "manager", "admin"]
-PAGE, CALL = "collections/<slug:slug>/", "api/v1/collections/<slug:slug>/"
-LEAST_ALLOWED = {
-    "anonymous": "GET sign-in/  GET healthz  GET api/v1/schema/  GET api/v1/docs/",
-    "outsider": "GET /  GET tokens/  POST tokens/<int:token_id>/revoke/  GET api/v1/collections/",
-    "curator": f"""GET {PAGE}  GET {PAGE}review/  GET {PAGE}items/  GET {PAGE}items/<int:item_id>/
-        GET {PAGE}models/  GET {PAGE}models/<int:number>/  GET {PAGE}labels/  GET jobs/<int:job_id>/
-        GET {CALL}  GET {CALL}jobs/  GET {CALL}export.<str:extension>  GET {CALL}models/  GET {CALL}progress/
-        GET {CALL}items/  POST {CALL}next/  POST {CALL}decisions/  POST {CALL}skips/
-        POST {CALL}decisions/<int:decision_id>/undo/
-        GET api/v1/jobs/<int:job_id>/  GET api/v1/jobs/<int:job_id>/rejected.csv""",
-    "manager": f"""GET {PAGE}imports/  POST {PAGE}imports/  POST {PAGE}models/  POST {PAGE}labels/
-        POST {PAGE}models/<int:number>/live/  GET {PAGE}team/  POST {PAGE}team/<int:member_id>/remove/
-        POST jobs/<int:job_id>/cancel/  POST api/v1/jobs/<int:job_id>/cancel/
-        POST {CALL}labels/  POST {CALL}members/  POST {CALL}imports/  POST {CALL}trainings/""",
-    "admin": "GET new/  POST demo/  POST people/  POST api/v1/collections/",
-}
+PREFIXES = {"page": "collections/<slug:slug>/", "call": "api/v1/collections/<slug:slug>/"}
+# Each line of a file in routes/ names the least visitor who is allowed, a method and a route.
 RULES = [
-    (method, route.lstrip("/"), least)
-    for least, text in LEAST_ALLOWED.items()
-    for method, route in re.findall(r"(GET|POST) (\S+)", text)
+    (method, route.format(**PREFIXES).lstrip("/"), least, file.stem)
+    for file in sorted(Path(__file__).with_name("routes").glob("*.txt"))
+    for least, method, route in map(str.split, file.read_text().splitlines())
 ]
 
 
@@ -42,11 +29,11 @@ def routes(patterns, prefix=""):
 
 def test_every_route_has_a_rule():
     tested_elsewhere = {"sign-out/", "welcome/<str:secret>/"}
-    assert set(routes(get_resolver().url_patterns)) == {route for _, route, _ in RULES} | tested_elsewhere
+    assert set(routes(get_resolver().url_patterns)) == {route for _, route, *_ in RULES} | tested_elsewhere
 
 
 @pytest.mark.parametrize("visitor", VISITORS)
-def test_who_may_do_what(visitor, request, client, collection, admin):
+def test_who_may_do_what(visitor, request, client, collection, admin, copy):
     admin.imports(unlabelled(3))
     ModelVersion.objects.create(
         collection=collection,
@@ -58,12 +45,21 @@ def test_who_may_do_what(visitor, request, client, collection, admin):
         details={},
         seconds=1,
     )
-    values = {"slug": "covid", "extension": "csv", "job_id": Job.objects.get().pk}
+    values = {"slug": "covid", "extension": "csv", "job_id": Job.objects.earliest("pk").pk}
     values["item_id"] = collection.items.first().pk
+    job = admin.finish(admin.on(copy).post("documents/", text="It cures gout."))
+    sentence = copy.items.get()
+    in_copy = {
+        "slug": "copy",
+        "job_id": job["id"],
+        "document_id": sentence.article_id,
+        "item_id": sentence.pk,
+    }
     if visitor != "anonymous":
-        client.force_login(request.getfixturevalue(visitor).user)
-    for method, route, least in RULES:
-        path = "/" + re.sub(r"<\w+:(\w+)>", lambda match: str(values.get(match[1], 1)), route)
+        client.force_login(request.getfixturevalue(visitor).on(copy).user)
+    for method, route, least, area in RULES:
+        ids = in_copy if area == "compliance" else values
+        path = "/" + re.sub(r"<\w+:(\w+)>", lambda match, ids=ids: str(ids.get(match[1], 1)), route)
         with transaction.atomic():
             reply = client.generic(method, path)
             transaction.set_rollback(True)

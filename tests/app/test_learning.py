@@ -172,3 +172,14 @@ def test_a_live_lwan_is_blended_in_and_can_start_the_next(
     make_live(collection.versions.get(number=first))
     catch_up()
     assert {item["suggestion"]["deep_version"] for item in suggested(manager)} == {first}
+
+
+def test_predict_scores_text_without_storing_it(admin, curator, catch_up, instant_worker):
+    admin.imports(articles(30))
+    catch_up()
+    record = articles(1, 500)[0]
+    (result,) = curator.post("predict/", records=[record]).json()["results"]
+    assert result["labels"] == [true_label(record)]
+    assert result["evidence"][true_label(record)]
+    assert len(admin.items()) == 30
+    assert curator.post("predict/", records=[record, {}]).json()["problems"].keys() == {"records.1"}

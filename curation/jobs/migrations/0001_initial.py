@@ -36,7 +36,12 @@ class Migration(migrations.Migration):
                 (
                     "queue",
                     models.CharField(
-                        choices=[("interactive", "Interactive"), ("default", "Default"), ("gpu", "Gpu")],
+                        choices=[
+                            ("instant", "Instant"),
+                            ("interactive", "Interactive"),
+                            ("default", "Default"),
+                            ("gpu", "Gpu"),
+                        ],
                         max_length=20,
                     ),
                 ),

@@ -68,6 +68,9 @@ class Migration(migrations.Migration):
                 ),
                 ("metrics", models.JSONField()),
                 ("blended", models.BooleanField()),
+                ("alpha", models.FloatField(null=True)),
+                ("tradeoff", models.JSONField(default=list)),
+                ("tradeoff_sentences", models.PositiveIntegerField(default=0)),
             ],
         ),
         migrations.CreateModel(
@@ -86,6 +89,7 @@ class Migration(migrations.Migration):
                 ("label_ids", models.JSONField()),
                 ("fingerprint", models.CharField(max_length=64)),
                 ("examples", models.PositiveIntegerField()),
+                ("recall", models.FloatField(default=0.95)),
                 ("metrics", models.JSONField()),
                 ("details", models.JSONField()),
                 ("seconds", models.FloatField()),

@@ -22,8 +22,16 @@ class Migration(migrations.Migration):
                 ),
                 ("slug", models.SlugField(unique=True)),
                 ("name", models.CharField(max_length=200)),
-                ("kind", models.CharField(choices=[("topics", "Topics")], default="topics", max_length=20)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("topics", "Topics"), ("compliance", "Compliance")],
+                        default="topics",
+                        max_length=20,
+                    ),
+                ),
                 ("audit_share", models.FloatField(default=0.1)),
+                ("recall", models.FloatField(default=0.95)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("quick_version", models.PositiveIntegerField(default=0)),
                 ("deep_version", models.PositiveIntegerField(default=0)),
@@ -44,6 +52,9 @@ class Migration(migrations.Migration):
                 ("pmid", models.CharField(max_length=12, null=True)),
                 ("doi", models.CharField(default="", max_length=255)),
                 ("local_id", models.CharField(default="", max_length=255)),
+                ("version", models.PositiveIntegerField(default=1)),
+                ("superseded", models.BooleanField(default=False)),
+                ("group", models.CharField(default="", max_length=255)),
                 ("title", models.TextField(default="")),
                 ("abstract", models.TextField(default="")),
                 ("journal", models.TextField(default="")),
@@ -55,6 +66,15 @@ class Migration(migrations.Migration):
                 ("doi_key", models.BigIntegerField(null=True)),
                 ("local_key", models.BigIntegerField(null=True)),
                 ("text_key", models.BigIntegerField()),
+                (
+                    "previous",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="replacement",
+                        to="library.article",
+                    ),
+                ),
                 (
                     "collection",
                     models.ForeignKey(
@@ -78,6 +98,7 @@ class Migration(migrations.Migration):
                 ("field", models.CharField(default="", max_length=10)),
                 ("start", models.PositiveIntegerField(default=0)),
                 ("end", models.PositiveIntegerField(default=0)),
+                ("text", models.TextField(default="")),
                 ("revision", models.PositiveIntegerField(default=1)),
                 ("draw", models.FloatField()),
                 ("audit", models.BooleanField()),
@@ -86,7 +107,12 @@ class Migration(migrations.Migration):
                 (
                     "state",
                     models.CharField(
-                        choices=[("open", "Open"), ("decided", "Decided"), ("disputed", "Disputed")],
+                        choices=[
+                            ("open", "Open"),
+                            ("decided", "Decided"),
+                            ("disputed", "Disputed"),
+                            ("superseded", "Superseded"),
+                        ],
                         default="open",
                         max_length=10,
                     ),
@@ -108,6 +134,21 @@ class Migration(migrations.Migration):
                         max_length=12,
                     ),
                 ),
+                (
+                    "reason",
+                    models.CharField(
+                        choices=[
+                            ("untruthful", "Unclear or untruthful"),
+                            ("misleading", "Misleading"),
+                            ("unapproved-use", "Unapproved use"),
+                            ("unsupported", "Unsupported by evidence"),
+                            ("no-fair-balance", "No fair balance"),
+                        ],
+                        default="",
+                        max_length=20,
+                    ),
+                ),
+                ("note", models.TextField(default="")),
                 (
                     "article",
                     models.ForeignKey(
@@ -193,6 +234,34 @@ class Migration(migrations.Migration):
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="memberships",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                (
+                    "article",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="upload",
+                        serialize=False,
+                        to="library.article",
+                    ),
+                ),
+                ("sha256", models.CharField(db_index=True, max_length=64)),
+                ("blocks", models.JSONField()),
+                ("unread", models.JSONField()),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),

@@ -88,6 +88,21 @@ class Migration(migrations.Migration):
                 ("judged", models.JSONField(default=list)),
                 ("labels", models.JSONField(default=list)),
                 ("complete", models.BooleanField(default=True)),
+                (
+                    "reason",
+                    models.CharField(
+                        choices=[
+                            ("untruthful", "Unclear or untruthful"),
+                            ("misleading", "Misleading"),
+                            ("unapproved-use", "Unapproved use"),
+                            ("unsupported", "Unsupported by evidence"),
+                            ("no-fair-balance", "No fair balance"),
+                        ],
+                        default="",
+                        max_length=20,
+                    ),
+                ),
+                ("note", models.TextField(default="")),
                 ("revision", models.PositiveIntegerField()),
                 ("shown", models.JSONField(null=True)),
                 (

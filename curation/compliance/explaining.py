@@ -1,0 +1,30 @@
+"""Why a sentence was flagged: its words, and the team's verdicts on sentences like it."""
+
+from typing import Any
+
+from classifiers.cuts import NON_COMPLIANT
+from curation.accounts.models import User
+from curation.learning.similar import similar_decided
+from curation.library.models import Item
+from curation.review.suggestions import evidence_for
+
+
+def explain(sentence: Item, user: User) -> dict[str, Any]:
+    """Nothing for someone whose decision on it would be logged as blind."""
+    if sentence.audit or sentence.leases.filter(user=user, helped=False).exists():
+        return {"evidence": [], "similar": []}
+    names = sentence.collection.label_names()
+    phrases = evidence_for(sentence, names).get(NON_COMPLIANT, [])[:-1]  # The last is the sentence itself.
+    return {
+        "evidence": [{"start": span.start, "end": span.end} for span in phrases],
+        "similar": [
+            {
+                "text": item.text,
+                "labels": [names[label] for label in item.labels],
+                "decided_by": item.decided_by,
+                "reason": item.reason,
+                "likeness": round(likeness, 3),
+            }
+            for item, likeness in similar_decided(sentence)
+        ],
+    }

@@ -1,0 +1,90 @@
+"""Writes that concern a whole document. Single verdicts go through `review.decisions`, as for topics."""
+
+from collections.abc import Sequence
+
+from classifiers.cuts import COMPLIANT
+from curation.accounts.models import User
+from curation.compliance.models import SignOff
+from curation.compliance.sheet import Sheet, Status
+from curation.library.documents import refuse_if_superseded
+from curation.library.locking import writing
+from curation.library.models import Collection, Item
+from curation.review import decisions, queue
+from curation.review.leases import hold_all, is_held_by_another
+from curation.review.models import Decision, Lease, Pick
+from curation.web.errors import Conflict, Refused
+
+
+def open_next(collection: Collection, user: User, *, skipped: bool = False) -> Sheet | None:
+    """The document of the queue's next sentence."""
+    with writing(collection):
+        lease = queue.take_next(collection, user, skipped=skipped)
+        return open_document(collection, user, lease.item.article_id, lease.pick) if lease else None
+
+
+def open_document(collection: Collection, user: User, document_id: int, pick: str = Pick.CHOSEN) -> Sheet:
+    """Holds those of its sentences that nobody else does."""
+    with writing(collection) as collection:
+        sheet = Sheet(collection, document_id)
+        free = [sentence for sentence in sheet.sentences if not is_held_by_another(sentence, user)]
+        if free and not sheet.article.superseded:
+            hold_all(free, user, pick, prompted=sheet.changes.earlier)
+        return sheet
+
+
+def clear_rest(
+    collection: Collection, user: User, document_id: int, *, flagged: bool = False
+) -> list[Decision]:
+    """Passes the sentences that nobody has reviewed, except those that were shown as flagged."""
+    with writing(collection) as collection:
+        sheet, shown = Sheet(collection, document_id), _shown(user, document_id)
+        refuse_if_superseded(sheet.article)
+        if not shown:
+            raise Refused("Open the document first: only what you were shown can be cleared.")
+        rest = [
+            sentence
+            for sentence in _theirs(sheet, user, shown)
+            if sheet.status(sentence) == Status.UNREVIEWED
+            and (flagged or not sheet.is_flagged(sentence, shown[sentence.pk]))
+        ]
+        return decisions.decide_in_bulk(rest, user, labels=[COMPLIANT])
+
+
+def skip_document(collection: Collection, user: User, document_id: int) -> list[Decision]:
+    with writing(collection) as collection:
+        theirs = _theirs(Sheet(collection, document_id), user, _shown(user, document_id))
+        rest = [sentence for sentence in theirs if sentence.state == Item.State.OPEN]
+        return decisions.skip_all(rest, user) if rest else []
+
+
+def undo(collection: Collection, user: User, document_id: int, ids: Sequence[int]) -> Sheet:
+    with writing(collection):
+        decisions.undo_all(collection, user, ids)
+        return open_document(collection, user, document_id)
+
+
+def sign_off(
+    collection: Collection, user: User, document_id: int, *, name: str, comment: str = "", verdicts: str = ""
+) -> SignOff:
+    """`verdicts` is the hash of those that the reviewer saw."""
+    with writing(collection):
+        sheet = Sheet(collection, document_id)
+        refuse_if_superseded(sheet.article)
+        counts = sheet.counts
+        if waiting := counts["unreviewed"] + counts["disputed"]:
+            raise Conflict(f"Every sentence needs a person's verdict first. Still without one: {waiting:,}.")
+        if verdicts not in ("", sheet.verdicts):
+            raise Conflict("A verdict has changed since you opened this. Read it again, then sign.")
+        signed = {"user": user, "name": name, "comment": comment, "verdicts": sheet.verdicts}
+        found = {"sha256": sheet.sha256, "non_compliant": counts["non_compliant"]}
+        return sheet.article.sign_offs.get_or_create(**signed, defaults=found)[0]
+
+
+def _shown(user: User, document_id: int) -> dict[int, list[int] | None]:
+    """By sentence that they were served, the labels suggested to them."""
+    leases = Lease.objects.filter(user=user, item__article=document_id).values_list("item", "shown")
+    return {item: shown and shown["labels"] for item, shown in leases}
+
+
+def _theirs(sheet: Sheet, user: User, shown: dict[int, list[int] | None]) -> list[Item]:
+    return [item for item in sheet.sentences if item.pk in shown and not is_held_by_another(item, user)]

@@ -1,0 +1,110 @@
+"""A document with its sentences, verdicts and sign-offs: what the review page and the report both show."""
+
+import hashlib
+from collections import Counter
+from functools import cached_property
+
+from django.db import models
+from django.http import Http404
+
+from classifiers.cuts import NON_COMPLIANT
+from curation.compliance.models import SignOff
+from curation.compliance.revisions import Changes, changes_in
+from curation.library.models import BY_A_PERSON, Article, Collection, How, Item, Upload
+from curation.review.final_labels import PRECEDENCE, standing_decisions
+from curation.review.models import Decision
+
+
+class Status(models.TextChoices):
+    """Only a person clears a sentence."""
+
+    CLEARED = "cleared", "Cleared"
+    NON_COMPLIANT = "non-compliant", "Non-compliant"
+    DISPUTED = "disputed", "Reviewers disagree"
+    UNREVIEWED = "unreviewed", "Not reviewed"
+
+
+def find_document(collection: Collection, document_id: int) -> Article:
+    article = collection.articles.filter(pk=document_id).first() if collection.is_compliance else None
+    if article is None:
+        raise Http404("This collection has no such document.")
+    return article
+
+
+def status_of(decided_by: str, state: str, non_compliant: bool) -> Status:
+    if state == Item.State.DISPUTED:
+        return Status.DISPUTED
+    if decided_by not in (*BY_A_PERSON, How.BULK):
+        return Status.UNREVIEWED
+    return Status.NON_COMPLIANT if non_compliant else Status.CLEARED
+
+
+def non_compliant_id(collection: Collection) -> int:
+    return collection.labels.get(name=NON_COMPLIANT).pk
+
+
+class Sheet:
+    def __init__(self, collection: Collection, document_id: int) -> None:
+        self.collection, self.article = collection, find_document(collection, document_id)
+        self.upload: Upload | None = getattr(self.article, "upload", None)
+        self.non_compliant = non_compliant_id(collection)
+        self.sentences = list(self.article.items.select_related("suggestion").order_by("pk"))
+        for sentence in self.sentences:
+            sentence.collection = collection
+
+    def status(self, sentence: Item) -> Status:
+        return status_of(sentence.decided_by, sentence.state, self.non_compliant in sentence.labels)
+
+    def is_flagged(self, sentence: Item, suggested: list[int] | None) -> bool:
+        """What someone said of the same words in an earlier version outweighs the model."""
+        earlier = self.changes.earlier.get(sentence.pk)
+        known = earlier.labels if earlier else sentence.labels or suggested or []
+        return self.non_compliant in known
+
+    @property
+    def audit(self) -> bool:
+        return any(sentence.audit for sentence in self.sentences)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        found = Counter(self.status(sentence) for sentence in self.sentences)
+        return {status.name.lower(): found[status] for status in Status}
+
+    @cached_property
+    def changes(self) -> Changes:
+        return changes_in(self.article, self.sentences)
+
+    @cached_property
+    def deciding(self) -> dict[int, Decision]:
+        """By sentence, the decision that its verdict comes from."""
+        decided = {sentence.pk for sentence in self.sentences if sentence.decided_by}
+        decisions = standing_decisions().filter(item__article=self.article).select_related("user")
+        weakest_first = sorted(decisions, key=lambda decision: (-PRECEDENCE[decision.how], decision.pk))
+        return {decision.item_id: decision for decision in weakest_first if decision.item_id in decided}
+
+    @property
+    def sha256(self) -> str:
+        """Of the file or, for a record, of its title and abstract."""
+        return (
+            self.upload.sha256 if self.upload else _digest(f"{self.article.title}\n{self.article.abstract}")
+        )
+
+    @cached_property
+    def verdicts(self) -> str:
+        return _digest(repr([(self.status(item).value, item.reason, item.note) for item in self.sentences]))
+
+    @cached_property
+    def sign_offs(self) -> list[SignOff]:
+        return list(self.article.sign_offs.select_related("user"))
+
+    @property
+    def standing_sign_off(self) -> SignOff | None:
+        return next((entry for entry in self.sign_offs if entry.verdicts == self.verdicts), None)
+
+    @property
+    def next_version(self) -> int | None:
+        return Article.objects.filter(previous=self.article).values_list("pk", flat=True).first()
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -1,0 +1,26 @@
+from django.urls import path
+
+from curation.compliance import api, pages
+
+collection_pages = [
+    path("documents/", pages.documents, name="documents"),
+    path("documents/reading/<int:job_id>/", pages.reading, name="reading"),
+    path("documents/<int:document_id>/", pages.report, name="report"),
+    path("documents/<int:document_id>/revise/", pages.revise, name="revise"),
+    path("check/", pages.check, name="check"),
+]
+
+collection_calls = [
+    path("documents/", api.documents),
+    path("documents/next/", api.next_document),
+    path("documents/<int:document_id>/", api.document),
+    path("documents/<int:document_id>/open/", api.open_document),
+    path("documents/<int:document_id>/clear/", api.clear_rest),
+    path("documents/<int:document_id>/skip/", api.skip),
+    path("documents/<int:document_id>/undo/", api.undo),
+    path("documents/<int:document_id>/sign-off/", api.sign_off),
+    path("documents/<int:document_id>/report.csv", api.report_table, name="report-table"),
+    path("items/<int:item_id>/explanation/", api.explanation),
+    path("check/", api.check),
+    path("cut/", api.cut),
+]

@@ -1,0 +1,37 @@
+"""Two small collections to try things on. All their texts are fictional, and their labels model-labelled."""
+
+from importlib.resources import files
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
+
+from curation.accounts.models import User
+from curation.exchange.services import import_document, import_file
+from curation.library.models import Collection
+from curation.library.services import create_collection
+
+TOPICS_SLUG = "litcurate-demo"
+COMPLIANCE_SLUG = "litcurate-demo-compliance"
+PROMOTIONS = {
+    "supplement.md": "Fictional supplement page: Verdavita",
+    "drug.md": "Fictional drug advertisement: Lorvanex",
+    "press.md": "Fictional press release: Nasaguard",
+}
+
+
+@transaction.atomic
+def ensure_demo(user: User) -> Collection:
+    """Returns the topics collection."""
+    if existing := Collection.objects.filter(slug=TOPICS_SLUG).first():
+        return existing
+    topics = create_collection(slug=TOPICS_SLUG, name="Demo (fictional abstracts)", scheme="litcovid")
+    import_file(topics, user, _file("abstracts.csv"), "fictional-model-labelled-abstracts.csv")
+    copy = create_collection(slug=COMPLIANCE_SLUG, name="Demo (fictional promotions)", scheme="compliance")
+    import_file(copy, user, _file("sentences.csv"), "fictional-model-labelled-sentences.csv")
+    for name, title in PROMOTIONS.items():
+        import_document(copy, user, file=_file(name), title=title)
+    return topics
+
+
+def _file(name: str) -> SimpleUploadedFile:
+    return SimpleUploadedFile(name, files(__package__).joinpath(name).read_bytes())

@@ -1,0 +1,58 @@
+"""Importing one document into a compliance collection."""
+
+import hashlib
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from curation.exchange.batches import COUNTS
+from curation.exchange.documents.reading import read_document
+from curation.exchange.formats.reading import read_file
+from curation.exchange.formats.record import Record, UnreadableFile
+from curation.exchange.services import upload_path
+from curation.jobs.running import JobFailed, Run
+from curation.library.documents import store_document
+from curation.library.locking import writing
+from curation.library.models import Article, Upload
+from curation.web.errors import Refused
+
+RECORD_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xml", ".json", ".jsonl", ".ris", ".nbib", ".gz"}
+
+
+def is_document(path: Path, name: str) -> bool:
+    """Copy can begin with the word "Title" too, so under other names records need labels or a PMID."""
+    if Path(name).suffix.lower() in RECORD_SUFFIXES:
+        return False
+    with suppress(UnreadableFile):
+        first = next(read_file(path), None)
+        return not (isinstance(first, Record) and (first.labels or first.pmid))
+    return True
+
+
+def import_document(run: Run) -> dict[str, Any]:
+    job, path = run.job, upload_path(run.job)
+    assert job.created_by
+    content = read_document(path, job.params["file_name"])
+    with path.open("rb") as file:
+        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+    article = Article(
+        title=job.params.get("title") or job.params["file_name"] or content.title or content.text[:60],
+        abstract=content.text,
+        sentences=[["abstract", *span] for span in content.sentences],
+    )
+    upload = Upload(sha256=sha256, blocks=content.blocks, unread=content.unread)
+    with writing(job.collection) as collection:
+        revises = job.params.get("revises")
+        previous = collection.articles.get(pk=revises) if revises else None
+        try:
+            article, is_new = store_document(collection, job.created_by, article, upload, previous)
+        except Refused as refusal:
+            raise JobFailed(str(refusal)) from refusal
+        outcome = "unchanged" if not is_new else "updated" if previous else "created"
+        result = job.result or dict.fromkeys(COUNTS, 0) | {
+            outcome: 1,
+            "rejections": [],
+            "document": article.pk,
+        }
+        run.record(result=result)
+    return result

@@ -1,0 +1,52 @@
+"""Asking a warm worker for scores, and waiting for the answer: the web process holds no model."""
+
+import json
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from curation.accounts.models import User
+from curation.jobs.models import Job, Queue, Worker
+from curation.jobs.services import enqueue
+from curation.library.models import Collection
+from curation.web.errors import Conflict, Unavailable
+
+SECONDS_TO_WAIT = 60
+SECONDS_BETWEEN_LOOKS = 0.02
+
+
+def question_path(job: Job) -> Path:
+    return job.folder / "question.json"
+
+
+def answer_path(job: Job) -> Path:
+    return job.folder / "answer.json"
+
+
+def ask(collection: Collection, user: User, records: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """The text goes through files that are removed straight away, so the database never holds it."""
+    if not collection.quick_version:
+        raise Conflict("This collection has no model yet. One appears seconds after its first import.")
+    job = Job(collection=collection, created_by=user, kind="predict", queue=Queue.INSTANT, title="Score text")
+    job.folder.mkdir(parents=True)
+    try:
+        question_path(job).write_text(json.dumps(records))
+        _wait_for(enqueue(job))
+        return json.loads(answer_path(job).read_text())
+    finally:
+        Job.objects.filter(folder_name=job.folder_name).delete()
+        job.remove_folder()
+
+
+def _wait_for(job: Job) -> None:
+    deadline = time.monotonic() + SECONDS_TO_WAIT
+    while job.is_active:
+        if time.monotonic() > deadline:
+            raise Unavailable("The worker did not answer in time. Try again, or send less text.")
+        if job.notice and job.queue not in Worker.served_queues():
+            raise Unavailable(job.notice)
+        time.sleep(SECONDS_BETWEEN_LOOKS)
+        job.refresh_from_db(fields=["state", "error"])
+    if job.state != Job.State.DONE:
+        raise Unavailable(job.error or "The scoring was cancelled.")

@@ -1,0 +1,74 @@
+"""The articles of a compliance collection: their sentences as items, and their versions."""
+
+from collections.abc import Sequence
+
+from curation.accounts.models import User
+from curation.library.bulk import insert
+from curation.library.identity import hashed, random_draw, set_keys, split_key
+from curation.library.locking import note_change
+from curation.library.models import Article, Collection, Item, Upload
+from curation.web.errors import Conflict
+
+
+def store_document(
+    collection: Collection,
+    user: User,
+    article: Article,
+    upload: Upload,
+    previous: Article | None = None,
+) -> tuple[Article, bool]:
+    """Returns the stored article, and whether it is new. The caller holds `writing`."""
+    same = collection.articles.filter(upload__sha256=upload.sha256, superseded=False)
+    if previous:
+        same = same.filter(group=previous.group)
+    if existing := same.first():
+        return existing, False
+    article.collection = collection
+    set_keys(article)
+    article.group = upload.sha256
+    if previous:
+        replace(previous, article)
+    insert([article])
+    upload.article, upload.created_by = article, user
+    upload.save()
+    insert(sentence_items(collection, article))
+    note_change(collection, texts=True)
+    return article, True
+
+
+def replace(previous: Article, article: Article) -> None:
+    """Makes an unsaved article the next version. The previous one keeps its verdicts, and takes no more."""
+    refuse_if_superseded(previous)
+    article.previous, article.version, article.group = previous, previous.version + 1, previous.group
+    # From now on, a repeated record finds the new version.
+    forgotten = {"pmid": None, "doi_key": None, "local_key": None, "text_key": hashed(str(previous.pk))}
+    Article.objects.filter(pk=previous.pk).update(superseded=True, **forgotten)
+    previous.items.update(held_by=None, held_until=None)
+    previous.items.filter(state=Item.State.OPEN).update(state=Item.State.SUPERSEDED)
+
+
+def refuse_if_superseded(article: Article) -> None:
+    if article.superseded:
+        raise Conflict(f"Version {article.version} of this document has been replaced. Open the newest one.")
+
+
+def join_group(article: Article) -> None:
+    """Fixes an article's side of every split, whatever becomes of its text and identifiers."""
+    article.group = split_key(article)
+
+
+def sentence_items(collection: Collection, article: Article) -> Sequence[Item]:
+    draw = random_draw(article)
+    return [
+        Item(
+            collection_id=collection.pk,
+            article=article,
+            field=field,
+            start=start,
+            end=end,
+            text=getattr(article, field)[start:end],
+            draw=draw,
+            audit=draw < collection.audit_share,
+        )
+        for field, start, end in article.sentences
+    ]

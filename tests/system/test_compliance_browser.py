@@ -1,0 +1,82 @@
+"""A regulatory reviewer's day: Chromium against `litcurate serve`, from upload to report."""
+
+import csv
+import io
+import re
+
+import docx
+from playwright.sync_api import expect
+
+from tests.promotions import LEAFLET, sentences
+from tests.system.harness import wait_for
+
+MARKUP = "Keep <img src=x onerror=alert(1)> away from children."
+
+
+def word_file():
+    document, file = docx.Document(), io.BytesIO()
+    for line in ("This syrup cures cancer. It comes in a glass jar.", "It reverses diabetes.", MARKUP):
+        document.add_paragraph(line)
+    document.save(file)
+    return {"name": "syrup.docx", "mimeType": "", "buffer": file.getvalue()}
+
+
+def test_from_upload_to_report(site, admin_page):
+    page, api = admin_page, site.api("admin")
+    api.post("collections/", json={"slug": "covid", "name": "Copy", "kind": "compliance"}).raise_for_status()
+    api.finish(api.call("imports/", records=sentences()))
+    wait_for(lambda: api.live_version("quick").get("encoder"))
+
+    page.goto("/collections/covid/documents/")
+    page.get_by_label("File", exact=True).set_input_files(word_file())
+    page.get_by_role("button", name="Add and review").click()
+    current, status = page.locator("#copy [aria-current]"), page.locator("#desk .status")
+    expect(page.locator("#copy [data-look=flagged]")).to_have_count(2)
+    expect(current).to_have_text("This syrup cures cancer.")
+    expect(current.locator("mark").first).to_be_visible()
+    expect(page.locator("#copy")).to_contain_text(MARKUP)
+    page.keyboard.press("j")
+    expect(current).to_have_text("It reverses diabetes.")
+    page.keyboard.press("m")
+    page.keyboard.type("A disease claim")
+    page.keyboard.press("Enter")
+    page.keyboard.press("3")
+    expect(current).to_have_text("This syrup cures cancer.")
+    page.keyboard.press("c")
+    expect(status).to_contain_text("No flags are left")
+    page.keyboard.press("u")
+    expect(current).to_have_text("This syrup cures cancer.")
+    page.keyboard.press("Enter")
+    expect(status).to_contain_text("Saved: non-compliant. No flags")
+    page.keyboard.press("a")
+    expect(page.locator("#copy [data-look=cleared]")).to_have_count(2)
+
+    page.get_by_role("link", name="Report and sign-off").click()
+    page.get_by_label("Your name").fill("The admin")
+    page.get_by_role("button", name="Sign off version 1").click()
+    expect(page.locator("#sign-off")).to_contain_text("changes are needed")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download CSV").click()
+    rows = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
+    assert [(row["verdict"], row["decided_by"], row["reason"], row["note"]) for row in rows] == [
+        ("non-compliant", "assisted", "", ""),
+        ("cleared", "bulk", "", ""),
+        ("non-compliant", "assisted", "Unapproved use", "A disease claim"),
+        ("cleared", "bulk", "", ""),
+    ]
+
+    page.get_by_role("main").get_by_role("link", name="Review").click()
+    page.get_by_role("link", name="Add a new version").click()
+    page.get_by_label("Or paste its text").fill("It comes in a glass jar. It reverses diabetes.")
+    page.get_by_role("button", name="Add and review").click()
+    expect(page.locator("#copy del")).to_have_text(["This syrup cures cancer.", MARKUP])
+    expect(page.locator("#confirm")).to_contain_text("Reconfirm as non-compliant")
+
+    assert api.finish(api.call("trainings/", model="gan-bert"))["examples"] > 50
+    page.goto("/collections/covid/models/")
+    expect(page.locator("#cut-outcome")).to_contain_text("Aiming at 95%")
+    page.get_by_role("link", name="Check text").click()
+    page.get_by_label("Draft").fill(LEAFLET)
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#outcome")).to_have_text(re.compile("[23] of 6 sentences flagged"))
+    expect(page.locator("[data-look=flagged]", has_text="cures cancer")).to_be_visible()
