@@ -9,15 +9,38 @@ from pathlib import Path
 from curation.exchange.formats.reading import read_file
 from curation.exchange.formats.record import Record, Rejection, UnreadableFile
 
-LISTED = ("title", "abstract", "text", "journal", "year", "authors", "keywords", "publication_types")
+LISTED = (
+    *("title", "abstract", "text", "journal", "year", "authors", "keywords", "publication_types"),
+    *("retracted", "unjudged_labels"),
+)
 
 
 def records_in(path: Path, *, labels: bool = True) -> Iterator[Record]:
+    """The records of a file that is to be trained on or scored, so it must hold text."""
+    for record in _records(path, labels=labels, deletions=False):
+        if not record.has_text:
+            sys.exit(
+                f"{path}: The file has PMIDs but no text. Import it into a collection to fetch the text."
+            )
+        yield record
+
+
+def read(arguments: Namespace) -> None:
+    for record in _records(arguments.file, labels=True, deletions=True):
+        if record.deleted:
+            print(f"{arguments.file}: PubMed has deleted PMID {record.pmid}.", file=sys.stderr)
+            continue
+        identifiers = {"id": record.id, "pmid": record.pmid or None, "doi": record.doi or None}
+        verdict = {"labels": record.labels or [], "decided_by": record.decided_by or None}
+        print(json.dumps(identifiers | {name: getattr(record, name) for name in LISTED} | verdict))
+
+
+def _records(path: Path, *, labels: bool, deletions: bool) -> Iterator[Record]:
     """Says on standard error which records it leaves out, and exits if the file is of no use."""
     found = False
     rejected = False
     try:
-        for entry in read_file(path, labels=labels):
+        for entry in read_file(path, labels=labels, deletions=deletions):
             if isinstance(entry, Rejection):
                 rejected = True
                 print(f"{path}: left out {entry.position}: {entry.reason}", file=sys.stderr)
@@ -30,13 +53,3 @@ def records_in(path: Path, *, labels: bool = True) -> Iterator[Record]:
         sys.exit(f"{path}: {error.strerror}")
     if rejected and not found:
         sys.exit(f"{path}: No record could be read.")
-
-
-def read(arguments: Namespace) -> None:
-    for record in records_in(arguments.file):
-        fields = {"id": record.id, "pmid": record.pmid or None, "doi": record.doi or None}
-        print(
-            json.dumps(
-                fields | {name: getattr(record, name) for name in LISTED} | {"labels": record.labels or []}
-            )
-        )

@@ -18,6 +18,12 @@ WRITERS = {
     "csv": lambda titles: "title,label\n" + "".join(f'"{title}",A\n' for title in titles),
     "json": lambda titles: json.dumps([{"title": title} for title in titles], ensure_ascii=False),
     "jsonl": lambda titles: "".join(f'{{"title": "{title}"}}\n' for title in titles),
+    "ris": lambda titles: "".join(f"TY  - JOUR\nTI  - {title}\nER  - \n" for title in titles),
+    "medline": lambda titles: "".join(f"PMID- 1\nTI  - {title}\n\n" for title in titles),
+    "bioc": lambda titles: json.dumps(
+        {"documents": [{"passages": [{"infons": {"type": "title"}, "text": title}]} for title in titles]},
+        ensure_ascii=False,
+    ),
     "xml": lambda titles: pubmed_xml({number: (title, "") for number, title in enumerate(titles, 1)}),
 }
 every_format = pytest.mark.parametrize("write", WRITERS.values(), ids=WRITERS)
@@ -90,14 +96,12 @@ def test_files_are_streamed(tmp_path, write):
         (bytes(range(256)) * 8, "binary"),
         (b"%PDF-1.7\n", "a PDF document"),
         (b"PK\x03\x04....xl/workbook.xml", "XLSX"),
-        ("Search: title, abstract, keywords\nTY  - JOUR\r\nTI  - Masks\r\nER  -\r\n", "RIS.*reads CSV"),
-        ("PMID- 1\nOWN - NLM\nTI  - Masks\n", "MEDLINE"),
+        ("1. Trials. 2020;1:2.\n\nMasks.\n\nPMID: 12345\n", "abstract text.*reads PubMed XML"),
         ("\ufeff%0 Journal Article\n%T Masks\n", "EndNote"),
         ("@article{a, title={Masks}}", "BibTeX"),
-        ("123\n456\n", "list of PMIDs"),
         ('// Exported today\n[{"title": "Masks"}]', "JSON with a comment"),
         ("<!DOCTYPE html>\n<html><body>Sign in", "web page"),
-        ("<collection><document/></collection>", "BioC"),
+        ("<collection/>", "BioC file holds no documents"),
         ("<feed/>", "root <feed>"),
     ],
 )
@@ -114,4 +118,4 @@ def test_a_missing_file(tmp_path):
 def test_reading_imports_nothing_heavy():
     code = "import sys, curation.exchange.formats.reading; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert not {"django", "httpx", "numpy", "torch"} & set(modules.split())
+    assert not {"django", "httpx", "numpy", "torch", "xlsxwriter"} & set(modules.split())

@@ -3,14 +3,16 @@ import json
 import pytest
 
 from curation.exchange.formats.reading import read_file
-from curation.exchange.formats.record import Record, UnreadableFile
+from curation.exchange.formats.record import Record
 from tests.formats.samples import sample
 
 # Records whose only abstract is an OtherAbstract, which expected.json does not count.
 ONLY_OTHER_ABSTRACT = {"pubmed_gz/pubmedsample18n0001.xml.gz": 3, "pubmed_xml/delete_citation_edited.xml": 1}
 
 
-@pytest.mark.parametrize("folder", ["csv", "pubmed_xml", "pubmed_gz", "eutils"])
+@pytest.mark.parametrize(
+    "folder", ["bioc", "csv", "eutils", "medline", "pubmed_gz", "pubmed_xml", "ris", "xlsx"]
+)
 def test_exports_give_the_expected_records(folder):
     expectations = json.loads(sample("formats/expected.json").read_bytes())
     names = [name for name in expectations if name.startswith(f"{folder}/")]
@@ -34,15 +36,20 @@ def test_exports_give_the_expected_records(folder):
                 assert len(" ".join(sections).split()) == first["abstract_words"], name
 
 
-@pytest.mark.parametrize(
-    ("folder", "kind"), [("ris", "RIS"), ("medline", "MEDLINE"), ("bioc", "BioC"), ("xlsx", "XLSX")]
-)
-def test_other_formats_are_named(folder, kind):
-    paths = list(sample(f"formats/{folder}").iterdir())
-    assert paths
-    for path in paths:
-        with pytest.raises(UnreadableFile, match=kind):
-            list(read_file(path))
+def test_deletions_and_retractions():
+    path = sample("formats/pubmed_gz/medline16n0902_legacy.xml.gz")
+    assert [record.pmid for record in read_file(path, deletions=True) if record.deleted] == ["26432306"]
+    records = read_file(sample("formats/pubmed_gz/pubmedsample18n0001.xml.gz"))
+    types = [record.publication_types for record in records if record.retracted]
+    assert types
+    assert all("Retracted Publication" in kinds for kinds in types)
+
+
+def test_the_scorer_layout_gives_the_same_labels_as_the_corpus():
+    def labels(name):
+        return {record.pmid: set(record.labels) for record in read_file(sample(f"corpora/litcovid/{name}"))}
+
+    assert labels("test_gold_biocreative.csv") == labels("test.csv.gz")
 
 
 @pytest.mark.parametrize(("name", "rows"), [("litcovid", 2500), ("ohsumed", 2500), ("compliance", 1272)])

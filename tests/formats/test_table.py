@@ -73,7 +73,7 @@ def test_a_bad_row_is_rejected_and_the_rest_are_read(read):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("pmid,body\n1,Masks\n", "no column of text.*pmid,body"),
+        ("pmid,body\n1,Masks help in schools\n", "no column of text.*pmid,body"),
         ("body,kind\nMasks,abstract\nGowns,letter\n", "no column of text"),
         ("pmid,title\n\n", "no records"),
         ("title,Title\nA,B\n", "“title” and “Title” name the same field"),

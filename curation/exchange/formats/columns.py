@@ -5,24 +5,35 @@ from functools import lru_cache
 
 # Best name first. Letter case, spaces and punctuation are ignored.
 NAMES = {
-    "local_id": ["local id", "id", "record id", "key", "central id"],
-    "pmid": ["pmid", "pubmed id", "medline pmid", "pubmed"],
-    "doi": ["doi", "di"],
-    "title": ["title", "article title", "document title", "primary title", "ti"],
-    "abstract": ["abstract", "abstract note", "abstract text", "ab"],
-    "text": ["text", "sentence"],
-    "journal": ["journal", "journal/book", "journal title", "source title", "publication title", "source"],
-    "year": ["year", "publication year", "pub year", "py", "publication date", "pub date"],
-    "authors": ["authors", "author", "author names", "au"],
-    "keywords": ["keywords", "keyword", "author keywords", "manual tags"],
-    "publication_types": ["publication types", "publication type", "pub type", "document type", "item type"],
-    "labels": ["labels", "label"],
-    "group": ["group"],
-    "decided_by": ["decided by"],
-    "unjudged_labels": ["unjudged labels"],
+    # Web of Science's `UT` comes before `ID`, which there means keywords.
+    "local_id": "local id, ut, ut unique wos id, id, record id, key, central id, eid, publication id, "
+    "reference id, covidence #, record number",
+    "pmid": "pmid, pubmed id, medline pmid, pubmed, pmids, pubmed ids, pubmed identifier, ids.pmid, pm",
+    "doi": "doi, di, do, item doi, digital object identifier, doi link",
+    "title": "title, article title, document title, primary title, title primary, item title, paper title, "
+    "ti, t1, display name",
+    "abstract": "abstract, abstract note, abstract text, ab, n2",
+    "text": "text, sentence",
+    "journal": "journal, journal/book, journal title, journal name, source title, publication title, "
+    "periodical full, secondary title, primary_location.source.display_name, publication, jn, source, so",
+    "year": "year, publication year, pub year, published year, year of publication, py, yr, "
+    "publication date, pub date, date of publication, date published, publish time",
+    "authors": "authors, author, author names, author string, primary authors, authors primary, "
+    "authorships.author.display_name, au",
+    "keywords": "keywords, keyword, author keywords, manual tags, keywords.display_name, kw, de",
+    "publication_types": "publication types, document type, doctype, dt, publication type, pub type, "
+    "item type, reference type, pt",
+    "retracted": "retracted, is retracted",
+    "accession": "accession, accession number, external id, unique identifier, ui, an, extra",
+    "database": "database, name of database, db, database provider",
+    "labels": "labels, label",
+    "group": "group",
+    "decided_by": "decided by",
+    "unjudged_labels": "unjudged labels",
 }
 TEXT_FIELDS = ("title", "abstract", "text")
 LABEL_FIELDS = ("labels", "decided_by", "unjudged_labels")
+LONGEST_NAME = 100
 
 
 class AmbiguousColumns(ValueError):
@@ -30,33 +41,37 @@ class AmbiguousColumns(ValueError):
 
 
 def field_for(name: str) -> str | None:
-    return _FIELDS.get(_plain(name))
+    return _FIELDS.get(plain(name)) if len(name) < LONGEST_NAME else None
 
 
 @lru_cache(maxsize=16)  # The objects of a JSON file nearly all have the same keys.
 def find_columns(names: tuple[str, ...], *, labels: bool) -> dict[str, int]:
     """Maps each field that is present to the index of its name."""
-    plain_names = [_plain(name) for name in names]
+    plain_names = [plain(name) for name in names]
     if not {"title", "abstract"} & {_FIELDS.get(name) for name in plain_names}:
         # An article's source is its journal. A sentence's is not.
         plain_names = ["" if name == "source" else name for name in plain_names]
     else:
         plain_names = ["" if name == "group" else name for name in plain_names]
+    if "externalid" in plain_names:  # Europe PMC's source is the database that gave that id.
+        plain_names = ["database" if name == "source" else name for name in plain_names]
     columns: dict[str, int] = {}
     for name, field in _FIELDS.items():
         if name not in plain_names or (field in LABEL_FIELDS and not labels):
             continue
+        if field in columns and field != "labels":
+            continue
         # Choosing between `label` and `labels` could silently drop somebody's work.
-        if plain_names.count(name) > 1 or (field == "labels" and field in columns):
+        if plain_names.count(name) > 1 or field in columns:
             rivals = " and ".join(f"“{rival}”" for rival in names if field_for(rival) == field)
             raise AmbiguousColumns(f"{rivals} name the same field. Rename or remove all but one.")
-        columns.setdefault(field, plain_names.index(name))
+        columns[field] = plain_names.index(name)
     return columns
 
 
-def _plain(name: str) -> str:
+def plain(name: str) -> str:
     # Separators stay, or the two columns "a,b" would pass for the one column "ab".
-    return re.sub(r"[^\w,;\t|]+|_", "", name.strip()).casefold()
+    return re.sub(r", (?=Primary$)|[^\w,;\t|]+|_", "", name.strip()).casefold()
 
 
-_FIELDS = {_plain(name): field for field, names in NAMES.items() for name in names}
+_FIELDS = {plain(name): field for field, names in NAMES.items() for name in names.split(", ")}

@@ -3,10 +3,11 @@
 import math
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from urllib.parse import unquote
 
+from curation.exchange.formats.accessions import pmid_in
 from curation.exchange.formats.columns import AmbiguousColumns, find_columns
 from curation.exchange.formats.limits import MAX_LENGTH, MAX_LIST_ITEMS, MAX_NESTING, MAX_PMID_DIGITS
 from curation.exchange.formats.record import Record, Rejection
@@ -23,6 +24,14 @@ _PMID = re.compile(
 )
 _DOI = re.compile(r"(?<![\d.])10\.\d{4,9}(?:\.\d+)*/\S+", re.ASCII)
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)", re.ASCII)
+_NO_ABSTRACT = re.compile(r"\[?no abstract (is )?available\.?\]?|#N/A", re.IGNORECASE)
+_RETRACTED_TITLE = re.compile(
+    r"^\[?retracted( article)? ?[:\]]|\(retracted article\b|\[retracted\]\.?$", re.IGNORECASE
+)
+_NAME_AND_INITIALS = re.compile(r"[^,]+ (?:[A-Z]\.?-?){1,4}\.?")
+_MARKS = dict.fromkeys(
+    ["1", "1.0", "1.00", "1,0", "1,00", "true", "yes", "y", "x", "✓"], True
+) | dict.fromkeys(["0", "0.0", "0.00", "0,0", "0,00", "false", "no", "n"], False)
 _QUOTED = r"""'[^']*'|"[^"]*\""""
 _PRINTED_LIST = re.compile(rf"\[(?:(?:{_QUOTED})(?:, ?(?:{_QUOTED}))*)?\]")
 
@@ -44,21 +53,40 @@ def record_from_json(value: object, position: str, *, labels: bool = True) -> Re
     return record_from_fields({field: values[index] for field, index in columns.items()}, position)
 
 
-def record_from_fields(fields: Mapping[str, object], position: str) -> Record | Rejection:
-    """Cleans raw values, which are keyed by the names of Record's fields."""
+def record_from_fields(
+    fields: Mapping[str, object], position: str, *, pmid_suffices: bool = False
+) -> Record | Rejection:
+    """Cleans raw values, which are keyed as in columns.NAMES."""
     record = Record(position=position)
     try:
         for field, value in fields.items():
-            if value is not None and value != "":
+            if value is not None and value != "" and field not in ("accession", "database"):
                 setattr(record, field, _CLEANERS[field](value, field))
     except BadValue as error:
         return Rejection(position, str(error))
-    if not (record.title or record.abstract or record.text):
-        return Rejection(position, "It has no title, abstract or text.")
+    if not record.pmid:
+        database = str(fields.get("database", ""))
+        record.pmid = pmid_in(str(fields.get("accession", "")), database) or pmid_in(record.local_id)
+    if not (record.has_text or (pmid_suffices and record.pmid)):
+        return Rejection(
+            position, "It has no PMID." if pmid_suffices else "It has no title, abstract or text."
+        )
+    record.retracted = record.retracted or _shows_retraction(record)
     record.id = record.local_id or record.pmid or record.doi
     if not record.labels:
         record.labels = [] if record.decided_by and "labels" in fields else None
     return record
+
+
+def _shows_retraction(record: Record) -> bool:
+    """A notice of retraction, whose type is "Retraction of Publication", is not itself retracted."""
+    types = " ".join(record.publication_types).lower()
+    return "retracted" in types or _RETRACTED_TITLE.search(record.title) is not None
+
+
+def yes_or_no(value: object) -> bool | None:
+    """None for anything that is neither."""
+    return _MARKS.get(unicodedata.normalize("NFKC", str(value)).strip().lower())
 
 
 def clean_pmid(value: object, field: str = "pmid") -> str:
@@ -141,6 +169,11 @@ def _paragraphs(value: object, field: str) -> str:
     return _within_limit("\n".join(filter(None, lines)), field)
 
 
+def _abstract(value: object, field: str) -> str:
+    text = _paragraphs(value, field)
+    return "" if _NO_ABSTRACT.fullmatch(text) else text
+
+
 def _doi(value: object, field: str) -> str:
     text = _one_line(_string(value, field))
     match = _DOI.search(_one_line(unquote(text)) if "doi.org/" in text[:30].lower() else text)
@@ -164,6 +197,17 @@ def _list(value: object, field: str) -> list[str]:
     return items
 
 
+def _authors(value: object, field: str) -> list[str]:
+    """Vendors that do not separate authors with semicolons write "Li A, Ng B" or "Li, A and Ng, B"."""
+    if isinstance(value, str) and ";" not in value:
+        text = _one_line(value)
+        if len(names := text.split(" and ")) > 1 and all(name.count(",") == 1 for name in names):
+            return _list(names, field)
+        if len(names := text.split(", ")) > 1 and all(map(_NAME_AND_INITIALS.fullmatch, names[:2])):
+            return _list(names, field)
+    return _list(value, field)
+
+
 def _distinct(value: object, field: str) -> list[str]:
     return list(dict.fromkeys(_list(value, field)))
 
@@ -178,19 +222,20 @@ def _nested_too_deeply(value: dict[object, object]) -> bool:
     return True
 
 
-_CLEANERS = {
+_CLEANERS: dict[str, Callable[[object, str], object]] = {
     "local_id": _line,
     "group": _line,
     "pmid": clean_pmid,
     "doi": _doi,
     "title": _line,
-    "abstract": _paragraphs,
+    "abstract": _abstract,
     "text": _paragraphs,
     "journal": _line,
     "year": _year,
-    "authors": _list,
+    "authors": _authors,
     "keywords": _distinct,
     "publication_types": _distinct,
+    "retracted": lambda value, field: bool(yes_or_no(value)),
     "labels": _distinct,
     "decided_by": _line,
     "unjudged_labels": _distinct,

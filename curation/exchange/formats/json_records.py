@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from curation.exchange.formats import limits
 from curation.exchange.formats.columns import TEXT_FIELDS, field_for
 from curation.exchange.formats.fields import record_from_json
 from curation.exchange.formats.json_stream import DECODER, JsonStream, explain
+from curation.exchange.formats.options import Options
 from curation.exchange.formats.record import Record, Rejection, UnreadableFile
-from curation.exchange.formats.source import Source, record_too_long
-from curation.exchange.formats.unsupported import refusal
+from curation.exchange.formats.source import Source
 
+NAME = "JSON"
 _Entries = Iterator[tuple[str, object]]  # A position, and a JSON value or a Rejection.
 
 
@@ -20,15 +20,17 @@ def recognises(source: Source) -> bool:
     return re.match(r'\{|\[\s*([\[\]{"]|null|[\d.]+\s*(,|\]\s*\Z)|\Z)', source.head) is not None
 
 
-def read(source: Source, *, labels: bool) -> Iterator[Record | Rejection]:
-    if re.search(r'(?<!\\)"passages"\s*:\s*\[', source.head) and '"infons"' in source.head:
-        raise refusal("in BioC JSON format")
+def read(source: Source, options: Options) -> Iterator[Record | Rejection]:
     found_any = found_text = False
     for position, value in _lines(source) if _is_json_lines(source) else _documents(source):
         found_any = True
         if isinstance(value, dict) and not found_text:
             found_text = any(field_for(key) in TEXT_FIELDS for key in value)
-        yield value if isinstance(value, Rejection) else record_from_json(value, position, labels=labels)
+        yield (
+            value
+            if isinstance(value, Rejection)
+            else record_from_json(value, position, labels=options.labels)
+        )
     if not found_any:
         raise UnreadableFile("The file holds no records.")
     if not found_text:
@@ -73,22 +75,4 @@ def _values(stream: JsonStream) -> Iterator[object]:
         if first == "[":
             yield from stream.array()
         else:
-            yield from _object(stream)
-
-
-def _object(stream: JsonStream) -> Iterator[object]:
-    """The records that an object wraps, or else the object itself."""
-    members = {}
-    wraps_records = False
-    start = stream.offset
-    for key in stream.member_names():
-        if key.casefold() == "records" and stream.peek() == "[":
-            wraps_records = True
-            yield from stream.array()
-            start = stream.offset
-        else:
-            members[key] = stream.value()
-            if stream.offset - start > limits.MAX_RECORD_CHARACTERS:
-                raise record_too_long(f"line {stream.line}")
-    if not wraps_records:
-        yield members
+            yield from stream.unwrap(("records",), stream.array)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from curation.exchange.formats import limits
 from curation.exchange.formats.record import UnreadableFile
@@ -65,15 +65,31 @@ class JsonStream:
                     return value
 
     def array(self) -> Iterator[object]:
-        for _ in self._elements("[", "]"):
+        for _ in self.array_places():
             yield self.value()
 
-    def member_names(self) -> Iterator[str]:
-        """An object's keys. The caller takes the value that follows each."""
+    def array_places(self) -> Iterator[None]:
+        """Stops before each element of an array, for the caller to take it."""
+        return self._elements("[", "]")
+
+    def unwrap(self, keys: tuple[str, ...], take_array: Callable[[], Iterator[object]]) -> Iterator[object]:
+        """What `take_array` finds in an object's arrays of those keys, or else the object itself."""
+        members = {}
+        wraps = False
+        start = self.offset
         for _ in self._elements("{", "}"):
-            key = self.value()
+            key = str(self.value())
             self._take(":")
-            yield str(key)
+            if key.casefold() in keys and self.peek() == "[":
+                wraps = True
+                yield from take_array()
+                start = self.offset
+            else:
+                members[key] = self.value()
+                if self.offset - start > limits.MAX_RECORD_CHARACTERS:
+                    raise record_too_long(f"line {self.line}")
+        if not wraps:
+            yield members
 
     def _elements(self, opening: str, closing: str) -> Iterator[None]:
         self._take(opening)

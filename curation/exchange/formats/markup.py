@@ -21,7 +21,7 @@ def _inline(element: Element) -> str:
         if name == "math":
             text += _math(child)
         elif name == "sup":
-            text = _raised(text, _inline(child))
+            text = raised(text, _inline(child))
         elif name in _BLOCKS:
             text += f" {_inline(child)} "
         else:
@@ -35,7 +35,7 @@ def _name(element: Element) -> str:
     return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
 
 
-def _raised(base: str, exponent: str) -> str:
+def raised(base: str, exponent: str) -> str:
     if not exponent.strip(_RAISABLE + " "):
         return base + exponent.translate(_RAISE)
     # Unicode cannot raise everything. After a digit, only "1st" and marks such as ® read well unraised.
@@ -59,9 +59,9 @@ def _math(element: Element) -> str:
         case "mtext", []:
             return element.text or ""
         case "msup", [base, exponent]:
-            return _raised(base, _grouped(exponent))
+            return raised(base, _grouped(exponent))
         case "msubsup", [base, index, exponent]:
-            return _raised(base + index, _grouped(exponent))
+            return raised(base + index, _grouped(exponent))
         case "mfrac", [numerator, denominator]:
             return f"{_grouped(numerator)}/{_grouped(denominator)}"
         case "msqrt", _:

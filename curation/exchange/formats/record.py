@@ -25,7 +25,14 @@ class Record:
     publication_types: list[str] = field(default_factory=list)
     labels: list[str] | None = None  # None: nobody judged it. Empty: judged, and no label applies.
     decided_by: str = ""  # In Litcurate's own exports: how the labels were decided.
-    unjudged_labels: list[str] = field(default_factory=list)  # There too: those that nobody considered.
+    unjudged_labels: list[str] = field(default_factory=list)  # Those that nobody considered.
+    retracted: bool = False
+    deleted: bool = False  # PubMed has withdrawn this PMID. The record holds nothing else.
+
+    @property
+    def has_text(self) -> bool:
+        """False for a deletion, and for the records of a file that lists only PMIDs, with labels or not."""
+        return bool(self.title or self.abstract or self.text)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,11 +2,15 @@
 
 import gzip
 import io
+import shutil
+import tempfile
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import chardet
 
@@ -14,12 +18,15 @@ from curation.exchange.formats import limits
 from curation.exchange.formats.record import UnreadableFile
 
 BLOCK = 64 * 1024
+_GLANCE_BLOCKS = 64
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
 
 class Source:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, glance: bool = False) -> None:
+        """With `glance`, only the start of the file will be read, so only that decides the encoding."""
         self.path = path
+        self._glance = glance
         with self._open() as stream:
             self.first_bytes = stream.read(BLOCK)
 
@@ -29,7 +36,9 @@ class Source:
         sample = self.first_bytes
         with self._open() as stream:
             # ASCII reads the same in UTF-8 and Windows-1252: only what follows it tells them apart.
-            while block := stream.read(BLOCK):
+            for block in islice(
+                iter(partial(stream.read, BLOCK), b""), _GLANCE_BLOCKS if self._glance else None
+            ):
                 if not block.isascii():
                     sample = block + stream.read(BLOCK)
                     break
@@ -38,7 +47,8 @@ class Source:
     @cached_property
     def head(self) -> str:
         """The first text, enough to recognise a format by."""
-        return self.first_bytes.decode(self.encoding or "ascii", "replace").lstrip("\ufeff \t\r\n")
+        text = self.first_bytes.decode(self.encoding or "ascii", "replace").lstrip("\ufeff \t\r\n")
+        return text.replace("\r\n", "\n").replace("\r", "\n")
 
     def chunks(self) -> Iterator[str]:
         return self._text(by_line=False)
@@ -49,6 +59,16 @@ class Source:
             if len(line) > limits.MAX_RECORD_CHARACTERS:
                 raise record_too_long(f"line {number}")
             yield line
+
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        if not _is_gzipped(self.path):
+            with self.path.open("rb") as file:
+                yield file
+            return
+        with self._open() as stream, tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(stream, copy)
+            yield copy
 
     def _text(self, *, by_line: bool) -> Iterator[str]:
         with io.TextIOWrapper(self._open(), self.encoding) as text:
@@ -77,13 +97,23 @@ def record_too_long(position: str) -> UnreadableFile:
     )
 
 
+def file_too_large() -> UnreadableFile:
+    return UnreadableFile(
+        f"The file unpacks to more than the limit of {limits.MAX_UNPACKED_BYTES / 1024**3:g} GB. "
+        "Split it into smaller files."
+    )
+
+
+def _is_gzipped(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(2) == b"\x1f\x8b"
+
+
 class _Unpacked(io.RawIOBase):
     """The file's bytes, gunzipped if need be, up to the size limit."""
 
     def __init__(self, path: Path) -> None:
-        with path.open("rb") as file:
-            gzipped = file.read(2) == b"\x1f\x8b"
-        self._file = gzip.GzipFile(path) if gzipped else path.open("rb")
+        self._file = gzip.GzipFile(path) if _is_gzipped(path) else path.open("rb")
 
     def readable(self) -> bool:
         return True
@@ -96,10 +126,7 @@ class _Unpacked(io.RawIOBase):
         except (gzip.BadGzipFile, zlib.error) as error:
             raise UnreadableFile("The gzip file is damaged. Download or copy it again.") from error
         if self._file.tell() > limits.MAX_UNPACKED_BYTES:
-            raise UnreadableFile(
-                f"The file unpacks to more than the limit of {limits.MAX_UNPACKED_BYTES / 1024**3:g} GB. "
-                "Split it into smaller files."
-            )
+            raise file_too_large()
         return count
 
     def close(self) -> None:

@@ -1,14 +1,13 @@
 """Names the kinds of file that curators have and no reader takes."""
 
 import re
-from typing import NoReturn
 
+from curation.exchange.formats import xml_stream
 from curation.exchange.formats.record import UnreadableFile
 from curation.exchange.formats.source import Source
 
 _BINARY = {
     rb"%PDF-": "a PDF document",
-    rb"PK\x03\x04.*xl/": "an Excel workbook (XLSX)",
     rb"PK\x03\x04.*word/": "a Word document",
     rb"PK\x03\x04.*opendocument": "an OpenDocument file",
     rb"PK\x03\x04": "a ZIP archive",
@@ -22,38 +21,39 @@ _BINARY = {
     rb"\{\\rtf": "a rich text document (RTF)",
 }
 _TEXT = {
-    r"^TY  - .*\n[A-Z][A-Z0-9]  -": "in RIS format",
-    r"^(PMID|PMC )- \w+\s*\n[A-Z][A-Z ]{3}- ": "in MEDLINE format (.nbib)",
     r"^%0 .*\n%": "in EndNote's tagged format",
-    r"\AFN .*\nVR ": "in Web of Science's tagged format",
     r"^@\w+\{": "in BibTeX format",
     r'\A(```|//|/\*|#).*\s+(\[\s*)?\{\s*"': "JSON with a comment or other text before it",
-    r"\A(\d+[\s,;]+)+\d*\Z": "a list of PMIDs or other numbers",
+    r"\A\s*1[.:] .*(\n.*){,200}?\bPMID: \d+": "PubMed's summary or abstract text: save it in PubMed format",
+}
+_XML_ROOTS = {
+    "xml": "in EndNote's XML format",
+    "html": "a web page (HTML)",
+    "article": "a full-text article (JATS XML)",
+    "pmc-articleset": "a set of full-text articles (JATS XML)",
+    "eFetchResult": "an error message from PubMed",
+    "eSearchResult": "a PubMed search reply, which holds no articles",
 }
 
 
-def refusal(kind: str) -> UnreadableFile:
+def _refusal(kind: str) -> UnreadableFile:
     return UnreadableFile(
-        f"This file is {kind}. Litcurate reads CSV, TSV, PubMed XML, JSON and JSON Lines, gzipped or not."
+        f"This file is {kind}. Litcurate reads PubMed XML, MEDLINE, RIS, CSV, TSV, XLSX, BioC, JSON, "
+        "JSON Lines and lists of PMIDs, gzipped or not."
     )
 
 
 def refuse_binary(source: Source) -> None:
     for signature, kind in _BINARY.items():
         if re.match(signature, source.first_bytes, re.DOTALL):
-            raise refusal(kind)
+            raise _refusal(kind)
     if source.encoding is None:
-        raise refusal("binary, or full of control characters")
+        raise _refusal("binary, or full of control characters")
 
 
-def recognises(source: Source) -> bool:
-    return _text_kind(source) != ""
-
-
-def read(source: Source, *, labels: bool) -> NoReturn:
-    raise refusal(_text_kind(source))
-
-
-def _text_kind(source: Source) -> str:
-    kinds = (kind for signature, kind in _TEXT.items() if re.search(signature, source.head, re.MULTILINE))
-    return next(kinds, "")
+def refuse_text(source: Source) -> None:
+    if root := xml_stream.root_name(source.head):
+        raise _refusal(_XML_ROOTS.get(root, f"XML with the root <{root[:50]}>, not PubMed's or BioC's"))
+    for signature, kind in _TEXT.items():
+        if re.search(signature, source.head, re.MULTILINE):
+            raise _refusal(kind)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from pathlib import Path
 from typing import Self
@@ -12,8 +13,9 @@ from lxml.etree import _Element as Element
 
 from curation.exchange.formats.fields import BadValue, clean_pmid, record_from_fields
 from curation.exchange.formats.markup import flatten
-from curation.exchange.formats.pubmed_xml import article_fields, parse_document
+from curation.exchange.formats.pubmed_xml import article_fields
 from curation.exchange.formats.record import Record, Rejection
+from curation.exchange.formats.xml_stream import parse_document
 from curation.exchange.pubmed.pace import wait_for_turn
 
 MAX_HITS = 200_000
@@ -26,6 +28,12 @@ RETRY_DELAYS: tuple[float, ...] = (1, 2, 4, 8, 16)
 LONGEST_RETRY_AFTER = 60
 TIMEOUT = httpx.Timeout(60, connect=10)
 _BEFORE_PUBMED = date(1700, 1, 1)
+_WARNINGS = {
+    "PhraseNotFound": "Not found",
+    "QuotedPhraseNotFound": "Phrase not found",
+    "FieldNotFound": "Unknown field",
+    "PhraseIgnored": "Ignored",
+}
 
 
 class PubMedError(Exception):
@@ -38,6 +46,33 @@ class _PassingTrouble(Exception):
     def __init__(self, cause: str, retry_after: float = 0) -> None:
         super().__init__(cause)
         self.retry_after = retry_after
+
+
+@dataclass(frozen=True)
+class Hits:
+    count: int
+    translation: str  # The query as PubMed understood it.
+    warnings: list[str]  # Such as a phrase that it did not find, and searched without.
+
+
+@dataclass(frozen=True)
+class _Period:
+    kind: str  # PubMed's `datetype`.
+    first: date
+    last: date
+
+    def parameters(self) -> dict[str, str]:
+        """Always both ends: PubMed silently ignores one alone."""
+        ends = {"mindate": self.first, "maxdate": self.last}
+        return {"datetype": self.kind} | {end: day.isoformat().replace("-", "/") for end, day in ends.items()}
+
+
+def _period(since: date | None, until: date | None) -> _Period:
+    # The Entrez date is set back for a record that arrives over a year late, so asking it for what is new
+    # would miss that record. The create date is the same day otherwise, and never moves.
+    kind = "crdt" if since or until else "edat"
+    # PubMed's today can be our tomorrow.
+    return _Period(kind, since or _BEFORE_PUBMED, until or date.today() + timedelta(days=2))
 
 
 class PubMed:
@@ -61,18 +96,29 @@ class PubMed:
     def __exit__(self, *exception: object) -> None:
         self._http.close()
 
-    def search(self, query: str) -> list[str]:
-        """Every PMID that matches. An incomplete list is never returned."""
-        if not query.strip():
-            raise PubMedError("The PubMed query is empty.")
-        hits, pmids = self._search(query, {})
+    def count(self, query: str, *, since: date | None = None, until: date | None = None) -> Hits:
+        """What `search` would find, in one quick request."""
+        reply = self._esearch(query, _period(since, until) if since or until else None, most=0)
+        warnings = [
+            self._without_key(f"{_WARNINGS[problem.tag]}: {flatten(problem)}")
+            for problem in reply.iterfind("*/*")
+            if problem.tag in _WARNINGS
+        ]
+        return Hits(_count(reply), self._without_key(flatten(reply.find("QueryTranslation"))), warnings)
+
+    def search(self, query: str, *, since: date | None = None, until: date | None = None) -> list[str]:
+        """Every PMID that matches. An incomplete list is never returned.
+
+        `since` and `until` are the first and last day on which a record may have entered PubMed.
+        """
+        period = _period(since, until)
+        hits, pmids = self._search(query, period if since or until else None)
         if hits > MAX_HITS:
             raise PubMedError(
                 f"The query has {hits:,} hits; the limit is {MAX_HITS:,}. Narrow it, for example by date."
             )
         if hits > SEARCH_CAP:
-            # PubMed's today can be our tomorrow.
-            pmids = self._search_between(query, _BEFORE_PUBMED, date.today() + timedelta(days=2))
+            pmids = self._search_in_parts(query, period)
         pmids = list(dict.fromkeys(pmids))
         if len(pmids) < hits:
             raise PubMedError(
@@ -105,29 +151,31 @@ class PubMed:
             else:
                 yield Rejection(position, "PubMed sent no record for it. It may be mistyped or deleted.")
 
-    def _search_between(self, query: str, first: date, last: date) -> list[str]:
-        """Halves the range until each part fits. Entry dates spread more evenly than publication dates."""
-        dates = {"datetype": "edat", "mindate": f"{first:%Y/%m/%d}", "maxdate": f"{last:%Y/%m/%d}"}
-        hits, pmids = self._search(query, dates)
+    def _search_in_parts(self, query: str, period: _Period) -> list[str]:
+        """Halves the period until each part fits. Entry dates spread more evenly than publication dates."""
+        hits, pmids = self._search(query, period)
         if hits <= SEARCH_CAP:
             return pmids
-        if first == last:
+        if period.first == period.last:
             raise PubMedError(
-                f"{hits:,} of the hits entered PubMed on {first}, and PubMed lists at most {SEARCH_CAP:,} "
-                "for one day. Split the query into narrower ones."
+                f"{hits:,} of the hits entered PubMed on {period.first}, and PubMed lists at most "
+                f"{SEARCH_CAP:,} for one day. Split the query into narrower ones."
             )
-        middle = first + (last - first) // 2
-        newer = self._search_between(query, middle + timedelta(days=1), last)
-        return newer + self._search_between(query, first, middle)
+        middle = period.first + (period.last - period.first) // 2
+        newer = self._search_in_parts(query, replace(period, first=middle + timedelta(days=1)))
+        return newer + self._search_in_parts(query, replace(period, last=middle))
 
-    def _search(self, query: str, dates: dict[str, str]) -> tuple[int, list[str]]:
-        reply = self._request(
-            "esearch", {"term": query, "retmax": str(SEARCH_CAP), **dates}, root="eSearchResult"
-        )
-        count = flatten(reply.find("Count"))
-        if not count.isdecimal():
-            raise PubMedError("PubMed's reply did not say how many hits there are. Try again later.")
-        return int(count), [flatten(pmid) for pmid in reply.iterfind("IdList/Id")]
+    def _search(self, query: str, period: _Period | None) -> tuple[int, list[str]]:
+        reply = self._esearch(query, period, most=SEARCH_CAP)
+        return _count(reply), [flatten(pmid) for pmid in reply.iterfind("IdList/Id")]
+
+    def _esearch(self, query: str, period: _Period | None, *, most: int) -> Element:
+        if not query.strip():
+            raise PubMedError("The PubMed query is empty.")
+        if period and period.first > period.last:
+            raise PubMedError(f"The first day, {period.first}, is after the last, {period.last}.")
+        dates = period.parameters() if period else {}
+        return self._request("esearch", {"term": query, "retmax": str(most), **dates}, root="eSearchResult")
 
     def _request(self, utility: str, parameters: dict[str, str], *, root: str) -> Element:
         delays = iter(RETRY_DELAYS)
@@ -170,10 +218,18 @@ class PubMed:
         except XMLSyntaxError:
             raise _PassingTrouble("PubMed's reply was cut off or garbled.") from None
         if error := flatten(reply.find("ERROR")):
-            if self._api_key:
-                error = error.replace(self._api_key, "(API key)")
-            message = f"PubMed reported an error: “{error[:300]}”."
+            message = f"PubMed reported an error: “{self._without_key(error)[:300]}”."
             raise PubMedError(message) if "invalid" in error.lower() else _PassingTrouble(message)
         if reply.tag != root:
             raise _PassingTrouble("PubMed's reply was not of the kind asked for.")
         return reply
+
+    def _without_key(self, text: str) -> str:
+        return text.replace(self._api_key, "(API key)") if self._api_key else text
+
+
+def _count(reply: Element) -> int:
+    count = flatten(reply.find("Count"))
+    if not count.isdecimal():
+        raise PubMedError("PubMed's reply did not say how many hits there are. Try again later.")
+    return int(count)

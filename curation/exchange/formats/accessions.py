@@ -1,0 +1,27 @@
+"""Finds the PMID among vendors' identifiers. None is guessed: a wrong one would merge unrelated articles."""
+
+import re
+
+# Only at the start of a line or list item: notes also cite other papers' PMIDs.
+_SAYS_SO = re.compile(
+    r"""(?: (?:^|(?<=\d[,;]))\ ?(?:<p>)? (?:(?:pmid|pubmed(?:\ id)?|medline)\ ?:?\ ?(?:NLM)? | NLM | mdl-)
+          | ^https?://(?:www\.)?(?:pubmed\.ncbi\.nlm\.nih\.gov|ncbi\.nlm\.nih\.gov/pubmed)/ )
+        ([1-9]\d{,8}) (?=/?\ *(?:$|[,;<]))""",
+    re.ASCII | re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+_NUMBER = re.compile(r"([1-9]\d{,7})(?:\.0)?", re.ASCII)
+# MED is Europe PMC's name for PubMed, and the last three are EBSCO's.
+_PUBMED = re.compile(r"\b(pubmed|medline|nlm|med$|cmedm|mdc|mnh)\b", re.IGNORECASE)
+_NOT_PUBMED = re.compile(r"\b(embase|central|pmc|psycinfo|cinahl)\b", re.IGNORECASE)
+
+
+def pmid_in(identifier: str, database: str = "") -> str:
+    """The PMID, if the identifier says that it is one, or is a bare number that PubMed gave."""
+    if match := _SAYS_SO.search(identifier):
+        return match[1]
+    return bare_number(identifier) if _PUBMED.search(database) and not _NOT_PUBMED.search(database) else ""
+
+
+def bare_number(identifier: str) -> str:
+    match = _NUMBER.fullmatch(identifier.strip())
+    return match[1] if match else ""

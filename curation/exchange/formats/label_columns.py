@@ -1,0 +1,43 @@
+"""Labels from one 0/1 column each."""
+
+from collections.abc import Sequence
+
+from curation.exchange.formats.columns import plain
+from curation.exchange.formats.fields import yes_or_no
+from curation.exchange.formats.record import Record, Rejection
+
+_BLANK = ("", "na", "n/a", "#n/a", "nan", "?")
+
+
+def known_label(name: str, known_labels: Sequence[str]) -> str | None:
+    """Punctuation counts only where it tells labels apart, as in HER2+ and HER2-."""
+    for key in (str.casefold, plain):
+        wanted = key(name.strip())
+        if wanted and len(matches := [label for label in known_labels if key(label) == wanted]) == 1:
+            return matches[0]
+    return None
+
+
+class LabelColumns:
+    def __init__(self, names: dict[int, str], samples: Sequence[list[str]], known: Sequence[str]) -> None:
+        self._labels = {index: known_label(name, known) or name for index, name in names.items()}
+        self._without_column = [label for label in known if label not in self._labels.values()]
+        # Some people mark only the labels that apply. Where zeros are written, a blank is no verdict.
+        self._blank_is_no = not any(yes_or_no(value) is False for index in names for value in samples[index])
+
+    def apply(self, record: Record, cells: list[str]) -> Record | Rejection:
+        verdicts: dict[str, bool | None] = {}
+        for index, label in self._labels.items():
+            cell = cells[index].strip()
+            verdicts[label] = yes_or_no(cell)
+            if verdicts[label] is None and cell.lower() not in _BLANK:
+                return Rejection(record.position, f"The column “{label}” holds “{cell[:40]}”, not 0 or 1.")
+        if set(verdicts.values()) == {None}:
+            return record
+        positive = [label for label, verdict in verdicts.items() if verdict]
+        record.labels = list(dict.fromkeys((record.labels or []) + positive))
+        blank = [label for label, verdict in verdicts.items() if verdict is None and not self._blank_is_no]
+        record.unjudged_labels = [
+            label for label in blank + self._without_column if label not in record.labels
+        ]
+        return record

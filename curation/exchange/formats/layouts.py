@@ -1,0 +1,95 @@
+"""Where a table starts in a sheet or text file, and which way round it is."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from curation.exchange.formats.columns import LONGEST_NAME, TEXT_FIELDS, field_for
+
+HEADER_WITHIN_ROWS = 50
+Row = tuple[str, list[str]]  # Its position, and its cells.
+
+# Embase can export each field as a row: the field's name, then its values.
+_ROW_NAMES = (
+    *("TITLE", "AUTHOR NAMES", "SOURCE TITLE", "SOURCE", "PUBLICATION YEAR", "DATE OF PUBLICATION"),
+    *("PUBLICATION TYPE", "ABSTRACT", "AUTHOR KEYWORDS", "MEDLINE PMID", "DOI"),
+)
+_LIST_ROWS = ("AUTHOR NAMES", "PUBLICATION TYPE", "AUTHOR KEYWORDS")
+
+
+@dataclass(frozen=True)
+class Table:
+    names: list[str]  # Empty where a column has none.
+    rows: Iterator[Row]
+    header_position: str
+
+
+@dataclass(frozen=True)
+class Layout:
+    start: int  # The index of the table's first row.
+    has_header: bool = True
+    field_per_row: bool = False
+
+    def table(self, first_row: list[str], data_rows: Iterator[Row], position: str) -> Table:
+        if self.field_per_row:
+            return Table(list(_ROW_NAMES), _turned(data_rows), position)
+        if not self.has_header:
+            return Table([""] * len(first_row), data_rows, position)
+        return Table(first_row, (row for row in data_rows if not _repeats(first_row, row[1])), position)
+
+
+def header_score(cells: Sequence[str]) -> float:
+    """How many fields the cells name, or zero if neither text nor PMID is among them."""
+    fields = set(map(field_for, cells)) - {None}
+    if "pmid" in fields:
+        return len(fields) + 0.5  # Unlike a lone "abstract", a lone "PMID" is never data.
+    return 0 if fields.isdisjoint(TEXT_FIELDS) else len(fields)
+
+
+def find_layout(rows: Sequence[list[str]]) -> Layout | None:
+    """From the first rows: the header is the one that names the most fields."""
+    scores = list(map(header_score, rows))
+    names = [_row_name(cells) for cells in rows]
+    if max(scores, default=0) < 2 and "TITLE" in names and len(set(names) & set(_ROW_NAMES)) > 1:
+        start = names.index("TITLE")
+        if sum(map(bool, rows[start])) > 1:
+            return Layout(start, has_header=False, field_per_row=True)
+    best, to_beat = None, 0.0
+    for index, (cells, score) in enumerate(zip(rows, scores, strict=True)):
+        if score > to_beat:
+            best, to_beat = Layout(index), score
+        if re.search(r"\w", "".join(cells)):
+            to_beat = max(to_beat, 1)  # Further down, a lone "abstract" is more likely to be data.
+    return best
+
+
+def guess_layout(rows: Sequence[list[str]]) -> Layout:
+    """For a table that names no known field: it starts at the first row that is mostly filled."""
+    filled = [sum(bool(cell.strip()) for cell in cells) for cells in rows]
+    start = next((index for index, count in enumerate(filled) if count * 2 > max(filled)), 0)
+    is_data = any(len(cell) >= LONGEST_NAME or re.fullmatch(r"\d{2,}(\.0)?", cell) for cell in rows[start])
+    return Layout(start, has_header=not is_data)
+
+
+def _repeats(header: list[str], cells: list[str]) -> bool:
+    """Files joined end to end repeat the header, and its byte order mark."""
+    return cells[1:] == header[1:] and cells[0].strip('\ufeff"') == header[0]
+
+
+def _row_name(cells: list[str]) -> str:
+    return cells[0].strip().upper() if cells else ""
+
+
+def _turned(rows: Iterator[Row]) -> Iterator[Row]:
+    position, fields = "", dict.fromkeys(_ROW_NAMES, "")
+    for row_position, cells in rows:
+        name, values = _row_name(cells), list(filter(str.strip, cells[1:]))
+        if name == "TITLE":
+            if position:
+                yield position, list(fields.values())
+            position, fields = row_position, dict.fromkeys(_ROW_NAMES, "")
+        if name in fields and values:
+            # A link follows the PMID.
+            separator = ";" if name in _LIST_ROWS else " "
+            fields[name] = values[0] if name == "MEDLINE PMID" else separator.join(values)
+    yield position, list(fields.values())

@@ -1,0 +1,87 @@
+"""The role of each column of a table: a field, a 0/1 label column, or none."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from curation.exchange.formats.accessions import bare_number
+from curation.exchange.formats.columns import LABEL_FIELDS, NAMES, AmbiguousColumns, field_for, find_columns
+from curation.exchange.formats.fields import yes_or_no
+from curation.exchange.formats.label_columns import known_label
+from curation.exchange.formats.options import Options
+from curation.exchange.formats.record import UnreadableFile
+
+IGNORE = "ignore"
+LABEL_COLUMN = "label_column"
+ROLES = (*NAMES, LABEL_COLUMN, IGNORE)
+_ZERO_OR_ONE = re.compile(r"[01]([.,]0+)?")
+
+
+def column_keys(names: Sequence[str]) -> list[str]:
+    """What a mapping calls each column: its name, with its number where that is missing or repeated."""
+    keys: dict[str, None] = {}
+    for number, name in enumerate(names, 1):
+        key = " ".join(re.sub(r"[\x00-\x1f\ufeff]", " ", name).split()) or f"column {number}"
+        while key in keys:
+            key += f" (column {number})"
+        keys[key] = None
+    return list(keys)
+
+
+def choose_roles(names: Sequence[str], samples: Sequence[list[str]], options: Options) -> list[str]:
+    """The caller's mapping, and what the names and `samples` (each column's first values) say of the rest."""
+    chosen = [options.mapping.get(key) for key in column_keys(names)]
+    _check(chosen)
+    label_columns = {
+        index
+        for index, name in enumerate(names)
+        if not chosen[index]
+        and known_label(name, options.known_labels)
+        and _mostly_marks(samples[index])
+        and (samples[index] or not field_for(name))
+    }
+    open_names = [
+        _name_to_match(name, LABEL_COLUMN if index in label_columns else role, chosen)
+        for index, (name, role) in enumerate(zip(names, chosen, strict=True))
+    ]
+    fields = {index: field for field, index in find_columns(tuple(open_names), labels=options.labels).items()}
+    roles = [role or fields.get(index, IGNORE) for index, role in enumerate(chosen)]
+    if "labels" not in roles:
+        if not options.known_labels:
+            unknown = [index for index, name in enumerate(names) if not chosen[index] and not field_for(name)]
+            label_columns = _likely_label_columns([index for index in unknown if names[index]], samples)
+        roles = [LABEL_COLUMN if index in label_columns else role for index, role in enumerate(roles)]
+    if list(names) == [""] and not chosen[0] and all(map(bare_number, samples[0])):
+        return ["pmid"]
+    if not options.labels:
+        return [IGNORE if role in (*LABEL_FIELDS, LABEL_COLUMN) else role for role in roles]
+    return roles
+
+
+def _check(chosen: list[str | None]) -> None:
+    for role, count in Counter(filter(None, chosen)).items():
+        if role not in ROLES:
+            raise UnreadableFile(
+                f"“{role[:50]}” is not a role for a column. Choose from: {', '.join(ROLES)}."
+            )
+        if count > 1 and role in NAMES:
+            raise AmbiguousColumns(f"mapped to “{role}” are {count}. Choose one.")
+
+
+def _name_to_match(name: str, role: str | None, chosen: list[str | None]) -> str:
+    if role:
+        return role if role in NAMES else ""
+    field = field_for(name)
+    return "" if field in chosen or (field == "labels" and LABEL_COLUMN in chosen) else name
+
+
+def _mostly_marks(values: list[str]) -> bool:
+    """Scores count here, so that they are reported instead of passed over."""
+    marks = sum(yes_or_no(value) is not None or bool(re.fullmatch(r"0[.,]\d+", value)) for value in values)
+    return marks * 2 >= len(values)
+
+
+def _likely_label_columns(unknown: list[int], samples: Sequence[list[str]]) -> set[int]:
+    """Vendors' tables have counts that can be all 0 or 1, but only among many other unknown columns."""
+    binary = {i for i in unknown if samples[i] and all(map(_ZERO_OR_ONE.fullmatch, samples[i]))}
+    return binary if len(binary) > 1 and len(binary) * 2 > len(unknown) else set()

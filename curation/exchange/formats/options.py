@@ -1,0 +1,12 @@
+"""What a caller can say about how a file is read."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Options:
+    labels: bool
+    deletions: bool
+    mapping: Mapping[str, str]
+    known_labels: Sequence[str]

@@ -1,0 +1,1 @@
+"""Streams rows as files. No Django."""

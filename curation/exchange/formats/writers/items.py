@@ -1,0 +1,45 @@
+"""Items as tables and as JSON Lines."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from curation.exchange.formats.writers.text import as_json, in_blocks
+
+Row = Mapping[str, Any]
+
+# Labels never travel without `decided_by`, and suggestions have a name that no reader takes for labels.
+VERDICT = (
+    "labels",
+    "decided_by",
+    "checked_by_person",
+    "state",
+    "audit",
+    "unjudged_labels",
+    "suggested_labels",
+)
+ARTICLE_COLUMNS = (
+    *("id", "local_id", "pmid", "doi", "title", "abstract", *VERDICT),
+    *("journal", "year", "authors", "keywords", "publication_types", "retracted", "deleted"),
+)
+SENTENCE_COLUMNS = ("id", "local_id", "text", "group", "document", *VERDICT, "reason", "note")
+
+
+def flat(row: Row) -> dict[str, Any]:
+    return {**row, "suggested_labels": row["suggestion"]["labels"] if row.get("suggestion") else []}
+
+
+def write_table(
+    write: Callable[[Sequence[str], Iterable[Row]], Iterator[bytes]],
+    rows: Iterable[Row],
+    labels: Sequence[str],
+) -> Iterator[bytes]:
+    rows = iter(rows)
+    first = list(islice(rows, 1))
+    columns = SENTENCE_COLUMNS if first and "text" in first[0] else ARTICLE_COLUMNS
+    yield from write(columns, map(flat, chain(first, rows)))
+
+
+def write_json_lines(rows: Iterable[Row], labels: Sequence[str]) -> Iterator[bytes]:
+    """Each row whole, with its suggestion's scores."""
+    return in_blocks(as_json(row) + "\n" for row in rows)

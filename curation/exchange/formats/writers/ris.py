@@ -1,0 +1,39 @@
+"""Articles as RIS, for reference managers."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from curation.exchange.formats.ris import OWN_NOTE
+from curation.exchange.formats.writers.items import VERDICT, Row, flat
+from curation.exchange.formats.writers.text import as_json, in_blocks
+
+_TAGS = {
+    "ID": "local_id",
+    "TI": "title",
+    "AU": "authors",
+    "T2": "journal",
+    "PY": "year",
+    "AB": "abstract",
+    "KW": "keywords",
+    "M3": "publication_types",
+    "DO": "doi",
+}
+
+
+def write(rows: Iterable[Row], labels: Sequence[str]) -> Iterator[bytes]:
+    return in_blocks(_record(flat(row)) for row in rows)
+
+
+def _record(row: Row) -> str:
+    fields = [("TY", "JOUR")]
+    for tag, key in _TAGS.items():
+        values = row[key] if isinstance(row.get(key), list) else [row.get(key)]
+        fields += [(tag, str(value)) for value in values if value]
+    if pmid := row.get("pmid"):
+        fields += [("AN", str(pmid)), ("DB", "PubMed"), ("UR", f"https://pubmed.ncbi.nlm.nih.gov/{pmid}/")]
+    # One note, so that no tool keeps the labels and drops how they were decided.
+    note = {key: row.get(key) for key in ("id", *VERDICT, "retracted", "deleted")}
+    fields += [("N1", OWN_NOTE + as_json(note)), ("ER", "")]
+    # Further lines are indented, so that text can never pass for a tag.
+    return (
+        "".join(f"{tag}  - " + "\r\n      ".join(text.splitlines()) + "\r\n" for tag, text in fields) + "\r\n"
+    )

@@ -1,0 +1,69 @@
+"""The tables in an Excel workbook."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from curation.exchange.formats.layouts import (
+    HEADER_WITHIN_ROWS,
+    Row,
+    Table,
+    find_layout,
+    guess_layout,
+    header_score,
+)
+from curation.exchange.formats.record import UnreadableFile
+from curation.exchange.formats.source import Source
+from curation.exchange.formats.spreadsheet import OVERFLOW_COLUMN
+from curation.exchange.formats.workbook import Workbook, open_workbook
+
+NAME = "XLSX"
+_SIGNATURE = re.compile(
+    rb"PK\x03\x04.*xl/(workbook|worksheets|_rels|styles|shared|theme|drawings|media)", re.DOTALL
+)
+
+
+def recognises(source: Source) -> bool:
+    return _SIGNATURE.match(source.first_bytes) is not None
+
+
+def tables(source: Source) -> Iterator[Table]:
+    """Every sheet that has a clear header, or else the likeliest one."""
+    with open_workbook(source) as workbook:
+        scores = {
+            sheet: max(map(header_score, top)) for sheet in workbook.sheets if (top := _top(workbook, sheet))
+        }
+        if not scores:
+            raise UnreadableFile("The workbook is empty.")
+        for sheet in [sheet for sheet in scores if scores[sheet] >= 2] or [
+            max(scores, key=scores.__getitem__)
+        ]:
+            yield _table(workbook, sheet, f"sheet “{sheet}”, row" if len(scores) > 1 else "row")
+
+
+def _top(workbook: Workbook, sheet: str) -> list[list[str]]:
+    return [cells for _, cells in islice(workbook.rows(sheet), HEADER_WITHIN_ROWS)]
+
+
+def _table(workbook: Workbook, sheet: str, place: str) -> Table:
+    top = _top(workbook, sheet)
+    layout = find_layout(top) or guess_layout(top)
+    # A cell beyond the header is no sign of a broken row, as it is in CSV: it is a column without a name.
+    width = max(map(len, top[layout.start :]))
+    names = top[layout.start] + [""] * (width - len(top[layout.start]))
+    header_number, _ = next(islice(workbook.rows(sheet), layout.start, None))
+
+    def rows() -> Iterator[Row]:
+        for number, cells in islice(workbook.rows(sheet), layout.start + layout.has_header, None):
+            _rejoin_overflow(names, cells)
+            yield f"{place} {number}", cells if layout.field_per_row else (cells + [""] * width)[:width]
+
+    return layout.table(names, rows(), f"{place} {header_number}")
+
+
+def _rejoin_overflow(names: list[str], cells: list[str]) -> None:
+    if OVERFLOW_COLUMN in names:
+        for cell in cells[names.index(OVERFLOW_COLUMN) :]:
+            name, _, text = cell.partition(": ")
+            if text and name in names[: len(cells)]:
+                cells[names.index(name)] += text
