@@ -1,29 +1,86 @@
-"""Which items to review first."""
+"""Which items to review first. The live queue and the simulation share all of it. Numpy only."""
+
+from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 
 from classifiers.calibration import logit
 from classifiers.data import Floats
 
+STRATEGIES = ("balanced", "most-likely", "newest", "random")
 
-def rank(scores: Floats, thresholds: Floats, limit: int) -> list[int]:
-    """Row indexes, most useful first: each label in turn takes the row that lies nearest its threshold.
+POOL = 5000  # Items rescored and ranked straight after a refit, however large the collection.
+RANKED = 300
+FEWEST_DOCUMENTS = 1000  # Below this, unlabelled items are added to show the quick model what is usual.
+RANDOM_SHARE = 0.2
 
-    Taking turns keeps the common labels from crowding out the rare ones.
+_GOLDEN_RATIO = 0.6180339887498949  # Its multiples spread evenly, however the curators take turns.
+_REPULSION = 2.0  # In log odds: what a row loses for being the double of one already taken.
+_FEW_POSITIVES = 5
+
+
+def source_of_turn(turn: int, audit_share: float) -> Literal["audit", "random", "ranked"]:
+    """Where a collection's `turn`th item comes from, counting from 1."""
+    dice = turn * _GOLDEN_RATIO % 1
+    if dice > 1 - RANDOM_SHARE:
+        return "random"
+    return "audit" if dice < audit_share else "ranked"
+
+
+def rank(
+    scores: Floats,
+    thresholds: Floats,
+    limit: int,
+    *,
+    strategy: str = "balanced",
+    label: int | None = None,
+    vectors: Floats | None = None,
+    positives: Sequence[int] | None = None,
+) -> list[int]:
+    """Row indexes of the pool, most useful first. `newest` and `random` keep the order given.
+
+    `label` is the column for `most-likely`. `vectors` are the rows' embeddings, zero where there is none yet,
+    and `positives` counts each label's examples so far.
     """
+    if strategy not in STRATEGIES:
+        raise ValueError(f"There is no strategy called {strategy!r}. Choose one of: {', '.join(STRATEGIES)}.")
+    if strategy == "most-likely" and label is None:
+        raise ValueError("The strategy most-likely needs a label.")
     limit = min(limit, len(scores))
     if limit <= 0:
         return []
-    queues = [
-        iter(_nearest(column, cut, limit)) for column, cut in zip(scores.T, logit(thresholds), strict=True)
-    ]
-    ranked: dict[int, None] = {}
-    for turn in range(limit):
-        ranked[next(row for row in queues[turn % len(queues)] if row not in ranked)] = None
-    return list(ranked)
+    if strategy == "most-likely":
+        return np.argsort(-scores[:, label], kind="stable")[:limit].tolist()
+    if strategy == "balanced" and scores.shape[1]:
+        return _balanced(scores, thresholds, limit, vectors, positives)
+    return list(range(limit))
 
 
-def _nearest(scores: Floats, cut: float, limit: int) -> list[int]:
-    distances = np.abs(logit(scores) - cut)
-    rows = np.sort(np.argpartition(distances, limit - 1)[:limit])
-    return rows[np.argsort(distances[rows], kind="stable")].tolist()
+def _balanced(
+    scores: Floats, thresholds: Floats, limit: int, vectors: Floats | None, positives: Sequence[int] | None
+) -> list[int]:
+    """Labels take turns, rare ones more often. Each takes a row near its threshold, unlike those taken."""
+    places = None if vectors is None else _centred(vectors)
+    penalties = np.zeros(len(scores), np.float32)
+    ranked = []
+    for column in _turns(np.zeros(len(thresholds)) if positives is None else np.array(positives), limit):
+        row = int(np.argmin(np.abs(logit(scores[:, column]) - logit(thresholds[column])) + penalties))
+        ranked.append(row)
+        if places is not None:
+            np.maximum(penalties, _REPULSION * (places @ places[row]), out=penalties)
+        penalties[row] = np.inf
+    return ranked
+
+
+def _turns(positives: np.ndarray, count: int) -> list[int]:
+    waits = np.sqrt(positives + _FEW_POSITIVES)
+    due = np.outer(np.arange(1, count + 1), waits)
+    return (np.argsort(due, axis=None, kind="stable")[:count] % len(waits)).tolist()
+
+
+def _centred(vectors: Floats) -> Floats:
+    """Unit vectors from the pool's average, since a collection's items all resemble each other."""
+    present = vectors.any(axis=1, keepdims=True)
+    centred = (vectors - vectors.sum(axis=0) / (present.sum() + 1)) * present
+    return (centred / np.linalg.norm(centred, axis=1, keepdims=True).clip(1e-9)).astype(np.float32)
