@@ -90,6 +90,18 @@ def test_deletions_are_not_records_and_repeats_are(read):
     assert [record.pmid for record in read(old_layout)] == ["1", "2"]
 
 
+def test_deletions_come_when_asked_for(read):
+    deletion = "<DeleteCitation><PMID>7</PMID><PMID>8</PMID></DeleteCitation>"
+    records = read(document(article(), deletion), deletions=True)
+    assert [(record.pmid, record.deleted) for record in records] == [("1", False), ("7", True), ("8", True)]
+
+
+@pytest.mark.parametrize(("link", "retracted"), [("RetractionIn", True), ("RetractionOf", False)])
+def test_a_retraction_marks_the_paper_and_not_the_notice(read, link, retracted):
+    links = f'<CommentsCorrectionsList><CommentsCorrections RefType="{link}"/></CommentsCorrectionsList>'
+    assert read(document(article(extra=links)))[0].retracted is retracted
+
+
 def test_one_bad_record_does_not_sink_the_rest(read):
     bad, good = read(document(article(""), article()))
     assert (bad, good.title) == (Rejection("record 1", "It has no title, abstract or text."), "Masks")

@@ -7,6 +7,7 @@ from tests.eutils_server import eutils_server
 @pytest.fixture
 def eutils():
     with eutils_server({str(pmid): (f"Masks {pmid}", "They help.") for pmid in range(1, 31)}) as server:
+        server.limits_rate = False  # Most tests do not wait between requests.
         yield server
 
 

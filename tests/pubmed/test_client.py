@@ -7,7 +7,7 @@ import pytest
 
 from curation.exchange.formats.record import Rejection
 from curation.exchange.pubmed import client
-from curation.exchange.pubmed.client import PubMed, PubMedError
+from curation.exchange.pubmed.client import Hits, PubMed, PubMedError
 from tests.eutils_server import Reply, eutils_server, pubmed_xml
 from tests.formats.samples import sample
 
@@ -32,6 +32,24 @@ def test_search(pubmed):
     assert len(pubmed.search("masks")) == 30
     assert pubmed.search("masks 30") == ["30"]
     assert pubmed.search("gowns") == []
+
+
+def test_count_asks_for_no_pmids_and_explains_the_query(pubmed, eutils):
+    assert pubmed.count("masks help") == Hits(30, "masks AND help", [])
+    assert pubmed.count("gowns") == Hits(0, "gowns", ["Not found: gowns"])
+    assert [form["retmax"] for _, form in eutils.requests] == ["0", "0"]
+
+
+def test_a_period_includes_both_ends_and_records_that_came_late(pubmed, eutils, low_cap):
+    eutils.entered = {pmid: date(2021, 3, int(pmid)) for pmid in eutils.articles}
+    eutils.backdated = {"29": date(1990, 1, 1)}
+    assert pubmed.search("masks", since=date(2021, 3, 28)) == ["28", "29", "30"]
+    assert pubmed.search("masks", until=date(2021, 3, 2)) == ["1", "2"]
+    period = {"since": date(2021, 3, 5), "until": date(2021, 3, 29)}
+    assert sorted(map(int, pubmed.search("masks", **period))) == list(range(5, 30))
+    assert pubmed.count("masks", **period).count == 25
+    with pytest.raises(PubMedError, match="is after the last"):
+        pubmed.search("masks", since=period["until"], until=period["since"])
 
 
 def test_a_search_beyond_the_cap_is_sliced_by_date(pubmed, eutils):
@@ -125,6 +143,15 @@ def test_recorded_replies(pubmed, eutils):
 
     replay("eutils/esearch_empty.xml")
     assert pubmed.search("abcXYZ") == []
+    replay("eutils/esearch_empty.xml")
+    assert pubmed.count("abcXYZ") == Hits(0, "(abcXYZ[All Fields])", ["Not found: abcXYZ"])
+    replay("eutils/esearch_count_only.xml")
+    assert pubmed.count("breast cancer").count == 6
+    replay("eutils/esearch_history_over_cap.xml")
+    assert pubmed.count("cancer").count == 42_249
+    replay("eutils/transcribed/http200_esearch_over_cap.json", times=3)
+    with pytest.raises(PubMedError, match="garbled"):
+        pubmed.count("cancer")
     replay("eutils/esearch_page1.xml")
     with pytest.raises(PubMedError, match="counted 6 hits, but listed only 3"):
         pubmed.search("breast cancer")

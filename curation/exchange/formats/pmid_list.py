@@ -1,44 +1,50 @@
 """A list of PMIDs: one or several on each line."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from curation.exchange.formats.columns import field_for
 from curation.exchange.formats.fields import BadValue, clean_pmid, record_from_fields
 from curation.exchange.formats.options import Options
 from curation.exchange.formats.record import Record, Rejection
 from curation.exchange.formats.source import Source
 
 NAME = "List of PMIDs"
-_HEADING = re.compile(r"#|(?!.*[,;\t|]\s*[^\s,;|])(?!.*\d{3}).*\b(pmid|pubmed)", re.IGNORECASE)
+_HEADING = re.compile(r"(?!.*[,;\t|]\s*[^\s,;|])(?!.*\d{3}).*\b(pmid|pubmed)", re.IGNORECASE)
 _THOUSANDS = re.compile(r"\d\d?([,. ']\d{3}){1,2}")
 _ITEM = re.compile(r"""(?:pmid ?:? ?)?[^\s,;"']+""", re.IGNORECASE)
 _LINES_TO_RECOGNISE = 50
 
 
 def recognises(source: Source) -> bool:
-    """It starts with a PMID and holds little else. Several on a line are never 0 or 1, as in a table."""
-    lines = [_items(line) for line in source.head.splitlines()[:_LINES_TO_RECOGNISE] if not _is_heading(line)]
-    lines = list(filter(None, lines))
+    """It starts with a PMID and holds little else. Several on a line never include 0, as a table's can."""
+    lines = [items for _, items in _lines(source.head.splitlines()[:_LINES_TO_RECOGNISE])]
     if not lines or any(len(items) > 1 and "0" in items for items in lines):
         return False
-    good = [all(map(_is_pmid, items)) for items in lines]
-    items = [_is_pmid(item) for items in lines for item in items]
-    return items[0] and (sum(good) * 2 > len(good) or sum(items) > 0.6 * len(items))
+    good = [_is_pmid(item) for items in lines for item in items]
+    good_lines = sum(all(map(_is_pmid, items)) for items in lines)
+    return good[0] and (good_lines * 2 > len(lines) or sum(good) > 0.6 * len(good))
 
 
 def read(source: Source, options: Options) -> Iterator[Record | Rejection]:
-    for number, line in enumerate(source.lines(), 1):
-        if not _is_heading(line):
-            for item in _items(line):
-                yield record_from_fields({"pmid": item}, f"line {number}", pmid_suffices=True)
+    for number, items in _lines(source.lines()):
+        for item in items:
+            yield record_from_fields({"pmid": item}, f"line {number}", pmid_suffices=True)
 
 
-def _is_heading(line: str) -> bool:
-    return _HEADING.match(line[:200].strip("\ufeff \t\n")) is not None
+def _lines(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
+    """Each line's number and items, without comments, a heading at the top, and repeats of "PMID"."""
+    at_top = True
+    for number, line in enumerate(lines, 1):
+        line = line.strip('\ufeff \t\n"')
+        if line.startswith("#") or field_for(line) == "pmid" or not (items := _items(line)):
+            continue
+        if not (at_top and _HEADING.match(line[:200]) and not _is_pmid(items[0])):
+            at_top = False
+            yield number, items
 
 
 def _items(line: str) -> list[str]:
-    line = line.strip('\ufeff \t\n"')
     return [line] if _THOUSANDS.fullmatch(line) else _ITEM.findall(line)
 
 

@@ -58,6 +58,8 @@ def _records(source: Source) -> Iterator[Tags]:
             record = None
     if record is not None and _has_begun(record):
         raise cut_off(record, "ER line")
+    if not tag and text in ("T", "TY"):
+        raise cut_off(Tags(number), "ER line")
 
 
 def _has_begun(record: Tags) -> bool:

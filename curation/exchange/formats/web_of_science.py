@@ -21,7 +21,7 @@ def read(source: Source, options: Options) -> Iterator[Record | Rejection]:
     record = None
     last_tag = ""
     for number, tag, text in tagged_lines(source, _TAG):
-        last_tag = tag or last_tag
+        last_tag = tag or text or last_tag
         if tag == "PT" and record is None:
             record = Tags(number)
         if record is not None:

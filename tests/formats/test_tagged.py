@@ -1,0 +1,144 @@
+"""RIS, MEDLINE and Web of Science's plain text."""
+
+import pytest
+
+from curation.exchange.formats.record import Record, UnreadableFile
+
+MEDLINE = """\
+PMID- 11
+OWN - NLM
+LR  - 20200101
+IS  - 1234-5678
+DP  - 2019 Dec-2020 Jan
+TI  - Masks and
+      IL  - 6.
+LID - S1 [pii]
+LID - 10.1000/a [doi]
+AB  - They help
+
+      PMID- holders.
+FAU - Li, An
+AU  - Li A
+CN  - Mask Group
+PT  - Letter
+TA  - Trials
+OT  - PPE
+
+PMC - PMC1
+RIN - Trials. 2021. PMID: 99
+SO  - Trials 2020;1:2.
+"""
+WEB_OF_SCIENCE = """\
+FN Clarivate Analytics Web of Science
+VR 1.0
+PT J
+AU Li, A
+   Ng, B
+TI Masks in
+   schools
+DT Article; Retracted Publication
+ID KEYWORDS PLUS
+AB They help.
+PY 2020
+DI 10.1000/a
+PM 11
+UT WOS:1
+ER
+
+EF
+"""
+
+
+def ris(*lines):
+    return "".join(f"{line}\n" for line in ("TY  - JOUR", *lines, "ER  - "))
+
+
+def test_medline_fields(read):
+    assert read(MEDLINE) == [
+        Record(
+            "line 1",
+            id="11",
+            pmid="11",
+            doi="10.1000/a",
+            title="Masks and IL - 6.",
+            abstract="They help PMID- holders.",
+            journal="Trials",
+            year=2019,
+            authors=["Li, An", "Mask Group"],
+            keywords=["PPE"],
+            publication_types=["Letter"],
+            retracted=True,
+        )
+    ]
+
+
+def test_medline_from_other_sources(read):
+    placeholder = "OAB - Publisher: Abstract available from the publisher."
+    central = f"PMC - PMC1\nPMID- 11\nTI  - A\nAB  - \n{placeholder}\n\nPMC - PMC2\nBTI - B\nOAB - Other.\n"
+    assert [(r.pmid, r.title, r.abstract) for r in read(central)] == [("11", "A", ""), ("", "B", "Other.")]
+    ovid = "<1>\nUI  - 11\nDB  - Ovid MEDLINE(R)\nTI  - A\n\n<2>\nUI  - 12\nDB  - Embase\nTI  - B\n"
+    assert [(record.pmid, record.title) for record in read(ovid)] == [("11", "A"), ("", "B")]
+
+
+@pytest.mark.parametrize("record", [MEDLINE, ris("TI  - Masks", "AB  - They help."), WEB_OF_SCIENCE])
+def test_a_file_cut_within_a_record_is_refused(read, record):
+    for end in range(1, len(record.rstrip()) - 1):
+        with pytest.raises(UnreadableFile, match="cut off"):
+            read(record + "\n" + record[:end])
+
+
+@pytest.mark.parametrize(
+    ("lines", "pmid"),
+    [
+        (["DB  - Embase", "DB  - Medline", "C5  - 11"], "11"),
+        (["DB  - Scopus", "C2  - 11"], "11"),
+        (["C3  - EMBASE 600,PUBMED 11"], "11"),
+        (["AN  - 11", "DP  - NLM", "ID  - 5"], "11"),
+        (["DB  - Ovid MEDLINE(R) <2020>", "ID  - 11"], "11"),
+        (["AN  - MEDLINE:11"], "11"),
+        (["AN  - NLM11"], "11"),
+        (["N1  - Read it", "PMID: 11"], "11"),
+        (["UR  - http://www.ncbi.nlm.nih.gov/pubmed/11"], "11"),
+        (["AN  - 11", "ID  - 12", "C2  - 13", "C5  - 14"], ""),
+        (["DB  - Embase", "DP  - Ovid Technologies", "AN  - 11"], ""),
+        (["DB  - PubMed Central", "AN  - 11"], ""),
+        (["DB  - Medline", "ID  - 11"], ""),
+        (["N1  - Comment in: Trials. 2020;1:2. PMID: 11"], ""),
+    ],
+)
+def test_a_pmid_is_taken_only_where_the_vendor_keeps_one(read, lines, pmid):
+    assert read(ris("TI  - Masks", *lines))[0].pmid == pmid
+
+
+def test_ris_clutter_and_loose_ends(read):
+    content = (
+        "Search: title, abstract, keywords\n1.\n"
+        + ris("T1  - Masks in", "schools", "IS  - 4", "SP  -", "N2  - Levels of", "IL - 6 rose.", "LB  - 1")
+        + "C1  - stray\nLink to the full text\n\ufeffTY  - JOUR\nTI  - No end\n"
+        + ris("TI  - Last", "KW  - One", "Two", "L3  - 10.1000/a").replace("ER  - ", "ER  -")
+        + "C1  - stray\n"
+    )
+    first, second, third = read(content)
+    assert (first.title, first.abstract, first.labels) == ("Masks in schools", "Levels of IL - 6 rose.", None)
+    assert (second.title, third.keywords, third.doi) == ("No end", ["One", "Two"], "10.1000/a")
+
+
+def test_ris_abstracts_keep_paragraphs_but_not_a_vendors_notice(read):
+    long = "Masks help. " * 20
+    notice = "AB  - Copyright of Trials is the property of its publisher."
+    [record] = read(ris(f"AB  - {long}", "   Results: more.", "AB  - Sie helfen.", notice))
+    assert record.abstract.split("\n") == [long.strip(), "Results: more.", "Sie helfen."]
+
+
+def test_ris_with_single_spaces(read):
+    assert read("TY - JOUR\nTI - Masks\nER -\n")[0].title == "Masks"
+
+
+def test_a_damaged_note_of_ours_rejects_the_record(read):
+    assert "damaged" in read(ris("TI  - Masks", 'N1  - Litcurate: {"labels": ["A"], "dec'))[0].reason
+
+
+def test_web_of_science(read):
+    [record] = read(WEB_OF_SCIENCE)
+    assert (record.id, record.pmid, record.doi, record.year) == ("WOS:1", "11", "10.1000/a", 2020)
+    assert (record.title, record.authors, record.retracted) == ("Masks in schools", ["Li, A", "Ng, B"], True)
