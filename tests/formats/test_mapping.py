@@ -64,6 +64,18 @@ def test_without_known_labels_only_a_clear_block_of_columns_counts(read, content
     assert read(content)[0].labels == labels
 
 
+@pytest.mark.parametrize(
+    ("names", "strays"), [("Treatment,Case Repotr", "Case Repotr"), ("Cats,Dogs", "Cats,Dogs")]
+)
+def test_columns_that_seem_meant_as_labels_are_never_dropped_unseen(read, names, strays):
+    content = f"title,{names}\nA,1,0\n"
+    with pytest.raises(UnreadableFile, match=f"“{strays}” name none"):
+        read(content, known_labels=KNOWN)
+    assert (
+        read(content, known_labels=KNOWN, mapping=dict.fromkeys(strays.split(","), "ignore"))[0].title == "A"
+    )
+
+
 def test_a_mapping_overrides_names(read):
     content = "title,abstract,summary,label,keep\nA,wrong,right,old,1\n"
     [record] = read(content, mapping={"summary": "abstract", "keep": "label_column"})

@@ -72,6 +72,10 @@ def test_medline_fields(read):
     ]
 
 
+def test_a_record_added_by_hand_is_no_sign_of_a_cut(read):
+    assert read(MEDLINE + "\nPMID- 12\nTI  - Gowns")[1].title == "Gowns"
+
+
 def test_medline_from_other_sources(read):
     placeholder = "OAB - Publisher: Abstract available from the publisher."
     central = f"PMC - PMC1\nPMID- 11\nTI  - A\nAB  - \n{placeholder}\n\nPMC - PMC2\nBTI - B\nOAB - Other.\n"
@@ -128,6 +132,12 @@ def test_ris_abstracts_keep_paragraphs_but_not_a_vendors_notice(read):
     notice = "AB  - Copyright of Trials is the property of its publisher."
     [record] = read(ris(f"AB  - {long}", "   Results: more.", "AB  - Sie helfen.", notice))
     assert record.abstract.split("\n") == [long.strip(), "Results: more.", "Sie helfen."]
+
+
+@pytest.mark.parametrize("content", [MEDLINE, ris("TI  - Masks", "AB  - They help.")])
+@pytest.mark.parametrize("separator", ["\xa0\xa0-\xa0", "  – "])
+def test_tags_survive_a_web_page_or_word_processor(read, content, separator):
+    assert read(content.replace("AB  - ", f"AB{separator}")) == read(content)
 
 
 def test_ris_with_single_spaces(read):

@@ -1,6 +1,7 @@
 """Which column of a table, or key of a JSON object, holds which field."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 # Best name first. Letter case, spaces and punctuation are ignored.
@@ -71,7 +72,7 @@ def find_columns(names: tuple[str, ...], *, labels: bool) -> dict[str, int]:
 
 def plain(name: str) -> str:
     # Separators stay, or the two columns "a,b" would pass for the one column "ab".
-    return re.sub(r", (?=Primary$)|[^\w,;\t|]+|_", "", name.strip()).casefold()
+    return re.sub(r", (?=Primary$)|[^\w,;\t|]+|_", "", unicodedata.normalize("NFKC", name).strip()).casefold()
 
 
 _FIELDS = {plain(name): field for field, names in NAMES.items() for name in names.split(", ")}

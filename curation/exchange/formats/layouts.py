@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from curation.exchange.formats.columns import LONGEST_NAME, TEXT_FIELDS, field_for
+from curation.exchange.formats.columns import LONGEST_NAME, TEXT_FIELDS, field_for, plain
 
 HEADER_WITHIN_ROWS = 50
 Row = tuple[str, list[str]]  # Its position, and its cells.
@@ -14,6 +14,7 @@ _ROW_NAMES = (
     *("TITLE", "AUTHOR NAMES", "SOURCE TITLE", "SOURCE", "PUBLICATION YEAR", "DATE OF PUBLICATION"),
     *("PUBLICATION TYPE", "ABSTRACT", "AUTHOR KEYWORDS", "MEDLINE PMID", "DOI"),
 )
+_ROWS_BY_PLAIN_NAME = {plain(name): name for name in _ROW_NAMES}
 _LIST_ROWS = ("AUTHOR NAMES", "PUBLICATION TYPE", "AUTHOR KEYWORDS")
 
 
@@ -77,7 +78,7 @@ def _repeats(header: list[str], cells: list[str]) -> bool:
 
 
 def _row_name(cells: list[str]) -> str:
-    return cells[0].strip().upper() if cells else ""
+    return _ROWS_BY_PLAIN_NAME.get(plain(cells[0][:LONGEST_NAME]), "") if cells else ""
 
 
 def _turned(rows: Iterator[Row]) -> Iterator[Row]:

@@ -3,9 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from difflib import get_close_matches
 
 from curation.exchange.formats.accessions import bare_number
-from curation.exchange.formats.columns import LABEL_FIELDS, NAMES, AmbiguousColumns, field_for, find_columns
+from curation.exchange.formats.columns import (
+    LABEL_FIELDS,
+    NAMES,
+    AmbiguousColumns,
+    field_for,
+    find_columns,
+    plain,
+)
 from curation.exchange.formats.fields import yes_or_no
 from curation.exchange.formats.label_columns import known_label
 from curation.exchange.formats.options import Options
@@ -14,6 +22,7 @@ from curation.exchange.formats.record import UnreadableFile
 IGNORE = "ignore"
 LABEL_COLUMN = "label_column"
 ROLES = (*NAMES, LABEL_COLUMN, IGNORE)
+_MISSPELT = 0.85  # How alike two names must be.
 _ZERO_OR_ONE = re.compile(r"[01]([.,]0+)?")
 
 
@@ -58,6 +67,28 @@ def choose_roles(names: Sequence[str], samples: Sequence[list[str]], options: Op
     return roles
 
 
+def stray_label_columns(
+    keys: Sequence[str], roles: Sequence[str], samples: Sequence[list[str]], options: Options
+) -> list[str]:
+    """0/1 columns that seem to be labels, misspelt or another collection's, and would be dropped unseen."""
+    if not (options.labels and options.known_labels) or "labels" in roles:
+        return []
+    unknown = [
+        index
+        for index, key in enumerate(keys)
+        if roles[index] == IGNORE and key not in options.mapping and not field_for(key)
+    ]
+    used = {known_label(key, options.known_labels) for key in keys} - {None}
+    if not used and LABEL_COLUMN not in roles and (block := _likely_label_columns(unknown, samples)):
+        return [keys[index] for index in sorted(block)]
+    unused = [plain(label) for label in options.known_labels if label not in used]
+    return [
+        keys[index]
+        for index in unknown
+        if _is_binary(samples[index]) and get_close_matches(plain(keys[index]), unused, cutoff=_MISSPELT)
+    ]
+
+
 def _check(chosen: list[str | None]) -> None:
     for role, count in Counter(filter(None, chosen)).items():
         if role not in ROLES:
@@ -81,7 +112,11 @@ def _mostly_marks(values: list[str]) -> bool:
     return marks * 2 >= len(values)
 
 
+def _is_binary(values: list[str]) -> bool:
+    return bool(values) and all(map(_ZERO_OR_ONE.fullmatch, values))
+
+
 def _likely_label_columns(unknown: list[int], samples: Sequence[list[str]]) -> set[int]:
     """Vendors' tables have counts that can be all 0 or 1, but only among many other unknown columns."""
-    binary = {i for i in unknown if samples[i] and all(map(_ZERO_OR_ONE.fullmatch, samples[i]))}
+    binary = {index for index in unknown if _is_binary(samples[index])}
     return binary if len(binary) > 1 and len(binary) * 2 > len(unknown) else set()

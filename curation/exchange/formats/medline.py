@@ -7,16 +7,16 @@ from curation.exchange.formats.fields import record_from_fields
 from curation.exchange.formats.options import Options
 from curation.exchange.formats.record import Record, Rejection
 from curation.exchange.formats.source import Source
-from curation.exchange.formats.tagged import Tags, cut_off, tagged_lines
+from curation.exchange.formats.tagged import Tags, as_typed, cut_off, tagged_lines
 
 NAME = "MEDLINE"
 _TAG = re.compile(r"(?=[A-Z ]{4}-)([A-Z]{2,4}) *-(?=\s|$)")
-_SIGNATURE = re.compile(r"^(PMID|PMC |UI  |OWN )- .*\s*\n([A-Z][A-Z ]{3}-\s|[A-Z ]{,5}\Z)", re.MULTILINE)
+_SIGNATURE = re.compile(r"^(PMID|PMC |UI  |OWN )- .*+\s++^([A-Z][A-Z ]{3}-\s|[A-Z ]{,5}\Z)", re.MULTILINE)
 _PLACEHOLDER = re.compile(r"(Publisher: )?Abstract available from the publisher\.?")
 
 
 def recognises(source: Source) -> bool:
-    return _SIGNATURE.search(source.head) is not None
+    return _SIGNATURE.search(as_typed(source.head)) is not None
 
 
 def read(source: Source, options: Options) -> Iterator[Record | Rejection]:
@@ -45,7 +45,8 @@ def _records(source: Source) -> Iterator[Tags]:
     assert record is not None
     # The format has no end mark, but every record of NLM's ends with its citation.
     from_nlm = all_ended if count else "LR" in record and "IS" in record
-    if from_nlm and "UI" not in record and not _has_ended(record):
+    added_by_hand = "TI" in record and not any(tag in record for tag in ("OWN", "STAT", "PMC"))
+    if from_nlm and not (added_by_hand or "UI" in record or _has_ended(record)):
         raise cut_off(record, "complete SO line")
     yield record
 

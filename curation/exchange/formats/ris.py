@@ -10,18 +10,18 @@ from curation.exchange.formats.json_stream import DECODER
 from curation.exchange.formats.options import Options
 from curation.exchange.formats.record import Record, Rejection
 from curation.exchange.formats.source import Source
-from curation.exchange.formats.tagged import Tags, cut_off, paragraphs, tagged_lines
+from curation.exchange.formats.tagged import Tags, as_typed, cut_off, paragraphs, tagged_lines
 
 NAME = "RIS"
 OWN_NOTE = "Litcurate: "  # Starts the note in which our exports keep, as JSON, what RIS has no tags for.
-_SIGNATURE = re.compile(r"^TY([ \t]+)- *[\w -]*\s*(\n[A-Z][A-Z0-9]{1,4}\1-|\Z)", re.MULTILINE)
+_SIGNATURE = re.compile(r"^TY([ \t]+)-[\w \t-]*+\s*+(^[A-Z][A-Z0-9]{1,4}\1-|\Z)", re.MULTILINE)
 _TITLES = ("TI", "T1", "CT", "BT", "TT", "ST")
 _NOTICE = re.compile(r"Copyright of .* is the property of|©")
 _DOI_LINK = re.compile(r"https?://(dx\.)?doi\.org/")
 
 
 def recognises(source: Source) -> bool:
-    return _SIGNATURE.search(source.head) is not None
+    return _SIGNATURE.search(as_typed(source.head)) is not None
 
 
 def read(source: Source, options: Options) -> Iterator[Record | Rejection]:
@@ -38,7 +38,7 @@ def read(source: Source, options: Options) -> Iterator[Record | Rejection]:
 
 def _records(source: Source) -> Iterator[Tags]:
     """Whatever lies outside a record is passed over: numbers, links, the search strategy, stray tags."""
-    signature = _SIGNATURE.search(source.head)
+    signature = _SIGNATURE.search(as_typed(source.head))
     assert signature is not None
     # The file's own spacing, so that a line such as "IL - 6 rose" continues a field in a standard file.
     tag_pattern = re.compile(rf"([A-Z][A-Z0-9]{{1,4}}(?={signature[1]}-(?:\s|$))|ER(?=\s*-\s*$))\s*-")

@@ -8,7 +8,13 @@ from curation.exchange.formats.columns import NAMES, TEXT_FIELDS, AmbiguousColum
 from curation.exchange.formats.fields import record_from_fields
 from curation.exchange.formats.label_columns import LabelColumns
 from curation.exchange.formats.layouts import Row, Table
-from curation.exchange.formats.mapping import IGNORE, LABEL_COLUMN, choose_roles, column_keys
+from curation.exchange.formats.mapping import (
+    IGNORE,
+    LABEL_COLUMN,
+    choose_roles,
+    column_keys,
+    stray_label_columns,
+)
 from curation.exchange.formats.options import Options
 from curation.exchange.formats.record import Record, Rejection, UnreadableFile
 
@@ -46,6 +52,11 @@ class TableReader:
             raise UnreadableFile(
                 "The file has no column of text. Name one title, abstract or text, or map it. "
                 f"The columns are “{','.join(self.keys)[:200]}”."
+            )
+        if strays := stray_label_columns(self.keys, self.roles, self.samples, self._options):
+            raise UnreadableFile(
+                f"The 0/1 columns “{','.join(strays)[:200]}” name none of the collection's labels. "
+                "Rename them, or map them to “ignore”."
             )
         label_names = {
             index: self.keys[index] for index, role in enumerate(self.roles) if role == LABEL_COLUMN

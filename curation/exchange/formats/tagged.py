@@ -8,6 +8,8 @@ from curation.exchange.formats.record import UnreadableFile
 from curation.exchange.formats.source import Source, record_too_long
 
 _WRAPPED_WIDTH = 135
+_TAG_WIDTH = 8
+_AS_TYPED = str.maketrans("\xa0–—", " --")  # Web pages and word processors replace these.
 
 
 class Tags:
@@ -48,11 +50,15 @@ class Tags:
         return [line for tag in tags for lines in self._values.get(tag, ()) for line in lines]
 
 
+def as_typed(text: str) -> str:
+    return text.translate(_AS_TYPED)
+
+
 def tagged_lines(source: Source, tag: re.Pattern[str]) -> Iterator[tuple[int, str, str]]:
     """Each line's number, its tag if it has one, and the rest."""
     for number, line in enumerate(source.lines(), 1):
         line = line.lstrip("\ufeff")  # Files joined end to end each bring their own.
-        if match := tag.match(line):
+        if match := tag.match(line) or (not line.isascii() and tag.match(as_typed(line[:_TAG_WIDTH]))):
             yield number, match[1], line[match.end() :].strip()
         else:
             yield number, "", line.strip()

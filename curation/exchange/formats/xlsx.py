@@ -18,6 +18,7 @@ from curation.exchange.formats.spreadsheet import OVERFLOW_COLUMN
 from curation.exchange.formats.workbook import Workbook, open_workbook
 
 NAME = "XLSX"
+_UNNAMED_WITHIN_COLUMNS = 256
 _SIGNATURE = re.compile(
     rb"PK\x03\x04.*xl/(workbook|worksheets|_rels|styles|shared|theme|drawings|media)", re.DOTALL
 )
@@ -49,7 +50,7 @@ def _table(workbook: Workbook, sheet: str, place: str) -> Table:
     top = _top(workbook, sheet)
     layout = find_layout(top) or guess_layout(top)
     # A cell beyond the header is no sign of a broken row, as it is in CSV: it is a column without a name.
-    width = max(map(len, top[layout.start :]))
+    width = max(len(top[layout.start]), min(max(map(len, top[layout.start :])), _UNNAMED_WITHIN_COLUMNS))
     names = top[layout.start] + [""] * (width - len(top[layout.start]))
     header_number, _ = next(islice(workbook.rows(sheet), layout.start, None))
 
