@@ -21,7 +21,7 @@ from curation.exchange.formats.source import Source, record_too_long
 from curation.exchange.formats.spreadsheet import unescape_cell
 
 NAME = "CSV or TSV"
-_LONGEST_HEADER = 20_000
+_LONGEST_HEADER = 100_000
 # The first never occurs in text. It wins for a lone column, whose commas then stay in the text.
 _DELIMITERS = "\x1f,;\t|"
 

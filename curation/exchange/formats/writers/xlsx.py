@@ -16,7 +16,7 @@ _CELL_LENGTH = 32_000  # Excel's limit is 32,767, and an overflow cell starts wi
 
 def write(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> Iterator[bytes]:
     """The workbook is built on disk first, because it is a ZIP archive of finished sheets."""
-    from xlsxwriter import Workbook  # type: ignore[import-untyped]
+    from xlsxwriter import Workbook
 
     with TemporaryDirectory() as folder:
         path = Path(folder, "export.xlsx")
