@@ -22,7 +22,7 @@ ARTICLE_COLUMNS = (
     *("id", "local_id", "pmid", "doi", "title", "abstract", *VERDICT),
     *("journal", "year", "authors", "keywords", "publication_types", "retracted", "deleted"),
 )
-SENTENCE_COLUMNS = ("id", "local_id", "text", "group", "document", *VERDICT, "reason", "note")
+SENTENCE_COLUMNS = ("id", "local_id", "document", "group", "text", *VERDICT, "reason", "note")
 
 
 def flat(row: Row) -> dict[str, Any]:
