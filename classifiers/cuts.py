@@ -18,24 +18,25 @@ _IMAGINED = 3  # Non-compliant examples of middling risk, which stand in while r
 _IMAGINED_CENTRE, _IMAGINED_SPREAD = 0.5, 0.6
 _BLUR = 1.0  # How far one example's risk is spread, in log odds. It narrows as examples grow.
 _TRUSTED = 200  # Non-compliant examples at which their verdicts count as much as their calibrated risks.
-_PREVALENCE_STEADYING = 30  # Imagined sentences that are as risky as the labelled ones.
+_STEADYING = 3  # Over the number of examples: the pull of their own share on an estimate of prevalence.
 
 
-def aim(
-    options: Options, held_out: HeldOut, labels: Sequence[str], unlabelled_risks: Floats
-) -> dict[str, Any]:
-    """What a cut is chosen for, as a model's details keep it. F1 depends on how common claims are."""
-    prevalence = None
+def aim(options: Options, truth: Floats, unlabelled_risks: Floats) -> dict[str, Any]:
+    """What a cut is chosen for, as a model's details keep it. `truth` is 1 for each non-compliant example.
+
+    F1 depends on how common claims are, and they may be rarer in the unlabelled text than among the examples.
+    """
+    share = prevalence = float(truth.sum() + 1) / (len(truth) + 2)
     if options.cut == "f1" and len(unlabelled_risks):
-        prevalence = _prevalence(unlabelled_risks, _share(_judged(held_out, labels)[1]))
-    return {"cut": options.cut, "recall": options.recall, "prevalence": prevalence}
+        prevalence = _prevalence(unlabelled_risks, share, _STEADYING / (len(truth) + _STEADYING))
+    return {"cut": options.cut, "recall": options.recall, "share": share, "prevalence": prevalence}
 
 
 def fit_cut(held_out: HeldOut, labels: Sequence[str], aim: dict[str, Any]) -> Floats:
     """The thresholds: alpha for compliant, and 1 - alpha for non-compliant."""
     logits, truth = _judged(held_out, labels)
     if aim["cut"] == "f1":
-        cut = _f1_cut(logits, truth, aim["prevalence"])
+        cut = _f1_cut(logits, truth, float(np.diff(logit(np.array([aim["share"], aim["prevalence"]])))[0]))
     else:
         cut = _recall_cuts(logits, truth, np.array([aim["recall"]]))[0]
     return both_columns(sigmoid(np.array([cut])), labels)[0]
@@ -61,7 +62,7 @@ def tradeoff(held_out: HeldOut, labels: Sequence[str]) -> list[dict[str, float]]
     ]
 
 
-def _prevalence(risks: Floats, among_examples: float) -> float:
+def _prevalence(risks: Floats, among_examples: float, pull: float) -> float:
     """The share of non-compliant sentences in unlabelled text, from risks calibrated on the examples.
 
     People rarely label a random sample. This is the expectation maximisation of Saerens et al. (2002).
@@ -70,7 +71,7 @@ def _prevalence(risks: Floats, among_examples: float) -> float:
     evidence = logit(risks) - logit(np.array(among_examples))
     for _ in range(50):
         expected = float(sigmoid(evidence + logit(np.array(share))).sum())
-        share = (expected + _PREVALENCE_STEADYING * among_examples) / (len(risks) + _PREVALENCE_STEADYING)
+        share = (1 - pull) * (expected + among_examples) / (len(risks) + 1) + pull * among_examples
     return share
 
 
@@ -78,10 +79,6 @@ def _judged(held_out: HeldOut, labels: Sequence[str]) -> tuple[Floats, np.ndarra
     column = risk_column(labels)
     judged = ~np.isnan(held_out.targets[:, column])
     return logit(held_out.scores[judged, column]), held_out.targets[judged, column] == 1
-
-
-def _share(truth: np.ndarray) -> float:
-    return float(truth.sum() + 1) / (len(truth) + 2)
 
 
 def _mass_below(logits: Floats, masses: Numbers, blur: float) -> Numbers:
@@ -102,10 +99,8 @@ def _recall_cuts(logits: Floats, truth: np.ndarray, targets: Numbers) -> Numbers
     return np.minimum(cuts, logits[~truth].max(initial=0) + _STEP)
 
 
-def _f1_cut(logits: Floats, truth: np.ndarray, prevalence: float | None) -> float:
+def _f1_cut(logits: Floats, truth: np.ndarray, shift: float) -> float:
     """Calibrated risks promise that F1 is best at half its own value. Many verdicts can overrule that."""
-    among_examples = _share(truth)
-    shift = float(logit(np.array(prevalence or among_examples)) - logit(np.array(among_examples)))
     trust = truth.sum() / (truth.sum() + _TRUSTED)
     risks = np.concatenate([trust * truth + (1 - trust) * sigmoid(logits), sigmoid(_imagined_logits())])
     logits = np.concatenate([logits, _imagined_logits()])

@@ -83,7 +83,7 @@ class Verdicts:
         held_out = HeldOut(key_hashes(self.at(rows)), scores, targets)
         sample = self.unlabelled if options.cut == "f1" else self.unlabelled[:0]
         sample = sample[np.argsort(key_hashes(self.at(sample)))[:_PREVALENCE_SAMPLE]]
-        goal = aim(options, held_out, self.labels, risks_of(sample) if len(sample) else held_risks[:0])
+        goal = aim(options, self.truth[self.labelled], risks_of(sample) if len(sample) else held_risks[:0])
         return {
             "labels": self.labels,
             "thresholds": fit_cut(held_out, self.labels, goal),

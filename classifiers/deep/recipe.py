@@ -2,18 +2,20 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from classifiers.model import ModelError
 
 Settings = TypeVar("Settings", bound="Recipe")
 
 _SMALL_ENCODER = 384 * 6  # Width times depth.
-_ENOUGH_EXAMPLES = 6000  # Seen in all epochs together.
 
 
 @dataclass(frozen=True)
 class Recipe:
+    fewest_epochs: ClassVar[int] = 4
+    enough_examples: ClassVar[int] = 6000  # Seen in all epochs together.
+
     max_tokens: int = 192
     epochs: int | None = None  # None suits them to the number of examples.
     batch_size: int = 16
@@ -29,7 +31,7 @@ class Recipe:
     patience: int = 2
 
     def epochs_for(self, examples: int) -> int:
-        return self.epochs or min(10, max(4, math.ceil(_ENOUGH_EXAMPLES / examples)))
+        return self.epochs or min(10, max(self.fewest_epochs, math.ceil(self.enough_examples / examples)))
 
     def rate_for(self, config: Any) -> float:
         return self.rate or 3e-4 * _SMALL_ENCODER / (config.hidden_size * config.num_hidden_layers)

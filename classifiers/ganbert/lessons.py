@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from torch import Tensor
@@ -10,24 +11,32 @@ from torch.nn import functional
 from classifiers import compute
 from classifiers.data import Floats
 from classifiers.ganbert.network import FAKE, NOISE, Dense, Network
+from classifiers.ganbert.settings import Settings
 from classifiers.tokens import SENTENCE_STEP, Tokens
-
-_UNLABELLED_PER_EPOCH = 500
 
 
 @dataclass(frozen=True)
 class Sentences:
     tokens: list[Tokens]  # The labelled ones come first.
     labelled: int
+    epoch_size: int  # All the labelled ones, and a fresh sample of the others.
     risks: Floats
     weights: Floats
 
     part = 16
     step = SENTENCE_STEP
 
-    @property
-    def epoch_size(self) -> int:
-        return min(len(self.tokens), self.labelled + _UNLABELLED_PER_EPOCH)
+    @classmethod
+    def of(
+        cls, tokens: list[Tokens], truth: Floats, weights: Floats, soft: Floats | None, settings: Settings
+    ) -> Self:
+        """`soft` holds targets for the unlabelled sentences. Without, only the generator's game uses them."""
+        unlabelled = len(tokens) - len(truth)
+        size = len(truth) + min(unlabelled, settings.unlabelled_per_epoch)
+        if soft is None:  # The supervised loss is then the mean over the labelled sentences alone.
+            soft = np.zeros(unlabelled, np.float32)
+            return cls(tokens, len(truth), size, np.r_[truth, soft], np.r_[weights * size / len(truth), soft])
+        return cls(tokens, len(truth), size, np.r_[truth, soft], np.r_[weights, np.ones_like(soft)])
 
     def draw(self, random: np.random.Generator) -> list[int]:
         others = random.permutation(np.arange(self.labelled, len(self.tokens)))

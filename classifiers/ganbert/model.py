@@ -18,6 +18,7 @@ from classifiers.encoders import Encoder, default_encoder, load_encoder
 from classifiers.ganbert.lessons import Sentences
 from classifiers.ganbert.network import Network
 from classifiers.ganbert.settings import PLAIN_PRESETS, PRESETS, Settings
+from classifiers.ganbert.teacher import soft_targets
 from classifiers.model import ModelError, Options, Progress, key_hashes, portion, side_hashes, silent
 from classifiers.tasks import COMPLIANCE, both_columns, risk_column
 from classifiers.tokens import SENTENCE_STEP, tokenise_plainly
@@ -25,7 +26,9 @@ from classifiers.verdicts import Rows, Verdicts, risks
 
 HELD_OUT_PERCENT = 10
 
+_TEACHER_SHARE = 0.15  # Of the time.
 _BELIEFS = (Belief(0.7, 0.3, 0.01), Belief(0, 0.5, 0.01))  # Logit, intercept.
+_TAUGHT_BELIEFS = (Belief(1, 0.2, 0.01), Belief(0, 0.25, 0.01))  # Soft targets are calibrated already.
 _UNCALIBRATED = np.array([[1, 0]], np.float32)
 _CHECKED = 100  # Training sentences of each verdict that show whether the run collapsed.
 _LEAST_SEPARATION = 0.2  # Between the shares of non-compliant and of compliant ones that are flagged.
@@ -50,12 +53,16 @@ class GanBertModel(DeepModel):
         progress(0, "Loading the encoder")
         torch.manual_seed(options.seed % 2**32)
         network, base = cls._starting_point(settings, options)
-        rows = np.r_[trained, verdicts.unlabelled] if settings.adversarial else trained
-        tokens = read(_tokeniser(base, settings), verdicts.at(rows), portion(progress, 0, 0.01))
-        lessons = Sentences(tokens, len(trained), np.nan_to_num(verdicts.truth[rows]), verdicts.weights[rows])
+        unlabelled = verdicts.unlabelled if settings.adversarial or settings.taught else trained[:0]
+        rows, soft = np.r_[trained, unlabelled], None
+        start = _TEACHER_SHARE if settings.taught and len(unlabelled) else 0
+        if start:
+            soft = soft_targets(examples.labels, verdicts, trained, options.seed, portion(progress, 0, start))
+        tokens = read(_tokeniser(base, settings), verdicts.at(rows), portion(progress, start, start + 0.01))
+        lessons = Sentences.of(tokens, verdicts.truth[trained], verdicts.weights[trained], soft, settings)
         checkpoint = checkpoint_for(examples, base.name, settings, options)
         training = Training(network, base, lessons, settings, options.seed)
-        record = training.run(None, checkpoint, portion(progress, 0.01, 0.95))
+        record = training.run(None, checkpoint, portion(progress, start + 0.01, 0.95))
         network.generator = None
         scorer = _scorer(network, base, settings, verdicts.labels)
 
@@ -63,14 +70,19 @@ class GanBertModel(DeepModel):
             return scorer.logits(verdicts.at(rows), lambda *_: progress(0.95, "Calibrating"))[:, 0]
 
         held_logits = logits(held)
-        calibration = _UNCALIBRATED if settings.alpha else verdicts.calibrate(held_logits, held, _BELIEFS)
-        fields = verdicts.shared_fields(
-            held, risks(held_logits, calibration), options, lambda rows: risks(logits(rows), calibration)
-        )
+        beliefs = _BELIEFS if soft is None else _TAUGHT_BELIEFS
+        calibration = _UNCALIBRATED if settings.alpha else verdicts.calibrate(held_logits, held, beliefs)
+
+        def risks_of(rows: Rows) -> Floats:  # The teacher's are calibrated on more sentences.
+            return (
+                risks(logits(rows), calibration) if soft is None else soft[np.searchsorted(unlabelled, rows)]
+            )
+
+        fields = verdicts.shared_fields(held, risks(held_logits, calibration), options, risks_of)
         if settings.alpha and options.cut != "f1":
             fields["thresholds"] = both_columns(np.array([1 - settings.alpha]), verdicts.labels)[0]
         fields["details"] |= {
-            "unlabelled": len(rows) - len(trained),
+            "unlabelled": len(unlabelled),
             **run_details(settings, options, record),
         }
         if checkpoint:

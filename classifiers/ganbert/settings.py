@@ -3,16 +3,22 @@
 from dataclasses import dataclass, replace
 
 from classifiers.deep.recipe import Recipe
+from classifiers.unlabelled import MOST_UNLABELLED
 
 
 @dataclass(frozen=True)
 class Settings(Recipe):
+    fewest_epochs = 3
+    enough_examples = 2500
+
     max_tokens: int = 128
     batch_size: int = 32
     head_rate: float = 3e-4
     layers: int = 5  # Of the discriminator, and of the generator.
     mean_pooled: bool = True  # Otherwise the first token stands for the sentence.
     adversarial: bool = True
+    taught: bool = True  # Whether the quick model gives the unlabelled sentences soft targets.
+    unlabelled_per_epoch: int = 700
     alpha: float | None = None  # None chooses it on the held-out sentences.
 
 
@@ -31,7 +37,14 @@ PRESETS = {
         token_dropout=0,
         patience=10,
         mean_pooled=False,
+        taught=False,
+        unlabelled_per_epoch=MOST_UNLABELLED,
         alpha=0.7,
     ),
+    # The ablation: each leaves out one way of learning from unlabelled text.
+    "no-teacher": replace(_DEFAULT, taught=False),
+    "no-generator": replace(_DEFAULT, adversarial=False),
 }
-PLAIN_PRESETS = {name: replace(preset, layers=1, adversarial=False) for name, preset in PRESETS.items()}
+PLAIN_PRESETS = {
+    name: replace(PRESETS[name], layers=1, adversarial=False, taught=False) for name in ("default", "paper")
+}

@@ -44,7 +44,7 @@ class Meaning:
             discriminants[:, columns], left_out[:, columns] = _fit_discriminants(
                 inputs, np.nan_to_num(targets[:, columns]), weights[:, columns[:1]]
             )
-        meaning = cls(discriminants, _description_directions(labels, vectors))
+        meaning = cls(discriminants, description_directions(labels, vectors))
         return meaning, [left_out, meaning.signals(vectors)[1]]
 
     @property
@@ -73,7 +73,7 @@ def _fit_discriminants(inputs: np.ndarray, truth: Floats, mass: Floats) -> tuple
     return coefficients / variance, left_out / variance
 
 
-def _description_directions(labels: Sequence[Label], vectors: Floats) -> Floats:
+def description_directions(labels: Sequence[Label], vectors: Floats) -> Floats:
     """What sets each description apart from the others, measured from halfway to the average document.
 
     All the way, and a common label would be taken for as rare as any other.

@@ -27,11 +27,12 @@ from classifiers.model import (
     silent,
 )
 from classifiers.quick.interplay import Interplay
+from classifiers.quick.likeness import Likeness
 from classifiers.quick.meaning import Meaning, embeddings_of
 from classifiers.quick.neighbours import Neighbours
 from classifiers.quick.wording import BATCH, Wording
 from classifiers.tasks import both_columns, is_compliance, risk_column
-from classifiers.unlabelled import with_bounded_unlabelled
+from classifiers.unlabelled import rows_of, with_bounded_unlabelled
 
 _BELIEFS = (
     Belief(0.6, 0.2, 0.1),  # Words
@@ -70,6 +71,10 @@ class Joint:
         interplay = Interplay.fit(logits, targets, weights)
         return cls(meaning, neighbours, coefficients, interplay), interplay.apply(logits)
 
+    @property
+    def size(self) -> int:
+        return self.meaning.size
+
     def logits(self, words: Floats, vectors: Floats) -> Floats:
         signals = [words, *self.meaning.signals(vectors), self.neighbours.signal(vectors)]
         return self.interplay.apply(combine(signals, self.coefficients))
@@ -81,7 +86,7 @@ class QuickModel(Model):
 
     wording: Wording
     interplay: Interplay  # For the documents that have no embedding.
-    joint: Joint | None  # None when nothing that it was fitted on had an embedding.
+    joint: Joint | Likeness | None  # None when nothing that it was fitted on had an embedding.
 
     @classmethod
     def fit(cls, examples: Examples, options: Options, progress: Progress = silent) -> Self:
@@ -89,20 +94,30 @@ class QuickModel(Model):
         if compliance := is_compliance(examples.labels):
             examples = with_bounded_unlabelled(examples)
         weights, real = example_weights(examples), are_real(examples.documents)
-        wording, words = Wording.fit(examples, weights, options.seed, portion(progress, 0, 0.7))
+        share = 0.2 if compliance else 0.7
+        wording, words = Wording.fit(examples, weights, options.seed, portion(progress, 0, share))
         # Only the words learn from copies: the other views leave one example out, and its copy would stay in.
         documents = list(compress(examples.documents, real))
         targets, weights, words = examples.targets[real], weights[real], words[real]
+        labels, judged = wording.words.labels, weights.any(axis=1)
         interplay = Interplay.fit(words, targets, weights)
-        logits, joint, embedded = interplay.apply(words), None, np.zeros(0, bool)
+        logits, embedded, step = interplay.apply(words), np.zeros(0, bool), portion(progress, share + 0.05, 1)
+        joint: Joint | Likeness | None = None
         if size := _embedding_size(examples):
             embedded, vectors = embeddings_of(documents, size)
-            known = words[embedded], vectors, targets[embedded], weights[embedded]
-            joint, logits[embedded] = Joint.fit(examples.labels, *known, portion(progress, 0.75, 1))
-        labels, judged = wording.words.labels, weights.any(axis=1)
+            if compliance:
+                sentences = rows_of(examples, np.flatnonzero(real)[embedded])
+                odds = _log_odds(words[embedded], labels)
+                joint, odds = Likeness.fit(sentences, wording, odds, vectors, step)
+                logits[embedded] = _opposed(odds, labels)
+            else:
+                known = words[embedded], vectors, targets[embedded], weights[embedded]
+                joint, logits[embedded] = Joint.fit(examples.labels, *known, step)
         scores = _probabilities(logits, labels)
         held_out = HeldOut(key_hashes(documents)[judged], scores[judged], targets[judged])
-        goal = aim(options, held_out, labels, scores[~judged, risk_column(labels)]) if compliance else {}
+        goal = {}
+        if compliance:
+            goal = aim(options, targets[judged, risk_column(labels)], scores[~judged, risk_column(labels)])
         progress(1, "Fitted")
         return cls(
             labels=labels,
@@ -132,10 +147,21 @@ class QuickModel(Model):
             words = self.wording.logits(batch)
             logits = self.interplay.apply(words)
             if self.joint:
-                embedded, vectors = embeddings_of(batch, self.joint.meaning.size)
-                logits[embedded] = self.joint.logits(words[embedded], vectors)
+                embedded, vectors = embeddings_of(batch, self.joint.size)
+                logits[embedded] = self._jointly(
+                    self.joint, list(compress(batch, embedded)), words[embedded], vectors
+                )
             scores[start : start + BATCH] = _probabilities(logits, self.labels)
         return scores
+
+    def _jointly(
+        self, joint: Joint | Likeness, documents: list[Document], words: Floats, vectors: Floats
+    ) -> Floats:
+        if isinstance(joint, Joint):
+            return joint.logits(words, vectors)
+        return _opposed(
+            joint.logits(self.wording, documents, _log_odds(words, self.labels), vectors), self.labels
+        )
 
     def scores_with_evidence(
         self, documents: Sequence[Document], progress: Progress = silent
@@ -152,7 +178,9 @@ class QuickModel(Model):
         with storage.writing(self, folder) as staging:
             self.wording.words.save(staging)
             arrays = {"intercepts": self.wording.intercepts, **_named("interplay", self.interplay)}
-            if joint := self.joint:
+            if isinstance(joint := self.joint, Likeness):
+                arrays |= _named("likeness", joint)
+            elif joint:
                 arrays |= {"coefficients": joint.coefficients, **_named("joint", joint.interplay)}
                 arrays |= _named("meaning", joint.meaning) | _named("neighbours", joint.neighbours)
             storage.write_arrays(staging / storage.WEIGHTS, arrays)
@@ -167,7 +195,7 @@ class QuickModel(Model):
                 key.partition(".")[2]: array for key, array in arrays.items() if key.startswith(f"{name}.")
             }
 
-        joint = None
+        joint: Joint | Likeness | None = Likeness(**part("likeness")) if part("likeness") else None
         if part("joint"):
             views = Meaning(**part("meaning")), Neighbours(**part("neighbours"))
             joint = Joint(*views, arrays["coefficients"], Interplay(**part("joint")))
@@ -176,10 +204,19 @@ class QuickModel(Model):
 
 
 def _probabilities(logits: Floats, labels: list[str]) -> Floats:
-    if not is_compliance(labels):
-        return sigmoid(logits)
+    return (
+        both_columns(sigmoid(_log_odds(logits, labels)), labels) if is_compliance(labels) else sigmoid(logits)
+    )
+
+
+def _log_odds(logits: Floats, labels: list[str]) -> Floats:
+    """Of non-compliant, from both verdicts' logits."""
     risk = risk_column(labels)
-    return both_columns(sigmoid((logits[:, risk] - logits[:, 1 - risk]) / 2), labels)
+    return (logits[:, risk] - logits[:, 1 - risk]) / 2
+
+
+def _opposed(log_odds: Floats, labels: list[str]) -> Floats:
+    return np.outer(log_odds, [-1, 1] if risk_column(labels) else [1, -1]).astype(np.float32)
 
 
 def _named(name: str, part: object) -> dict[str, Any]:

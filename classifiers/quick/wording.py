@@ -62,9 +62,11 @@ class Wording:
         words = WordWeights([label.name for label in labels], vocabulary, merged.astype(np.float16))
         return cls(words, machines[-1] * margin + intercept), combine(signals, coefficients)
 
+    def features(self, documents: Sequence[Document]) -> sparse.csr_matrix:
+        return _matrix(self.words.vocabulary, count_documents(documents), len(documents))
+
     def logits(self, documents: Sequence[Document]) -> Floats:
-        features = _matrix(self.words.vocabulary, count_documents(documents), len(documents))
-        return features @ self.words.weights.astype(np.float32) + self.intercepts
+        return self.features(documents) @ self.words.weights.astype(np.float32) + self.intercepts
 
 
 def _featurise(

@@ -1,0 +1,24 @@
+"""Soft targets for unlabelled sentences, from the quick model, which spreads verdicts among neighbours."""
+
+import numpy as np
+
+from classifiers.data import Examples, Floats, Label
+from classifiers.embedding import Embedder
+from classifiers.model import Options, Progress, portion
+from classifiers.quick import QuickModel
+from classifiers.tasks import both_columns, risk_column
+from classifiers.verdicts import Rows, Verdicts
+
+
+def soft_targets(
+    labels: list[Label], verdicts: Verdicts, trained: Rows, seed: int, progress: Progress
+) -> Floats:
+    """The risks of the unlabelled sentences. The teacher sees no held-out verdict, so none can leak."""
+    rows = np.r_[trained, verdicts.unlabelled]
+    weights = np.where(np.isnan(verdicts.truth), 1, verdicts.weights)[rows]
+    examples = Examples(labels, verdicts.at(rows), both_columns(verdicts.truth[rows], labels), weights)
+    examples = Embedder().fill_examples(examples, portion(progress, 0, 0.8))
+    teacher = QuickModel.fit(examples, Options(seed=seed), portion(progress, 0.8, 0.95))
+    return teacher.scores(examples.documents[len(trained) :], portion(progress, 0.95, 1))[
+        :, risk_column(labels)
+    ]
