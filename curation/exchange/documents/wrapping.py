@@ -8,7 +8,7 @@ from statistics import median
 from curation.exchange.documents.characters import GLYPH
 
 _NUMBERED = re.compile(r"\(?(?:\d{1,2}|[a-z])[.)]\s")
-_FOOTNOTE = re.compile(r"[*†‡§]|[⁰¹²³⁴-⁹]+ ?[A-Z]|\[\d+\]:? [A-Z]")
+_FOOTNOTE = re.compile(r"[*†‡]|(?:[⁰¹²³⁴-⁹ᵃᵇᶜ§]+|\[\d+\]:?) ?[A-Z]")
 _FINISHED = re.compile(r"[.!?:…][\"'”’)\]*†‡™®⁰¹²³⁴-⁹]*$")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _HYPHENATED = re.compile(r"([^\W\d_]+)[-‐]$")
@@ -34,6 +34,10 @@ def is_bullet(line: str) -> bool:
     return bool(GLYPH.match(line) or _NUMBERED.match(line))
 
 
+def is_footnote(line: str) -> bool:
+    return bool(_FOOTNOTE.match(line))
+
+
 def is_finished(line: str) -> bool:
     return bool(_FINISHED.search(line[-20:]))
 
@@ -41,7 +45,7 @@ def is_finished(line: str) -> bool:
 def continues(line: str, following: str, *, full: bool) -> bool:
     """`full`: the first word of `following` would not have fitted on `line`."""
     linked = bool(_LINKS.search(line[-12:]))
-    if GLYPH.match(following) or _FOOTNOTE.match(following):
+    if GLYPH.match(following) or is_footnote(following):
         # A dash can fall at the start of a line by chance.
         return full and following[0] in "–—" and not is_bullet(line) and not is_finished(line)
     if _NUMBERED.match(following):  # So can the number that ends a sentence.
@@ -105,7 +109,7 @@ def _splits_word(line: str, following: str, spellings: set[str]) -> bool:
         return False
     if first + second in spellings:
         return True
-    if before[1].isupper() or not after[0].islower():
+    if before[1].isupper() or line.endswith(f"-{before[0]}") or not after[0].islower():
         return False
     return not (_COMPOUND_START.fullmatch(first) or _COMPOUND_END.fullmatch(second))
 

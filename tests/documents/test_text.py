@@ -1,0 +1,71 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from curation.exchange.documents import limits
+from curation.exchange.documents.reading import read_pasted
+from tests.documents.samples import blocks, sentences
+
+COPY = """Sleep Better Tonight
+Our café formula was approved by the
+FDA and is a well-tolerated treat-
+ment. It’s 100% safe!
+• Works fast
+- No side effects
+*These statements have not been evaluated.
+Dose\t5 mg
+"""
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_text_reads_the_same_however_it_was_saved(read, encoding, ending):
+    content = read(COPY.replace("\n", ending).encode(encoding))
+    assert content == read_pasted(COPY)
+    assert content.title == "Sleep Better Tonight"
+    assert sentences(content)[1:] == [
+        "Our café formula was approved by the FDA and is a well-tolerated treatment.",
+        "It’s 100% safe!",
+        "Works fast",
+        "No side effects",
+        "*These statements have not been evaluated.",
+        "Dose",
+        "5 mg",
+    ]
+
+
+def test_html_keeps_what_a_page_shows(read):
+    content = read(
+        "<html><script>no()</script><style>p{}</style><h1>Zen</h1><p>10<sup>5</sup> ce<b>lls</b>"
+        "<img src=a.png alt='Cures all'><table><tr><td>A<td><table><tr><td>B<td>C</table></table></html>Late"
+    )
+    assert blocks(content) == [
+        ("heading", "Zen"),
+        ("paragraph", "10⁵ cells"),
+        ("row", "A\tB C"),
+        ("paragraph", "Late"),
+    ]
+    assert content.unread == ["Image: Cures all"]
+
+
+def test_markdown_keeps_footnotes(read):
+    content = read("# Zen\n\n- Helps **90**[^1]\n\n[^1]: Unpublished\n", "copy.md")
+    assert blocks(content) == [("heading", "Zen"), ("bullet", "Helps 90[1]"), ("note", "[1] Unpublished")]
+
+
+PIECES = [*".!\n\r\t •*-\0\u200b\xad\x0c1(", "Word ", "and ", "U.S. ", "ﬁt", "long " * 90, "x" * 450]
+
+
+@settings(derandomize=True, max_examples=200, deadline=None, database=None)
+@given(st.lists(st.sampled_from(PIECES)).map("".join))
+def test_every_word_is_in_exactly_one_sentence_of_one_cell(text):
+    def letters(text):
+        return "".join(filter(str.isalnum, text.replace("ﬁ", "fi")))
+
+    content = read_pasted(text + " end")
+    assert "\n".join(line for _, line in blocks(content)) == content.text
+    assert content.text.count("\n") == len(content.blocks) - 1
+    assert letters("".join(sentences(content))) == letters(content.text) == letters(text + "end")
+    for sentence in sentences(content):
+        assert sentence.isprintable() and sentence == sentence.strip()
+        assert len(sentence) <= limits.MAX_SENTENCE_CHARACTERS
