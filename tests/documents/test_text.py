@@ -69,3 +69,7 @@ def test_every_word_is_in_exactly_one_sentence_of_one_cell(text):
     for sentence in sentences(content):
         assert sentence.isprintable() and sentence == sentence.strip()
         assert len(sentence) <= limits.MAX_SENTENCE_CHARACTERS
+
+
+def test_invisible_characters_are_removed():
+    assert read_pasted("\ufeff\x1b[32mCu\xadres\0 all\u200b\x1b[0m").text == "Cures all"

@@ -8,6 +8,7 @@ BULLETS = "•◦‣⁃∙●○▪▫■□◆◇❖►▶▸➢➣➤➔✓✔
 GLYPH = re.compile(rf"[{BULLETS}]\s*|[-–—*+·→\ufffd]\s+")
 
 _INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]*m|"  # A terminal's colour code.
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f"
     "\ufe00-\ufe0f\ufeff\ufff9-\ufffb\ufffe\uffff\U000e0000-\U000e01ef]"
 )
