@@ -1,31 +1,41 @@
 """Precision, recall, F1 and calibration. A NaN target was not judged, and counts for nothing."""
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from classifiers.calibration import Numbers
 from classifiers.data import Floats
 from classifiers.model import Flags
 
 _DRAWS = 2000
-_DRAWS_AT_ONCE = 250
 _FIGURES = ("precision", "recall", "f1")
 
 
-def evaluate(labels: list[str], targets: Floats, chosen: Flags, *, intervals: bool = False) -> dict[str, Any]:
-    """Macro figures average the labels that occur or were chosen; the F1 of any other is undefined."""
+def evaluate(
+    labels: list[str],
+    targets: Floats,
+    chosen: Flags,
+    *,
+    intervals: bool = False,
+    groups: NDArray[np.uint64] | None = None,
+) -> dict[str, Any]:
+    """Macro figures average the labels that occur or were chosen; the F1 of any other is undefined.
+
+    Intervals take the documents that share a group as one draw.
+    """
     targets, chosen = np.reshape(targets, (-1, len(labels))), np.reshape(chosen, (-1, len(labels))) != 0
     rows = ~np.isnan(targets).all(axis=1)
     targets, chosen = targets[rows], chosen[rows]
-    # Documents by (hit, false alarm, miss) by labels.
-    outcomes = np.stack([chosen & (targets == 1), chosen & (targets == 0), ~chosen & (targets == 1)], axis=1)
+    outcomes = outcomes_of(targets, chosen)
     counts = outcomes.sum(axis=0)
-    by_label = _figures(*counts)
+    by_label = figures(*counts)
     active = counts.any(axis=0)
     result: dict[str, Any] = {
         "count": len(targets),
-        "micro": _named(_figures(*counts.sum(axis=1))),
+        "micro": _named(figures(*counts.sum(axis=1))),
         "macro": _named(_ratio(by_label[:, active].sum(axis=1), active.sum())),
         "instance": _named(_instance_figures(outcomes.sum(axis=2))),
         "per_label": {
@@ -34,16 +44,40 @@ def evaluate(labels: list[str], targets: Floats, chosen: Flags, *, intervals: bo
         },
     }
     if intervals:
-        _add_intervals(result, outcomes, active)
+        _add_intervals(
+            result,
+            sum_by_group(outcomes, np.arange(len(outcomes)) if groups is None else groups[rows]),
+            active,
+        )
     return result
+
+
+def outcomes_of(targets: Floats, chosen: Flags) -> Flags:
+    """Documents by (hit, false alarm, miss) by labels."""
+    return np.stack([chosen & (targets == 1), chosen & (targets == 0), ~chosen & (targets == 1)], axis=1)
+
+
+def sum_by_group(counts: NDArray[Any], groups: NDArray[Any]) -> NDArray[np.int64]:
+    order = np.argsort(groups, kind="stable")
+    starts = np.unique(groups[order], return_index=True)[1]
+    return np.add.reduceat(counts[order], starts, dtype=np.int64)
 
 
 def calibration_error(targets: Floats, scores: Floats, bins: int = 10) -> float:
     """Expected calibration error over all judged pairs of document and label, in bins of equal width."""
+    found = reliability(targets, scores, bins)
+    gaps = sum(count * abs(score - frequency) for score, frequency, count in found)
+    return float(_ratio(gaps, sum(count for *_, count in found)))
+
+
+def reliability(targets: Floats, scores: Floats, bins: int = 10) -> list[tuple[float, float, int]]:
+    """For each bin of scores that is not empty: their mean, how often the label applied, and their number."""
     judged = ~np.isnan(targets)
     places = np.minimum((scores[judged] * bins).astype(int), bins - 1)
-    gaps = np.bincount(places, weights=(scores - targets)[judged], minlength=bins)
-    return float(_ratio(np.abs(gaps).sum(), judged.sum()))
+    sums = (
+        np.bincount(places, weights, bins).tolist() for weights in (scores[judged], targets[judged], None)
+    )
+    return [(score / count, hits / count, count) for score, hits, count in zip(*sums, strict=True) if count]
 
 
 def _ratio(part: Any, whole: Any) -> Numbers:
@@ -54,7 +88,7 @@ def _f1(hits: Any, errors: Any) -> Numbers:
     return _ratio(2 * hits, 2 * hits + errors)
 
 
-def _figures(hits: Any, false_alarms: Any, misses: Any) -> Numbers:
+def figures(hits: Any, false_alarms: Any, misses: Any) -> Numbers:
     precision, recall = _ratio(hits, hits + false_alarms), _ratio(hits, hits + misses)
     return np.array([precision, recall, _f1(hits, false_alarms + misses)])
 
@@ -62,7 +96,7 @@ def _figures(hits: Any, false_alarms: Any, misses: Any) -> Numbers:
 def _instance_figures(counts: Any) -> Numbers:
     """As BioCreative VII scores it: F1 is the harmonic mean of the mean precision and the mean recall."""
     # Choosing nothing where nothing applies is a perfect answer.
-    by_document = np.where(counts.any(axis=1), _figures(*counts.T)[:2], 1)
+    by_document = np.where(counts.any(axis=1), figures(*counts.T)[:2], 1)
     precision, recall = _ratio(by_document.sum(axis=1), len(counts))
     return np.array([precision, recall, _ratio(2 * precision * recall, precision + recall)])
 
@@ -71,34 +105,35 @@ def _named(figures: Numbers) -> dict[str, float]:
     return dict(zip(_FIGURES, figures.tolist(), strict=True))
 
 
-def _add_intervals(result: dict[str, Any], outcomes: Flags, active: Flags) -> None:
-    """A Bayesian bootstrap of the documents, with one unseen error for the low end and one hit for the high.
+def _add_intervals(result: dict[str, Any], counts: NDArray[np.int64], active: Flags) -> None:
+    """A Bayesian bootstrap, with one unseen error for the low end and one unseen hit for the high.
 
     The plain bootstrap gives [1, 1] for three right answers. For one label, this equals Clopper-Pearson.
     """
     random = np.random.default_rng(0)
-    count = len(active)
-    by_document = np.hstack([outcomes[:, 0], outcomes[:, 1] | outcomes[:, 2]])
     # Documents with the same outcomes share one draw.
-    patterns, repeats = np.unique(np.packbits(by_document, axis=1), axis=0, return_counts=True)
-    unpacked = np.unpackbits(patterns, axis=1, count=2 * count).astype(np.float64)
-    draws = np.vstack(
-        [
-            random.standard_gamma(repeats, size=(_DRAWS_AT_ONCE, len(repeats))) @ unpacked
-            for _ in range(_DRAWS // _DRAWS_AT_ONCE)
-        ]
-    )
-    hits, errors = draws[:, :count], draws[:, count:]
+    repeats = Counter(row.tobytes() for row in counts)
+    patterns = np.frombuffer(b"".join(repeats), counts.dtype).reshape(len(repeats), 3 * len(active))
+    weights = random.standard_gamma(list(repeats.values()), size=(_DRAWS, len(repeats)))
+    draws = (weights.astype(np.float32) @ patterns.astype(np.float32)).reshape(_DRAWS, 3, len(active))
 
-    def bounds(hits: Numbers, errors: Numbers) -> Numbers:
+    def bounds(hits: Numbers, false_alarms: Numbers, misses: Numbers) -> Numbers:
+        """Low and high, by figure, by draw."""
         unseen = random.standard_exponential(hits.shape)
-        return np.array([_f1(hits, errors + unseen), _f1(hits + unseen, errors)])
+        low = [
+            *figures(hits, false_alarms + unseen, misses + unseen)[:2],
+            _f1(hits, false_alarms + misses + unseen),
+        ]
+        return np.array([low, figures(hits + unseen, false_alarms, misses)])
 
-    def interval(drawn: Numbers) -> list[float]:
-        return [float(np.quantile(drawn[0], 0.025)), float(np.quantile(drawn[1], 0.975))]
+    def ends(drawn: Numbers) -> Numbers:
+        return np.stack([np.quantile(drawn[0], 0.025, axis=1), np.quantile(drawn[1], 0.975, axis=1)], axis=-1)
 
-    by_label = bounds(hits, errors)
-    result["micro"]["f1_interval"] = interval(bounds(hits.sum(axis=1), errors.sum(axis=1)))
-    result["macro"]["f1_interval"] = interval(by_label[..., active if active.any() else ~active].mean(axis=2))
-    for column, figures in enumerate(result["per_label"].values()):
-        figures["f1_interval"] = interval(by_label[..., column])
+    def named(found: Numbers) -> dict[str, list[float]]:
+        return {f"{name}_interval": pair for name, pair in zip(_FIGURES, found.tolist(), strict=True)}
+
+    by_label = bounds(*draws.transpose(1, 0, 2))
+    result["micro"] |= named(ends(bounds(*draws.sum(axis=2).T)))
+    result["macro"] |= named(ends(by_label[..., active if active.any() else ~active].mean(axis=3)))
+    for entry, found in zip(result["per_label"].values(), ends(by_label).transpose(1, 0, 2), strict=True):
+        entry |= named(found)

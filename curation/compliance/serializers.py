@@ -9,13 +9,12 @@ from curation.compliance.checking import MAX_DRAFT
 from curation.compliance.models import SignOff
 from curation.compliance.report import DISCLAIMER
 from curation.compliance.sheet import Sheet, Status
+from curation.learning.serializers import ShareField
 from curation.library.models import How, Item, Reason
 from curation.review.leases import is_held_by_another
 from curation.review.serializers import MAX_NOTE, label_list
 from curation.review.suggestions import current_suggestion
 from curation.web.api import MAX_ID
-
-LOWEST_RECALL, HIGHEST_RECALL = 0.5, 0.99
 
 
 class NewDocumentSerializer(serializers.Serializer):
@@ -215,12 +214,7 @@ class CheckSerializer(serializers.Serializer):
 
 
 class RecallSerializer(serializers.Serializer):
-    recall = serializers.FloatField(min_value=LOWEST_RECALL, max_value=HIGHEST_RECALL)
-
-    def validate_recall(self, recall: float) -> float:
-        if not LOWEST_RECALL <= recall <= HIGHEST_RECALL:  # NaN passes the field's own limits.
-            raise serializers.ValidationError("It must be a number.")
-        return round(recall, 2)
+    recall = ShareField()
 
 
 class TradeoffSerializer(serializers.Serializer):

@@ -5,12 +5,14 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q
 
-from classifiers.kinds import load_model, prepare
+from classifiers.kinds import load_model
 from classifiers.model import Progress
 from curation.jobs.running import Run
 from curation.learning.catching_up import catch_up
-from curation.learning.examples import documents_of, for_models
+from curation.learning.examples import documents_of, for_models, trainable_items
 from curation.learning.failures import model_errors_fail_the_job
+from curation.learning.loading import prepared
+from curation.learning.mixing import MOST_COMPARED
 from curation.library.bulk import upsert
 from curation.library.models import Item
 from curation.review.models import DeepScore
@@ -27,7 +29,7 @@ def run_deep_scoring(run: Run) -> dict[str, Any]:
     def score(items: list[Item], progress: Progress) -> None:
         model = loaded()
         label_ids = dict(zip(model.labels, version.label_ids, strict=True))
-        predictions = model.predict(prepare(model, documents_of(items), progress), progress)
+        predictions = model.predict(prepared(model, documents_of(items), progress), progress)
         rows = [
             DeepScore(
                 item=item,
@@ -47,5 +49,12 @@ def run_deep_scoring(run: Run) -> dict[str, Any]:
     current = DeepScore.objects.filter(
         item=OuterRef("pk"), revision=OuterRef("revision"), version=version.number
     )
-    pending = collection.items.filter(Q(state=Item.State.OPEN) | Q(audit=True)).exclude(Exists(current))
+    wanted = Q(state=Item.State.OPEN) | Q(audit=True)
+    if version.adopted:  # Decided items show how far it can be trusted here.
+        wanted |= Q(
+            pk__in=list(
+                trainable_items(collection).order_by("pk").values_list("pk", flat=True)[:MOST_COMPARED]
+            )
+        )
+    pending = collection.items.filter(wanted).exclude(Exists(current))
     return catch_up(run, for_models(collection, pending), score)

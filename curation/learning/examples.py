@@ -11,13 +11,13 @@ from django.conf import settings
 from django.db.models import QuerySet
 
 from classifiers import data
+from classifiers.selection import FEWEST_DOCUMENTS
 from curation.learning.models import Vector
 from curation.library.models import BY_A_PERSON, Collection, How, Item, Label
 from curation.library.selectors import as_document, in_chunks, items_of, open_items, with_articles
 from curation.review.models import Decision
 
 TRAINING_WEIGHTS: dict[str, float] = {**dict.fromkeys(BY_A_PERSON, 1), How.IMPORTED: 1, How.BULK: 0.3}
-FEWEST_DOCUMENTS = 1000  # Below this, unlabelled items are added to show the quick model what is usual.
 MOST_UNLABELLED = 50_000  # Sentences, for the models that learn from them too.
 VECTOR_TYPE = "<f2"
 
@@ -68,6 +68,9 @@ class TrainingSet:
             targets=targets_of(items, self.label_ids),
             weights=np.array([TRAINING_WEIGHTS.get(item.decided_by, 1) for item in items], np.float32),
         )
+        vectors = [label.embedding for label in self.examples.labels]
+        vectors += [document.embedding for document in self.examples.documents]
+        self.embeddings = f"{sum(vector is not None for vector in vectors)} by {settings.EMBEDDER}"
         self.fingerprint = _fingerprint(self.examples, [item.revision for item in items])
 
     @classmethod
@@ -108,9 +111,13 @@ def _unlabelled(collection: Collection) -> QuerySet[Item]:
 
 
 def _fingerprint(examples: data.Examples, revisions: list[int]) -> str:
-    labels = [(label.name, label.description, label.embedding is None) for label in examples.labels]
-    documents = [(document.key, document.embedding is None) for document in examples.documents]
-    summary = labels, documents, revisions, settings.EMBEDDER, np.asarray(examples.weights).tolist()
+    labels = [(label.name, label.description) for label in examples.labels]
+    summary = (
+        labels,
+        [document.key for document in examples.documents],
+        revisions,
+        np.asarray(examples.weights).tolist(),
+    )
     return hashlib.sha256(repr(summary).encode() + examples.targets.tobytes()).hexdigest()
 
 

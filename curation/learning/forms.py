@@ -5,6 +5,8 @@ from django import forms
 from classifiers.augmentation.copies import METHODS
 from classifiers.encoders import ENCODERS
 from classifiers.kinds import kinds_for
+from curation.learning.models import Policy
+from curation.learning.serializers import MAX_DECISIONS, MAX_HOURS, policy_fields
 from curation.learning.services import NAMES
 from curation.library.models import Collection
 
@@ -34,3 +36,41 @@ class TrainingForm(forms.Form):
         model.choices = [(kind, kind) for kind in NAMES if kind in kinds_for(collection.kind)]
         if collection.is_compliance:
             del self.fields["warm_start"], self.fields["augment"]
+
+
+class PolicyForm(forms.Form):
+    strategy = forms.ChoiceField(
+        label="Serve first",
+        choices=[
+            ("balanced", "What teaches the model most"),
+            ("most-likely", "The likeliest for one label"),
+            ("newest", "The newest"),
+            ("random", "At random"),
+        ],
+    )
+    label = forms.ChoiceField(required=False, label="That label")
+    after_decisions = forms.IntegerField(
+        min_value=0,
+        max_value=MAX_DECISIONS,
+        label="Retrain after this many new decisions",
+        help_text="0 is never.",
+    )
+    every_hours = forms.IntegerField(
+        min_value=0,
+        max_value=MAX_HOURS,
+        label="Retrain every so many hours",
+        help_text="0 is never; 24 is daily.",
+    )
+
+    def __init__(self, data: Any, collection: Collection) -> None:
+        super().__init__(data, initial=policy_fields(Policy.of(collection)))
+        label: Any = self.fields["label"]
+        label.choices = [("", "None"), *((name, name) for name in collection.label_names().values())]
+
+
+class ArchiveForm(forms.Form):
+    file = forms.FileField(label="A downloaded version", help_text="It suggests from the first minute.")
+
+
+class NameForm(forms.Form):
+    name = forms.CharField(max_length=200, label="The new collection's name")

@@ -1,11 +1,19 @@
 from pathlib import Path
+from typing import Any
 
 from django.db import models
 
+from classifiers.selection import STRATEGIES
+from classifiers.tasks import NON_COMPLIANT
 from curation.accounts.models import User
 from curation.library.models import Collection, Item, Label
 
 BLENDED_KINDS = ("lwan", "gan-bert", "bert", "sbert")  # The others are trained to be compared.
+
+
+def headline(collection: Collection, figures: dict[str, Any]) -> dict[str, Any]:
+    """The figures that matter most, out of one source's."""
+    return figures["per_label"][NON_COMPLIANT] if collection.is_compliance else figures["micro"]
 
 
 class ModelVersion(models.Model):
@@ -18,10 +26,15 @@ class ModelVersion(models.Model):
     augmentation = models.TextField(default="")
     label_ids = models.JSONField()  # In the order of the model's columns.
     fingerprint = models.CharField(max_length=64)  # Of the training data.
+    embeddings = models.TextField(default="")  # How many a refit had, and whose.
     examples = models.PositiveIntegerField()
     recall = models.FloatField(default=0.95)  # The collection's target at the time.
     metrics = models.JSONField()  # See `Audits.measure`.
+    mistakes = models.JSONField(default=list)  # The worst, on audit items.
     details = models.JSONField()
+    recipe = models.JSONField(default=dict)  # The options that it was trained with.
+    comparison = models.JSONField(default=dict)  # With what was live: see `promotion`.
+    adopted = models.BooleanField(default=False)  # It was trained elsewhere.
     seconds = models.FloatField()
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -38,11 +51,15 @@ class ModelVersion(models.Model):
 
     @property
     def is_quick(self) -> bool:
-        return self.kind == "quick"
+        return self.kind == "quick" and not self.adopted
 
     @property
     def can_be_blended(self) -> bool:
-        return self.kind in BLENDED_KINDS
+        return self.adopted or self.kind in BLENDED_KINDS
+
+    @property
+    def headlines(self) -> dict[str, dict[str, Any]]:
+        return {source: headline(self.collection, figures) for source, figures in self.metrics.items()}
 
     @property
     def is_live(self) -> bool:
@@ -54,7 +71,10 @@ class Scoreboard(models.Model):
 
     collection = models.OneToOneField(Collection, models.CASCADE, primary_key=True, related_name="scoreboard")
     metrics = models.JSONField()
+    mistakes = models.JSONField(default=list)
     blended = models.BooleanField()
+    notice = models.TextField(default="")  # Why the last refit did not go live.
+    outlook = models.JSONField(default=list)  # What each promise would automate.
 
     # For compliance: the score at which a sentence passes, and what other cuts would do.
     alpha = models.FloatField(null=True)
@@ -66,6 +86,109 @@ class Scoreboard(models.Model):
         collection = self.collection
         numbers = [collection.quick_version, collection.deep_version * self.blended]
         return sorted({version.encoder for version in collection.versions.filter(number__in=numbers)} - {""})
+
+
+class CurvePoint(models.Model):
+    """How the suggestions did on the audit items when there were so many examples."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="curve")
+    source = models.CharField(max_length=10)
+    step = models.PositiveIntegerField()  # Rises with the logarithm of the examples, so points stay few.
+    examples = models.PositiveIntegerField()
+    audits = models.PositiveIntegerField()
+    f1 = models.FloatField()
+
+    class Meta:
+        ordering = ["examples"]
+        constraints = [
+            models.UniqueConstraint(fields=["collection", "source", "step"], name="one_point_a_step")
+        ]
+
+
+class Policy(models.Model):
+    """What a manager has decided about a collection's learning."""
+
+    collection = models.OneToOneField(Collection, models.CASCADE, primary_key=True, related_name="policy")
+    strategy = models.CharField(max_length=20, default=STRATEGIES[0])
+    label = models.ForeignKey(Label, models.SET_NULL, null=True, related_name="+")  # For most-likely.
+    every_hours = models.PositiveIntegerField(default=0)  # Retraining; 0 is never, as in the next.
+    after_decisions = models.PositiveIntegerField(default=0)
+    set_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+
+    trained_at = models.DateTimeField(null=True)  # When a training was last asked for.
+    trained_until = models.PositiveBigIntegerField(default=0)  # The last decision at that time.
+    rollback_to = models.PositiveIntegerField(null=True)  # A deep version, or 0 for the quick model alone.
+    chosen_until = models.PositiveBigIntegerField(
+        default=0
+    )  # Audits up to this decision helped choose a model.
+
+    @classmethod
+    def of(cls, collection: Collection) -> "Policy":
+        return cls.objects.filter(collection=collection).first() or cls(collection=collection)
+
+
+class Doubt(models.Model):
+    """A decided item that is worth showing again. Each refit replaces these."""
+
+    class Kind(models.TextChoices):
+        SECOND_LOOK = "second-look"  # The model disagrees with its labels.
+        RECHECK = "recheck"  # A label that nobody judged is likely.
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="doubts")
+    item = models.ForeignKey(Item, models.CASCADE, related_name="+")
+    kind = models.CharField(max_length=12, choices=Kind)
+    strength = models.FloatField()
+    labels = models.JSONField()  # What the model would choose.
+    decisions = models.PositiveIntegerField()  # How many the item had, so that one more settles the doubt.
+
+
+class Automation(models.Model):
+    """A promise about one frozen model. At most one waits or is active at a time."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"  # For audits.
+        ACTIVE = "active"
+        PAUSED = "paused"  # By itself.
+        REFUSED = "refused"
+        STOPPED = "stopped"
+
+    CURRENT = (State.WAITING, State.ACTIVE)
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="automations")
+    created_by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+    promise = models.FloatField()
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    explanation = models.TextField(default="")
+
+    quick_version = models.PositiveIntegerField()
+    deep_version = models.PositiveIntegerField()
+    audits_after = models.PositiveBigIntegerField()  # Earlier decisions are spent.
+    evidence = models.JSONField(default=dict)  # While it waits: the audits that it has and needs.
+    test_now = models.BooleanField(default=False)
+    frozen = models.JSONField(null=True)  # How the two models are mixed, and how confidence is calibrated.
+
+    tested_until = models.PositiveBigIntegerField(null=True)  # The last decision that the test saw.
+    certificate = models.JSONField(null=True)
+    paused_at = models.PositiveBigIntegerField(null=True)  # The last decision when audits contradicted it.
+    fresh = models.JSONField(default=dict)  # The audits since, and the errors among them.
+
+    class Meta:
+        ordering = ["-pk"]
+
+    @property
+    def audits_missing(self) -> int:
+        return max(self.evidence["audits_needed"] - self.evidence["audits"], 0)
+
+
+class PinnedScore(models.Model):
+    """The frozen model's answer for an item. Audit items have one too, which is never shown."""
+
+    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="pinned_score")
+    automation = models.ForeignKey(Automation, models.CASCADE, related_name="scores")
+    revision = models.PositiveIntegerField()
+    confidence = models.FloatField()
+    labels = models.JSONField()
 
 
 class Vector(models.Model):

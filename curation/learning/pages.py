@@ -1,18 +1,23 @@
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from curation.accounts.authentication import signed_in
+from curation.accounts.authentication import require_admin, signed_in
 from curation.jobs.models import Job
-from curation.learning import services
+from curation.learning import plots, services, sharing, side_queues, versions
 from curation.learning.examples import trainable_items
-from curation.learning.forms import TrainingForm
-from curation.learning.models import BLENDED_KINDS
+from curation.learning.forms import ArchiveForm, NameForm, PolicyForm, TrainingForm
+from curation.learning.models import Doubt, Policy
 from curation.library.access import collection_for
-from curation.library.models import Role
+from curation.library.models import Collection, Role
 from curation.library.pages import render_in
+from curation.library.selectors import with_articles
 from curation.web.pages import refusals_shown_on, submitted
+
+DOUBTS_LISTED = 30
 
 
 def models(request: HttpRequest, slug: str) -> HttpResponse:
@@ -22,7 +27,7 @@ def models(request: HttpRequest, slug: str) -> HttpResponse:
         with refusals_shown_on(form):
             services.start_training(collection, signed_in(request), **form.cleaned_data)
             return redirect("models", slug)
-    jobs = collection.jobs.order_by("-pk")
+    jobs, board = collection.jobs.order_by("-pk"), getattr(collection, "scoreboard", None)
     trainings = list(jobs.filter(kind="train")[:1])
     return render_in(
         request,
@@ -31,22 +36,96 @@ def models(request: HttpRequest, slug: str) -> HttpResponse:
         form=form,
         deep_name=services.NAMES[services.default_kind(collection)],
         live_deep=collection.versions.filter(number=collection.deep_version).first(),
+        policy=Policy.of(collection),
         training=any(job.is_active for job in trainings),
+        last_training=next(iter(trainings), None),
         jobs=[*trainings, *jobs.filter(created_by=None, state__in=[*Job.ACTIVE, Job.State.FAILED])],
         trainable=trainable_items(collection).count(),
         versions=collection.versions.select_related("created_by"),
+        plots=[plots.learning_curve(collection), board and plots.calibration(board.metrics)],
+        mistakes=_with_items(collection, board.mistakes if board else []),
     )
 
 
 def version_detail(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     collection = collection_for(request, slug)
-    version = get_object_or_404(collection.versions, number=number)
-    return render_in(request, collection, "learning/version.html", version=version)
+    version, form = get_object_or_404(collection.versions, number=number), NameForm(submitted(request))
+    if request.method == "POST" and (user := require_admin(request)) and form.is_valid():
+        return redirect("imports", sharing.start_collection_from(version, user, **form.cleaned_data).slug)
+    return render_in(
+        request,
+        collection,
+        "learning/version.html",
+        version=version,
+        form=form,
+        plots=[plots.training_loss(version), plots.calibration(version.metrics)],
+        mistakes=_with_items(collection, version.mistakes),
+    )
+
+
+def _with_items(collection: Collection, mistakes: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """An item that is open again must stay blind."""
+    decided = with_articles(collection, collection.items.exclude(decided_by=""))
+    items = decided.in_bulk([mistake["item"] for mistake in mistakes])
+    return [mistake | {"item": items[mistake["item"]]} for mistake in mistakes if mistake["item"] in items]
 
 
 @require_POST
 def make_live(request: HttpRequest, slug: str, number: int) -> HttpResponse:
-    deep_versions = collection_for(request, slug, Role.MANAGER).versions.filter(kind__in=BLENDED_KINDS)
-    services.make_live(get_object_or_404(deep_versions, number=number))
+    versions.choose(get_object_or_404(collection_for(request, slug, Role.MANAGER).versions, number=number))
     messages.success(request, f"Version {number} is live. Everything will be scored with it again.")
     return redirect("models", slug)
+
+
+@require_POST
+def roll_back(request: HttpRequest, slug: str) -> HttpResponse:
+    number = versions.roll_back(collection_for(request, slug, Role.MANAGER))
+    messages.success(
+        request, f"Version {number} is live again." if number else "The quick model stands alone."
+    )
+    return redirect("models", slug)
+
+
+def policy(request: HttpRequest, slug: str) -> HttpResponse:
+    collection = collection_for(request, slug, Role.MANAGER)
+    form = PolicyForm(submitted(request), collection)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            services.set_policy(collection, signed_in(request), **form.cleaned_data)
+            messages.success(request, "Saved. The queue follows within seconds.")
+            return redirect("policy", slug)
+    return render_in(request, collection, "learning/policy.html", form=form, archive_form=ArchiveForm())
+
+
+@require_POST
+def adopt(request: HttpRequest, slug: str) -> HttpResponse:
+    collection, user = collection_for(request, slug), require_admin(request)
+    form = ArchiveForm(request.POST, request.FILES)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            return redirect(
+                "version", slug, sharing.adopt_archive(collection, user, **form.cleaned_data).number
+            )
+    return render_in(
+        request, collection, "learning/policy.html", form=PolicyForm(None, collection), archive_form=form
+    )
+
+
+def second_look(request: HttpRequest, slug: str) -> HttpResponse:
+    collection = collection_for(request, slug)
+    names, doubts = collection.label_names(), side_queues.unsettled(collection, Doubt.Kind.SECOND_LOOK)
+    listed = list(doubts[:DOUBTS_LISTED])
+    items = with_articles(collection, collection.items.all()).in_bulk([doubt.item_id for doubt in listed])
+    rows = [
+        {
+            "item": items[doubt.item_id],
+            "answer": [names[label] for label in items[doubt.item_id].labels],
+            "suggested": [names[label] for label in doubt.labels],
+            "source": items[doubt.item_id].decided_by,
+        }
+        for doubt in listed
+    ]
+    rechecks = side_queues.unsettled(collection, Doubt.Kind.RECHECK).count()
+    return render_in(
+        request, collection, "learning/second_look.html", rows=rows, count=doubts.count(), rechecks=rechecks
+    )

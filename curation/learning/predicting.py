@@ -1,18 +1,15 @@
 """The jobs that score text which is not stored, with models that stay loaded."""
 
 import json
-from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 from classifiers.blend import BlendModel
 from classifiers.data import Document, Prediction
-from classifiers.kinds import load_model, prepare
 from classifiers.model import Model
-from classifiers.quick.model import QuickModel
 from curation.jobs.running import Run
 from curation.learning.asking import answer_path, question_path
 from curation.learning.failures import model_errors_fail_the_job
+from curation.learning.loading import load_pair, prepared
 from curation.library.models import Collection
 from curation.library.serializers import span_fields
 
@@ -50,30 +47,11 @@ def run_warming(run: Run) -> dict[str, Any]:
 
 
 def _predict(model: Model, documents: list[Document], run: Run) -> list[Prediction]:
-    if model.embedder:
-        from curation.learning.embedding import warm_embedder  # Words alone need no torch.
-
-        documents = warm_embedder(model.embedder).fill(documents, run.report)
-    return model.predict(prepare(model, documents), run.report)
+    return model.predict(prepared(model, documents, run.report), run.report)
 
 
 def _live_model(collection: Collection) -> Model:
-    quick = _quick_model(collection.model_folder(collection.quick_version))
-    if collection.deep_version:
-        blend = BlendModel.of(quick, _deep_model(collection.model_folder(collection.deep_version)))
-        if blend.mixer.uses_deep.any():
-            return blend
-    return quick
-
-
-@lru_cache(maxsize=4)
-def _quick_model(folder: Path) -> QuickModel:
-    return QuickModel.load(folder)
-
-
-@lru_cache(maxsize=4)
-def _deep_model(folder: Path) -> Model:
-    return load_model(folder)
+    return load_pair(collection, collection.quick_version, collection.deep_version, keep=True)
 
 
 def _frozen(value: Any) -> Any:

@@ -1,18 +1,35 @@
 """Measuring a model on audit items, which it was never trained on and nobody saw suggestions for."""
 
-from typing import Any
+from itertools import compress
+from typing import Any, NamedTuple
 
+import numpy as np
 from django.db.models import Q, QuerySet
+from numpy.typing import NDArray
 
-from classifiers.metrics import evaluate
-from classifiers.model import Flags
-from curation.learning.examples import for_models, targets_of
+from classifiers.data import Floats
+from classifiers.doubt import doubts
+from classifiers.metrics import evaluate, reliability
+from classifiers.model import Flags, side_hashes
+from curation.learning.examples import documents_of, for_models, targets_of
 from curation.library.models import Collection, How, Item
 from curation.library.selectors import open_items
 from curation.review.final_labels import standing_decisions
 from curation.review.models import Decision, Pick
 
 MAX_AUDITS = 2000  # Of each source. They are taken in hash order, so they stay a random sample.
+WORST = 10
+
+
+class Sample(NamedTuple):
+    rows: list[int]  # In `Audits.items`.
+    targets: Floats
+    groups: NDArray[np.uint64]
+
+
+class Measured(NamedTuple):
+    metrics: dict[str, Any]  # By source.
+    mistakes: list[dict[str, Any]]
 
 
 class Audits:
@@ -20,11 +37,8 @@ class Audits:
 
     def __init__(self, collection: Collection) -> None:
         decisions = standing_decisions().filter(collection=collection, item__audit=True)
-        # One that a curator picked out counts only once the random order has reached it.
-        frontier = open_items(collection, audit=True).order_by("draw").values_list("draw", flat=True).first()
-        drawn = Q(pick=Pick.AUDIT) | Q(item__draw__lt=1 if frontier is None else frontier)
         blind, imported = (
-            _latest(decisions.filter(drawn, how=How.BLIND)),
+            _latest(decisions.filter(reached_in_order(collection), how=How.BLIND)),
             _latest(decisions.filter(how=How.IMPORTED)),
         )
         found = for_models(
@@ -37,14 +51,43 @@ class Audits:
         }
         self._answers: dict[str, dict[int, Any]] = {"curators": blind | overruled, "imported": imported}
 
-    def measure(self, label_ids: list[int], names: list[str], chosen: Flags) -> dict[str, Any]:
-        """By source, for each that has any. `chosen` has a row for each of `items`."""
-        metrics = {}
+    def samples(self, label_ids: list[int]) -> dict[str, Sample]:
+        """By source, for each that has any."""
+        samples = {}
         for source, answers in self._answers.items():
             if rows := [row for row, item in enumerate(self.items) if item.pk in answers]:
-                targets = targets_of([answers[self.items[row].pk] for row in rows], label_ids)
-                metrics[source] = evaluate(names, targets, chosen[rows], intervals=True)
-        return metrics
+                items = [self.items[row] for row in rows]
+                targets = targets_of([answers[item.pk] for item in items], label_ids)
+                samples[source] = Sample(rows, targets, side_hashes(documents_of(items)))
+        return samples
+
+    def measure(self, label_ids: list[int], names: list[str], scores: Floats, chosen: Flags) -> Measured:
+        """`scores` and `chosen` have a row for each of `items`."""
+        metrics: dict[str, Any] = {}
+        mistakes: dict[int, dict[str, Any]] = {}
+        for source, (rows, targets, groups) in self.samples(label_ids).items():
+            metrics[source] = evaluate(names, targets, chosen[rows], intervals=True, groups=groups)
+            metrics[source]["calibration"] = reliability(targets, scores[rows])
+            strengths, wrong = doubts(scores[rows], targets), (chosen[rows] != targets) & ~np.isnan(targets)
+            for row in [row for row in np.argsort(-strengths) if wrong[row].any()][:WORST]:
+                item = self.items[rows[row]]
+                mistakes.setdefault(
+                    item.pk,
+                    {
+                        "item": item.pk,
+                        "strength": float(strengths[row]),
+                        "answer": list(compress(names, targets[row] == 1)),
+                        "suggested": list(compress(names, chosen[rows[row]])),
+                        "source": source,
+                    },
+                )
+        return Measured(metrics, sorted(mistakes.values(), key=lambda entry: -entry["strength"])[:WORST])
+
+
+def reached_in_order(collection: Collection) -> Q:
+    """For decisions on audit items. One that was picked out counts once the random order has reached it."""
+    frontier = open_items(collection, audit=True).order_by("draw").values_list("draw", flat=True).first()
+    return Q(pick=Pick.AUDIT) | Q(item__draw__lt=1 if frontier is None else frontier)
 
 
 def _latest(decisions: QuerySet[Decision]) -> dict[int, Decision]:

@@ -9,6 +9,8 @@ from django.utils import timezone
 
 from curation.jobs.models import Job, Queue, Worker
 from curation.jobs.services import enqueue
+from curation.learning.models import Automation
+from curation.learning.retraining import start_due_trainings
 from curation.library.locking import writing
 from curation.library.models import Collection, Item
 
@@ -16,6 +18,7 @@ AUTOMATIC = {
     "refit": (Queue.INTERACTIVE, "Refit the quick model"),
     "score": (Queue.GPU, "Score with the deep model"),
     "embed": (Queue.GPU, "Embed new text"),
+    "automate": (Queue.GPU, "Label automatically"),
     "warm": (Queue.INSTANT, "Load the models for checks"),
 }
 RETRY_FAILED_AFTER = timedelta(minutes=10)
@@ -24,6 +27,7 @@ REST_WHILE_TRAINING = 3  # Times the last job's length, so that refits leave a t
 
 
 def enqueue_due_work() -> None:
+    start_due_trainings()
     wanted = Q(created_by=None, kind__in=AUTOMATIC) | Q(state__in=Job.ACTIVE)
     jobs = list(Job.objects.filter(wanted).order_by("pk"))
     last = {(job.collection_id, job.kind): job for job in jobs if job.created_by_id is None}
@@ -52,7 +56,10 @@ def _inputs(collection: Collection) -> dict[str, list[Any]]:
             collection.versions.filter(number=collection.quick_version).exclude(encoder="").exists()
         )
         inputs["warm"] = [collection.deep_version, has_embedder, workers]
-    return inputs | {"embed": [collection.text_changes, settings.EMBEDDER]}
+    inputs["embed"] = [collection.text_changes, settings.EMBEDDER]
+    if collection.automations.filter(state__in=Automation.CURRENT).exists():
+        inputs["automate"] = [collection.changes]
+    return inputs
 
 
 def _is_due(previous: Job, inputs: list[Any], training: bool) -> bool:

@@ -1,15 +1,56 @@
+import math
 from typing import Any
 
 from rest_framework import serializers
 
 from classifiers.augmentation.copies import METHODS
 from classifiers.kinds import KINDS
-from curation.learning.models import ModelVersion
+from classifiers.selection import STRATEGIES
+from curation.learning.models import ModelVersion, Policy
 from curation.library.serializers import SpanSerializer
-from curation.review.serializers import label_list
+from curation.review.serializers import ServedSerializer, label_list
 
 MAX_PREDICTED = 200
+MAX_HOURS = 24 * 366
+MAX_DECISIONS = 1_000_000
 MAX_TEXT = 50_000
+
+
+class ShareField(serializers.FloatField):
+    """From 50% to 99%, in whole percent."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(min_value=0.5, max_value=0.99, **options)
+
+    def to_internal_value(self, data: Any) -> float:
+        share = super().to_internal_value(data)
+        if not math.isfinite(share):  # NaN would pass the limits.
+            self.fail("invalid")
+        return round(share, 2)
+
+
+class PolicySerializer(serializers.Serializer):
+    strategy = serializers.ChoiceField(STRATEGIES, required=False)
+    label = serializers.CharField(required=False, allow_blank=True, help_text="For `most-likely`.")  # type: ignore[assignment]
+    every_hours = serializers.IntegerField(
+        required=False, min_value=0, max_value=MAX_HOURS, help_text="0 is never."
+    )
+    after_decisions = serializers.IntegerField(
+        required=False, min_value=0, max_value=MAX_DECISIONS, help_text="0 is never."
+    )
+
+
+def policy_fields(policy: Policy) -> dict[str, Any]:
+    fields = {name: getattr(policy, name) for name in ("strategy", "every_hours", "after_decisions")}
+    return fields | {"label": policy.label.name if policy.label else ""}
+
+
+class HintedSerializer(ServedSerializer):
+    hint = label_list(allow_null=True, help_text="The labels that the model would choose.")
+
+
+class ArchiveSerializer(serializers.Serializer):
+    file = serializers.FileField(help_text="A version's download, as multipart.")
 
 
 class TrainingSerializer(serializers.Serializer):
@@ -36,6 +77,7 @@ class TrainingSerializer(serializers.Serializer):
 class VersionSerializer(serializers.ModelSerializer):
     live = serializers.BooleanField(source="is_live")
     metrics = serializers.JSONField(help_text="On audit items, under `curators` and `imported`.")
+    comparison = serializers.DictField(help_text="With what was live; `passed` says whether it went live.")
 
     class Meta:
         model = ModelVersion
@@ -48,6 +90,8 @@ class VersionSerializer(serializers.ModelSerializer):
             "examples",
             "fingerprint",
             "metrics",
+            "comparison",
+            "adopted",
             "seconds",
             "created_at",
         )

@@ -1,41 +1,42 @@
 """The live models together: the quick model's scores, mixed with the deep model's stored ones."""
 
 from collections.abc import Sequence
-
-import numpy as np
+from typing import NamedTuple
 
 from classifiers.blend import Mixer
-from classifiers.data import Floats
+from classifiers.data import Document, Floats
 from classifiers.model import Flags
 from classifiers.quick.model import QuickModel
 from curation.learning.examples import documents_of
+from curation.learning.mixing import as_matrix, mixer_for
 from curation.learning.models import ModelVersion
 from curation.library.models import Collection, Item
 from curation.review.models import DeepScore, Suggestion
 
 
+class Judged(NamedTuple):
+    items: Sequence[Item]
+    documents: list[Document]
+    scores: Floats
+    chosen: Flags
+
+
 class Suggester:
     def __init__(self, collection: Collection, version: ModelVersion, quick: QuickModel) -> None:
         self.collection, self.version, self.quick = collection, version, quick
-        self.mixer: Mixer | None = None
-        self.thresholds = quick.thresholds
-        if collection.deep_version:
-            mixer = Mixer.between(quick, collection.model_folder(collection.deep_version))
-            if mixer.uses_deep.any():
-                self.mixer, self.thresholds = mixer, mixer.thresholds
+        self.mixer = mixer_for(quick, collection.versions.filter(number=collection.deep_version).first())
+        self.cut: Mixer | QuickModel = self.mixer or quick
 
-    def judge(self, items: Sequence[Item]) -> tuple[Floats, Flags]:
-        scores = self.quick.scores(documents_of(items))
+    def judge(self, items: Sequence[Item]) -> Judged:
+        documents = documents_of(items)
+        scores = self.quick.scores(documents)
         chosen = self.quick.choose(scores)
         stored = {row: deep.scores for row, item in enumerate(items) if (deep := self.deep_score(item))}
         if self.mixer and stored:
-            rows, keys = list(stored), [str(label) for label in self.version.label_ids]
-            deep_scores = np.array(
-                [[row.get(key, np.nan) for key in keys] for row in stored.values()], np.float32
-            )
+            rows, deep_scores = list(stored), as_matrix(list(stored.values()), self.version.label_ids)
             scores[rows] = self.mixer.mix(scores[rows], deep_scores)
             chosen[rows] = self.mixer.choose(scores[rows])
-        return scores, chosen
+        return Judged(items, documents, scores, chosen)
 
     def deep_score(self, item: Item) -> DeepScore | None:
         """The item's stored deep score, if it is current and of use."""
@@ -43,10 +44,8 @@ class Suggester:
         is_current = deep and (deep.revision, deep.version) == (item.revision, self.collection.deep_version)
         return deep if is_current else None
 
-    def suggestions(
-        self, items: Sequence[Item], scores: Floats, chosen: Flags, as_of: int
-    ) -> list[Suggestion]:
-        labels = self.version.label_ids
+    def suggestions(self, judged: Judged, as_of: int) -> list[Suggestion]:
+        labels, (items, _, scores, chosen) = self.version.label_ids, judged
         return [
             Suggestion(
                 item_id=item.pk,

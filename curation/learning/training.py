@@ -6,33 +6,55 @@ from typing import Any
 from django.conf import settings
 
 from classifiers import kinds
-from classifiers.model import Options
+from classifiers.model import ModelError, Options
 from curation.jobs.running import Run
 from curation.learning.examples import TrainingSet, documents_of
 from curation.learning.failures import model_errors_fail_the_job
-from curation.learning.models import BLENDED_KINDS
+from curation.learning.loading import prepared
+from curation.learning.models import BLENDED_KINDS, ModelVersion
+from curation.learning.promotion import compare_with_live
 from curation.learning.quality import Audits
 from curation.learning.versions import publish
 
 
 @model_errors_fail_the_job()
 def run_training(run: Run) -> dict[str, Any]:
-    started, collection, params = time.monotonic(), run.job.collection, run.job.params
+    started, collection, recipe = time.monotonic(), run.job.collection, run.job.params
     run.report(0, "Preparing")
     data = TrainingSet.pinned(collection, run.job.folder / "examples.json")
+    for version in collection.versions.filter(fingerprint=data.fingerprint, kind=recipe["model"]):
+        if version.recipe == recipe and version.folder.exists():
+            return _result(version) | {"skipped": True}
     options = Options(
-        encoder=settings.EMBEDDER if params["model"] == "quick" else params["encoder"] or None,
-        seed=params["seed"],
+        encoder=settings.EMBEDDER if recipe["model"] == "quick" else recipe["encoder"] or None,
+        seed=recipe["seed"],
         recall=collection.recall,
-        preset=params["preset"],
+        preset=recipe["preset"],
         checkpoints=run.job.folder / "checkpoints",
-        start_from=collection.model_folder(params["start_from"]) if params["start_from"] else None,
-        augment=tuple(params["augment"]),
-        translators=tuple(params["translators"]),
+        start_from=collection.model_folder(recipe["start_from"]) if recipe["start_from"] else None,
+        augment=tuple(recipe["augment"]),
+        translators=tuple(recipe["translators"]),
     )
-    model = kinds.train(params["model"], data.examples, options, run.stage(0, 0.99))
-    audits, measuring = Audits(collection), run.stage(0.99, 1)
-    scores = model.scores(kinds.prepare(model, documents_of(audits.items), measuring), measuring)
-    metrics = audits.measure(data.label_ids, model.labels, model.choose(scores))
-    version = publish(run, model, data, metrics, started, live=model.kind in BLENDED_KINDS)
-    return {"version": version.number, "examples": version.examples, "metrics": version.metrics}
+    model = kinds.train(recipe["model"], data.examples, options, run.stage(0, 0.98))
+    audits, measuring = Audits(collection), run.stage(0.98, 0.99)
+    scores = model.scores(prepared(model, documents_of(audits.items), measuring), measuring)
+    measured = audits.measure(data.label_ids, model.labels, scores, model.choose(scores))
+    comparison: dict[str, Any] = {}
+    if model.kind in BLENDED_KINDS:
+        try:
+            comparison = compare_with_live(collection, model, scores, audits, run.stage(0.99, 1))
+        except ModelError as error:  # A live model that is missing or damaged must not cost the new one.
+            comparison = {"passed": False, "problem": str(error)}
+    version = publish(run, model, data, measured, started, recipe=recipe, comparison=comparison)
+    return _result(version)
+
+
+def _result(version: ModelVersion) -> dict[str, Any]:
+    version.collection.refresh_from_db()
+    return {
+        "version": version.number,
+        "examples": version.examples,
+        "metrics": version.metrics,
+        "live": version.is_live,
+        "comparison": version.comparison,
+    }

@@ -1,15 +1,32 @@
 from django.urls import path
 
-from curation.learning import api, pages
+from curation.learning import api, control_api, pages
+from curation.learning.automation import api as automation_api
+from curation.learning.automation.pages import automation
 
 collection_pages = [
     path("models/", pages.models, name="models"),
     path("models/<int:number>/", pages.version_detail, name="version"),
     path("models/<int:number>/live/", pages.make_live, name="make-live"),
+    path("models/rollback/", pages.roll_back, name="roll-back"),
+    path("models/imports/", pages.adopt, name="adopt"),
+    path("policy/", pages.policy, name="policy"),
+    path("automation/", automation, name="automation"),
+    path("second-look/", pages.second_look, name="second-look"),
 ]
 
 collection_calls = [
     path("trainings/", api.trainings),
     path("models/", api.versions),
+    path("models/<int:number>/live/", control_api.make_live),
+    path("models/<int:number>/download/", control_api.download, name="download-version"),
+    path("models/rollback/", control_api.roll_back),
+    path("models/imports/", control_api.adopt),
+    path("policy/", control_api.policy),
+    path("queues/<str:queue>/next/", control_api.next_in_queue),
+    path("automation/", automation_api.automation),
+    path("automation/test/", automation_api.test_now),
+    path("automation/stop/", automation_api.stop),
+    path("automation/withdraw/", automation_api.withdraw),
     path("predict/", api.predict),
 ]

@@ -2,32 +2,37 @@
 
 import shutil
 import time
+from pathlib import Path
 from typing import Any
 
 from django.db.models import Max
 
 from classifiers.model import Model
+from curation.jobs.models import Job
 from curation.jobs.running import Run
 from curation.learning.examples import TrainingSet
-from curation.learning.models import ModelVersion
-from curation.learning.services import make_live
+from curation.learning.models import Automation, ModelVersion, Policy
+from curation.learning.quality import Measured
 from curation.library.locking import writing
 from curation.library.models import Collection
+from curation.review.final_labels import last_decision_id
+from curation.web.errors import Conflict
 
-KEPT_QUICK_VERSIONS = 3
+KEPT_REFITS = 3
+KEPT_TRAININGS = 10
 
 
 def publish(
-    run: Run, model: Model, data: TrainingSet, metrics: dict[str, Any], started: float, *, live: bool
+    run: Run, model: Model, data: TrainingSet, measured: Measured, started: float, **fields: Any
 ) -> ModelVersion:
     """The version appears, and goes live, only once its folder is whole and if the job is still ours."""
     staging = run.job.folder / f"model-{run.job.claim}"
     model.save(staging)
     with writing(run.job.collection) as collection:
         run.record()
-        version = ModelVersion.objects.create(
-            collection=collection,
-            number=(collection.versions.aggregate(last=Max("number"))["last"] or 0) + 1,
+        version = add_version(
+            collection,
+            staging,
             kind=model.kind,
             encoder=model.encoder or "",
             augmentation=" and ".join(run.job.params.get("augment", [])),
@@ -35,23 +40,83 @@ def publish(
             fingerprint=data.fingerprint,
             examples=data.size,
             recall=run.job.collection.recall,
-            metrics=metrics,
             details=model.details,
             seconds=time.monotonic() - started,
             created_by=run.job.created_by,
+            **measured._asdict(),
+            **fields,
         )
-        version.folder.parent.mkdir(parents=True, exist_ok=True)
-        if version.folder.exists():  # Left by an attempt that died before its row was committed.
-            shutil.rmtree(version.folder)
-        staging.rename(version.folder)
-        if live:
-            make_live(version)
+        comparison = version.comparison
+        if not version.recipe:
+            Collection.objects.filter(pk=collection.pk).update(quick_version=version.number)
+        elif comparison.get("passed") and comparison["against"] == collection.deep_version:
+            make_live(collection, version.number, by_audits=False)
+        if comparison.get("source") == "curators":  # Keeping the old model is a choice too.
+            _spend_audits(collection)
     _prune(collection)
     return version
 
 
+def add_version(collection: Collection, folder: Path, **fields: Any) -> ModelVersion:
+    """Moves the folder into place. The caller holds `writing`."""
+    number = (collection.versions.aggregate(last=Max("number"))["last"] or 0) + 1
+    version = ModelVersion.objects.create(collection=collection, number=number, **fields)
+    version.folder.parent.mkdir(parents=True, exist_ok=True)
+    if version.folder.exists():  # Left by an attempt that died before its row was committed.
+        shutil.rmtree(version.folder)
+    folder.rename(version.folder)
+    return version
+
+
+def make_live(collection: Collection, number: int, *, by_audits: bool = True) -> None:
+    """Of a deep version, or 0 for the quick model alone. Whoever chooses has seen the audits' figures."""
+    with writing(collection) as collection:
+        if number != collection.deep_version:
+            Policy.objects.update_or_create(
+                collection=collection, defaults={"rollback_to": collection.deep_version}
+            )
+            collection.deep_version = number
+            collection.save(update_fields=["deep_version"])
+            if by_audits:
+                _spend_audits(collection)
+
+
+def choose(version: ModelVersion) -> None:
+    """A person's choice, whatever the comparison said."""
+    if not version.can_be_blended:
+        raise Conflict(f"A {version.kind} version cannot be made live by hand.")
+    make_live(version.collection, version.number)
+
+
+def roll_back(collection: Collection) -> int:
+    """A repeat does not undo it."""
+    with writing(collection):
+        number = Policy.of(collection).rollback_to
+        if number is None:
+            raise Conflict("There is nothing to roll back to.")
+        make_live(collection, number)
+        Policy.objects.filter(collection=collection).update(rollback_to=None)
+        return number
+
+
+def _spend_audits(collection: Collection) -> None:
+    Policy.objects.update_or_create(
+        collection=collection, defaults={"chosen_until": last_decision_id(collection)}
+    )
+
+
 def _prune(collection: Collection) -> None:
-    """Refits come every few seconds and can be made again. Trainings are kept."""
-    for version in collection.versions.filter(kind="quick", augmentation="")[KEPT_QUICK_VERSIONS:]:
-        version.delete()
-        shutil.rmtree(version.folder, ignore_errors=True)
+    """Whatever is live, pinned by automation, one rollback away or being trained from stays."""
+    with writing(collection) as collection:
+        kept = {collection.quick_version, collection.deep_version, Policy.of(collection).rollback_to}
+        pinned = collection.automations.filter(state__in=Automation.CURRENT)
+        kept.update(*pinned.values_list("quick_version", "deep_version"))
+        trainings = collection.jobs.filter(kind="train", state__in=Job.ACTIVE)
+        kept.update(job.params["start_from"] for job in trainings)
+        versions = list(collection.versions.values_list("number", "recipe", "adopted"))
+        refits = [number for number, recipe, adopted in versions if not (recipe or adopted)]
+        others = [number for number, *_ in versions if number not in refits]
+        old = {*refits[KEPT_REFITS:], *others[KEPT_TRAININGS:]} - kept
+        collection.versions.filter(number__in=old).delete()
+    for number in old:
+        shutil.rmtree(collection.model_folder(number), ignore_errors=True)

@@ -102,7 +102,12 @@ def undo_all(collection: Collection, user: User, ids: Sequence[int]) -> list[Dec
     for decision in taken_back:
         if is_held_by_another(items[decision.item_id], user):
             raise Conflict("Someone else is reviewing that item just now.")
-        if decision.action == Decision.Action.SKIP and items[decision.item_id].state != Item.State.OPEN:
+        item = items[decision.item_id]
+        if (
+            decision.action == Decision.Action.SKIP
+            and item.state != Item.State.OPEN
+            and item.decisions.filter(pk__gt=decision.pk, action=Decision.Action.LABEL).exists()
+        ):
             raise Conflict("The item that you skipped has been decided since.")
     if standing := [decision for decision in taken_back if not hasattr(decision, "undone_by")]:
         undoings = _from_leases([items[decision.item_id] for decision in standing], user)

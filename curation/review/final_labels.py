@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from django.db.models import QuerySet
 
-from curation.library.models import How, Item
+from curation.library.models import Collection, How, Item
 from curation.review.models import Decision
 
 PRECEDENCE: dict[str, int] = {
@@ -22,6 +22,10 @@ ONE_PERSONS = PRECEDENCE[How.BLIND]
 
 def standing_decisions() -> QuerySet[Decision]:
     return Decision.objects.filter(action=Decision.Action.LABEL, undone_by=None).order_by("pk")
+
+
+def last_decision_id(collection: Collection) -> int:
+    return collection.decisions.order_by("-pk").values_list("pk", flat=True).first() or 0
 
 
 def conclude(item: Item, decisions: Sequence[Decision]) -> None:

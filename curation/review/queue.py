@@ -3,6 +3,7 @@
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from classifiers.selection import source_of_turn
 from curation.accounts.models import User
 from curation.library.locking import writing
 from curation.library.models import UNRANKED, Collection, Item
@@ -10,9 +11,6 @@ from curation.library.selectors import open_items
 from curation.review.leases import hold, is_held_by_another
 from curation.review.models import Lease, Pick
 from curation.web.errors import Conflict, Refused
-
-RANDOM_SHARE = 0.2
-GOLDEN_RATIO = 0.6180339887498949  # Its multiples spread evenly, however the curators take turns.
 
 
 def take_next(collection: Collection, user: User, *, skipped: bool = False) -> Lease | None:
@@ -24,7 +22,7 @@ def take_next(collection: Collection, user: User, *, skipped: bool = False) -> L
         collection.turns += 1
         collection.save(update_fields=["turns"])
         for pick, candidates in _candidates(collection):
-            if first := candidates.filter(_free()).exclude(_skipped_by(user)).first():
+            if first := available_to(user, candidates).first():
                 unranked = pick == Pick.RANKED and first.rank == UNRANKED
                 return hold(first, user, Pick.RANDOM if unranked else pick)
         if skipped and (lease := _skips(collection, user).first()):
@@ -63,11 +61,15 @@ def _candidates(collection: Collection) -> list[tuple[Pick, QuerySet[Item]]]:
     """This turn's source of items, then the one to fall back on."""
     audit = Pick.AUDIT, open_items(collection, audit=True).order_by("draw")
     ordinary = open_items(collection, audit=False)
-    dice = collection.turns * GOLDEN_RATIO % 1
-    if dice > 1 - RANDOM_SHARE:
+    source = source_of_turn(collection.turns, collection.audit_share)
+    if source == "random":
         return [(Pick.RANDOM, ordinary.order_by("draw")), audit]
     ranked = Pick.RANKED, ordinary.order_by("rank", "draw")
-    return [audit, ranked] if dice < collection.audit_share else [ranked, audit]
+    return [audit, ranked] if source == "audit" else [ranked, audit]
+
+
+def available_to(user: User, items: QuerySet[Item]) -> QuerySet[Item]:
+    return items.filter(_free() | Q(held_by=user)).exclude(_skipped_by(user))
 
 
 def _free() -> Q:

@@ -2,7 +2,7 @@
 
 import { call, newKey } from "./api.js";
 import { drawCopy, markWords, shade } from "./copy.js";
-import { POLL_MILLISECONDS, act, api, busy, onClick, report, showEmpty, undoLast } from "./desk.js";
+import { POLL_MILLISECONDS, act, api, busy, onClick, queue, report, showEmpty, takeFromQueue, undoLast } from "./desk.js";
 import { all, byId, counted, element } from "./dom.js";
 import { drawNotes, drawPanel, drawSimilar, isWaiting, lookOf, proposal } from "./sentence.js";
 
@@ -13,18 +13,26 @@ let spans = [];
 let index = 0;
 let attempt = newKey(); // Stays the same until a save succeeds, so a repeat is recorded once.
 let pollsLeft = 0;
+let doubted = null; // The sentence that a second look is about.
 let withSkipped = false;
 
 const onSheet = (path, body = {}) => call(`${api}documents/${sheet.id}/${path}/`, body);
-const takeNext = () => call(`${api}documents/next/`, { skipped: withSkipped });
 const isFlag = (sentence) => isWaiting(sentence) && (sentence.flagged || sentence.status === "disputed");
+
+async function showNext() {
+  if (!queue) return show(await call(`${api}documents/next/`, { skipped: withSkipped }));
+  const item = await takeFromQueue();
+  await show(item && (await call(`${api}documents/${item.document}/open/`, {})), item?.id);
+  doubted = item?.hint ? item.id : null;
+  if (doubted) report(`Second look: the model would say ${item.hint[0]}.`);
+}
 
 function show(served, sentenceId) {
   const isNew = served?.id !== sheet?.id;
   sheet = served;
   byId("desk").hidden = !sheet;
   byId("desk").dataset.document = sheet?.id ?? "";
-  history.replaceState(null, "", sheet ? `?document=${sheet.id}` : location.pathname);
+  if (!queue) history.replaceState(null, "", sheet ? `?document=${sheet.id}` : location.pathname);
   if (!sheet) return showEmpty();
   byId("empty").hidden = true;
   const page = `${byId("review").dataset.documents}${sheet.id}/`;
@@ -102,7 +110,7 @@ async function decide(verdict) {
   const decision = await call(`${api}decisions/`, { item: id, labels: [label], reason, note, key });
   attempt = newKey();
   report(`Saved: ${label}`, { document: sheet.id, sentence: id, decisions: [decision.id] });
-  if (sheet.sentences.length === 1 && !sheet.title) return show(await takeNext());
+  if (id === doubted || (sheet.sentences.length === 1 && !sheet.title)) return showNext();
   sheet = await onSheet("open");
   // Someone who is reading sentence by sentence goes on that way.
   const next = (flagged ? following(index, isFlag) : null) ?? following(index, isWaiting) ?? index;
@@ -124,9 +132,10 @@ async function clearRest() {
 
 async function leave() {
   if (!sheet) return;
-  const { decisions } = sheet.replaced_by ? { decisions: [] } : await onSheet("skip");
+  if (doubted) await call(`${api}skips/`, { item: doubted });
+  const { decisions } = sheet.replaced_by || doubted ? { decisions: [] } : await onSheet("skip");
   if (decisions.length) report("Skipped", { document: sheet.id, decisions });
-  await show(await takeNext());
+  await showNext();
 }
 
 async function undo() {
@@ -142,7 +151,7 @@ async function undo() {
 async function poll() {
   if (busy || document.hidden || document.activeElement === byId("note")) return;
   if (!sheet) {
-    if (!byId("empty").hidden && (await showEmpty())) act(async () => show(await takeNext()));
+    if (!byId("empty").hidden && (await showEmpty())) act(showNext);
     return;
   }
   const unscored = sheet.sentences.some((sentence) => sentence.risk === null && isWaiting(sentence));
@@ -195,13 +204,13 @@ for (const [id, pressed] of Object.entries({ confirm: "enter", pass: "c", fail: 
 for (const button of all(".undo")) onClick(button, undo);
 onClick(byId("revisit"), async () => {
   withSkipped = true;
-  await show(await takeNext());
+  await showNext();
 });
 
 const wish = new URLSearchParams(location.search);
 report("");
 act(async () => {
   const chosen = Number(wish.get("document"));
-  await show(await (chosen ? call(`${api}documents/${chosen}/open/`, {}) : takeNext()), Number(wish.get("item")));
+  await (chosen ? show(await call(`${api}documents/${chosen}/open/`, {}), Number(wish.get("item"))) : showNext());
 });
 setInterval(() => poll().catch(() => {}), POLL_MILLISECONDS); // A failed poll is simply tried again.

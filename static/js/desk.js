@@ -5,6 +5,8 @@ import { all, byId } from "./dom.js";
 
 export const POLL_MILLISECONDS = 1500;
 export const api = byId("review").dataset.api;
+export const queue = new URLSearchParams(location.search).get("queue"); // A side queue, if any.
+export const takeFromQueue = () => call(`${api}queues/${encodeURIComponent(queue)}/next/`, {});
 export let busy = false;
 
 const undoStore = `undoable ${byId("review").dataset.user} ${api}`; // So that a reload keeps them.
@@ -53,12 +55,13 @@ export const onClick = (button, action) => button.addEventListener("click", (eve
 export async function showEmpty() {
   const { total, open, disputed, held_by_others: held, skipped } = await call(`${api}progress/`);
   const [heading, advice] =
-    total === 0 ? [`No ${byId("empty").dataset.noun}s yet`, "They appear here as soon as they are imported."]
+    queue ? ["Nothing left for you in this queue", "The Review tab goes back to the main one."]
+    : total === 0 ? [`No ${byId("empty").dataset.noun}s yet`, "They appear here as soon as they are imported."]
     : open === 0 ? ["Everything is reviewed", disputed ? `Curators disagree on ${disputed}: see the overview.` : "Export the labels from the overview."]
     : ["Nothing for you just now", `Still open: ${held} held by other curators, ${skipped} skipped by you.`];
   byId("empty").querySelector("h1").textContent = heading;
   byId("advice").textContent = advice;
-  byId("revisit").hidden = !skipped;
+  byId("revisit").hidden = !skipped || Boolean(queue);
   byId("empty").hidden = !byId("desk").hidden;
-  return open > held + skipped;
+  return !queue && open > held + skipped;
 }

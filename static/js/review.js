@@ -2,7 +2,7 @@
 
 import { call, newKey } from "./api.js";
 import { drawDetails, drawText } from "./article.js";
-import { POLL_MILLISECONDS, act, api, busy, onClick, report, showEmpty, undoLast } from "./desk.js";
+import { POLL_MILLISECONDS, act, api, busy, onClick, queue, report, showEmpty, takeFromQueue, undoLast } from "./desk.js";
 import { all, byId, percent } from "./dom.js";
 
 const LABELS_THAT_FIT = 9; // With more, the likely ones come first.
@@ -16,7 +16,10 @@ let touched = false;
 let withSkipped = false;
 let pollingPaused = false;
 
-function modeOf({ adjudicating, decided_by: decidedBy, state, audit, suggestion }) {
+function modeOf({ adjudicating, decided_by: decidedBy, state, audit, suggestion, hint }) {
+  if (hint && queue === "recheck") return `Nobody has judged every label here. The model would add: ${hint.join(", ") || "nothing, but it is unsure"}.`;
+  if (hint) return `Second look. The ticks are the labels that it has. The model would choose: ${hint.join(", ") || "no label"}.`;
+  if (decidedBy === "automatic") return "These labels are automatic. Your decision replaces them.";
   if (adjudicating) return "Your decision overrules the others on this article.";
   if (decidedBy === "adjudicated") return "A reviewer decided this article. Your answer is logged, but theirs stands.";
   if (state === "disputed") return "Curators disagree on this article. A reviewer will settle it.";
@@ -33,7 +36,7 @@ function show(served, { labels } = {}) {
   if (!item) return showEmpty();
   byId("empty").hidden = true;
   for (const { name, box, row } of choices) {
-    const likely = item.judged.includes(name) ? item.labels : (item.suggestion?.labels ?? []);
+    const likely = item.judged.includes(name) ? item.labels : (item.suggestion?.labels ?? item.hint ?? []);
     box.checked = (labels ?? likely).includes(name);
     const score = item.suggestion?.scores[name];
     const confidence = row.querySelector(".confidence");
@@ -59,7 +62,7 @@ function showTicks() {
   byId("answer").textContent = ticked().map(({ name }) => name).join(", ") || "No label applies";
 }
 
-const takeNext = () => call(`${api}next/`, { skipped: withSkipped });
+const takeNext = () => (queue ? takeFromQueue() : call(`${api}next/`, { skipped: withSkipped }));
 
 async function submit(path, body, describe) {
   const decision = await call(api + path, { item: item.id, ...body });
@@ -131,7 +134,7 @@ byId("revisit").addEventListener("click", () => {
 });
 
 const chosen = new URLSearchParams(location.search).get("item");
-history.replaceState(null, "", location.pathname);
+if (chosen) history.replaceState(null, "", location.pathname);
 report("");
 act(async () => {
   pollingPaused = Boolean(chosen); // If that article is refused, another must not take its place.

@@ -4,11 +4,10 @@ import numpy as np
 
 from classifiers import blend
 from curation.jobs.models import Job
-from curation.learning import refitting
+from curation.learning import ranking, refitting
 from curation.learning.examples import TrainingSet
 from curation.learning.models import Scoreboard
 from curation.learning.quality import Audits
-from curation.learning.services import make_live
 from curation.library.models import UNRANKED, Item
 from curation.review.models import Suggestion
 from tests.articles import articles, true_label, unlabelled
@@ -85,6 +84,7 @@ def test_changed_text_loses_its_suggestion_until_it_is_scored_again(manager, cat
 
 def test_a_collection_larger_than_the_pool_is_scored_in_shifts(manager, catch_up, monkeypatch):
     monkeypatch.setattr(refitting, "POOL", 20)
+    monkeypatch.setattr(ranking, "POOL", 20)
     monkeypatch.setattr(refitting, "SHIFT_SECONDS", 0)
     manager.imports(unlabelled(70))
     assert catch_up().count("refit") > 2
@@ -157,8 +157,13 @@ def test_a_live_lwan_is_blended_in_and_can_start_the_next(
     for name, value in {"_FEWEST_SHARED": 0, "_LEAST_GAIN": -np.inf, "_FEWEST_POSITIVES": 0}.items():
         monkeypatch.setattr(blend, name, value)
     manager.imports(articles(30) + unlabelled(9, 31))
+    catch_up()
     assert manager.post("trainings/", warm_start=True).status_code == 400
-    first = manager.finish(manager.post("trainings/", model="blend"))["result"]["version"]
+    trained = manager.finish(manager.post("trainings/", model="blend"))["result"]
+    first = trained["version"]
+    assert (trained["live"], trained["comparison"]["estimate"]["count"] > 0) == (False, True)
+    assert manager.finish(manager.post("trainings/"))["result"] == trained | {"skipped": True}
+    manager.post(f"models/{first}/live/")
     assert "score" in catch_up()
     assert {item["suggestion"]["deep_version"] for item in suggested(manager)} == {first}
     item = curator.next()
@@ -169,7 +174,9 @@ def test_a_live_lwan_is_blended_in_and_can_start_the_next(
     manager.post("labels/", name="Late")
     second = manager.finish(manager.post("trainings/", warm_start=True))["result"]["version"]
     assert collection.versions.get(number=second).details["warm_start"]
-    make_live(collection.versions.get(number=first))
+    assert manager.post(f"models/{second}/live/").json()["deep_version"] == second
+    assert manager.post("models/rollback/").json()["deep_version"] == first
+    assert manager.post("models/rollback/").status_code == 409
     catch_up()
     assert {item["suggestion"]["deep_version"] for item in suggested(manager)} == {first}
 

@@ -1,0 +1,1 @@
+"""Automatic labels, under a promise that audits have certified."""

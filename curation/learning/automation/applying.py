@@ -1,0 +1,116 @@
+"""The job that scores items with the pinned model, judges the promise, and only then labels."""
+
+from functools import cache
+from typing import Any
+
+from django.db.models import Exists, F, OuterRef, Q
+from django.utils import timezone
+
+from classifiers.model import Progress
+from curation.jobs.running import Run
+from curation.learning.automation import judging, services
+from curation.learning.automation.pinned import PinnedModel
+from curation.learning.catching_up import catch_up
+from curation.learning.examples import for_models
+from curation.learning.failures import model_errors_fail_the_job
+from curation.learning.models import Automation
+from curation.library.bulk import insert, upsert
+from curation.library.locking import note_change, writing
+from curation.library.models import How, Item
+from curation.library.selectors import open_items
+from curation.review.final_labels import decisions_by_item, settle
+from curation.review.models import Decision, Lease
+
+LABELS_CHANGED = "A label was added, which the pinned model does not know. Start again with the live model."
+
+
+@model_errors_fail_the_job()
+def run_automation(run: Run) -> dict[str, Any]:
+    collection = run.job.collection
+    automation = services.current(collection)
+    if automation is None:
+        return {}
+    label_ids = collection.versions.get(number=automation.quick_version).label_ids
+    if set(label_ids) != set(collection.label_names()):
+        _update(run, automation, {"state": Automation.State.PAUSED, "explanation": LABELS_CHANGED})
+        return {}
+    # The promise was about the text that the model read.
+    services.withdraw(
+        collection, services.automatic_labels(collection).filter(revision__lt=F("item__revision"))
+    )
+    scored = _score(run, automation)
+    if automation.state == Automation.State.WAITING and not scored.get("more"):
+        _update(run, automation, judging.certify(automation, label_ids))
+    if automation.state == Automation.State.ACTIVE and (fields := judging.watch(automation, label_ids)):
+        _update(run, automation, fields)
+        while _label_a_batch(run, automation, label_ids):
+            run.report(1, "Labelling")
+    return scored
+
+
+def _score(run: Run, automation: Automation) -> dict[str, Any]:
+    collection, pinned = automation.collection, cache(lambda: PinnedModel(automation))
+    current = automation.scores.filter(item=OuterRef("pk"), revision=OuterRef("revision"))
+    answered = collection.decisions.filter(how=How.BLIND, pk__gt=automation.audits_after).values("item")
+    pending = collection.items.filter(Q(state=Item.State.OPEN) | Q(audit=True, pk__in=answered)).exclude(
+        Exists(current)
+    )
+    if not pending.exists():
+        return {}
+
+    def score(items: list[Item], progress: Progress) -> None:
+        upsert(pinned().answer(items, progress))
+
+    return catch_up(run, for_models(collection, pending).select_related("deep_score"), score)
+
+
+def _update(run: Run, automation: Automation, fields: dict[str, Any]) -> None:
+    """Unless a manager has stopped it meanwhile."""
+    with writing(automation.collection):
+        run.record()
+        if fields:
+            Automation.objects.filter(pk=automation.pk, state=automation.state).update(**fields)
+        automation.refresh_from_db()
+
+
+def _label_a_batch(run: Run, automation: Automation, label_ids: list[int]) -> bool:
+    """Never an audit item, nor one that a person holds, has skipped or has judged in part."""
+    assert automation.certificate
+    confident = open_items(automation.collection, audit=False).filter(
+        Q(held_until=None) | Q(held_until__lte=timezone.now()),
+        ~Exists(Lease.objects.filter(item=OuterRef("pk"), skipped_at__isnull=False)),
+        decided_by="",
+        pinned_score__automation=automation,
+        pinned_score__revision=F("revision"),
+        pinned_score__confidence__gte=automation.certificate["cut"],
+    )
+    if not (ids := list(confident.values_list("pk", flat=True)[: services.BATCH])):
+        return False
+    with writing(automation.collection) as collection:
+        run.record()
+        if not collection.automations.filter(pk=automation.pk, state=Automation.State.ACTIVE).exists():
+            return False
+        items = list(confident.filter(pk__in=ids).select_related("pinned_score"))
+        shared = {"collection_id": collection.pk, "how": How.AUTOMATIC, "judged": sorted(label_ids)}
+        insert(
+            [
+                Decision(
+                    item_id=item.pk,
+                    revision=item.revision,
+                    labels=item.pinned_score.labels,
+                    note=_note(automation),
+                    **shared,
+                )
+                for item in items
+            ]
+        )
+        settle(items, decisions_by_item(items))
+        note_change(collection)
+    return True
+
+
+def _note(automation: Automation) -> str:
+    versions = "+".join(
+        str(number) for number in (automation.quick_version, automation.deep_version) if number
+    )
+    return f"By model version {versions}, under a promise of {automation.promise:.0%}."

@@ -1,0 +1,32 @@
+"""What each promise would automate, as the live models expect it. No audit's answer is used."""
+
+from typing import Any
+
+from classifiers.promises.certificate import Plan, fewest_audits
+from classifiers.promises.confidence import Confidence
+from curation.learning.automation.audits import usable_audits
+from curation.learning.suggester import Judged, Suggester
+
+PROMISES = (0.8, 0.85, 0.9, 0.95, 0.98)
+
+
+def outlook(suggester: Suggester, pool: Judged) -> list[dict[str, Any]]:
+    if not pool.items:
+        return []
+    collection, cut = suggester.collection, suggester.cut
+    confidence = Confidence.fit(suggester.quick.labels, cut.held_out, cut.choose(cut.held_out.scores))
+    confidences, entries = confidence.of(pool.scores, pool.chosen), []
+    for promise in PROMISES:
+        plan = Plan.for_pool(confidences, promise, of_misses=collection.is_compliance)
+        needed, have = plan.audits_needed, usable_audits(collection, promise)
+        entries.append(
+            {
+                "promise": promise,
+                "audits": have,
+                "audits_needed": needed,
+                "fewest_audits": fewest_audits(promise),
+                "share": plan.likely_share(max(have, needed)) if needed else 0,
+                "ceiling": plan.ceiling,
+            }
+        )
+    return entries

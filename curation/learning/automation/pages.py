@@ -1,0 +1,34 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from curation.accounts.authentication import signed_in
+from curation.jobs.models import Job
+from curation.learning.automation import services
+from curation.learning.automation.api import PromiseSerializer, standing
+from curation.library.access import collection_for
+from curation.library.models import Role
+from curation.library.pages import render_in
+from curation.web.errors import Refused
+
+
+def automation(request: HttpRequest, slug: str) -> HttpResponse:
+    collection = collection_for(request, slug, Role.MANAGER if request.method == "POST" else Role.CURATOR)
+    if request.method != "POST":
+        jobs = collection.jobs.filter(kind="automate", state=Job.State.FAILED)
+        found = standing(collection) | {"current": services.current(collection), "jobs": jobs}
+        return render_in(request, collection, "learning/automation.html", **found)
+    match request.POST.get("action"):
+        case "test":
+            services.test_now(collection)
+        case "stop":
+            services.stop(collection)
+        case "withdraw":
+            count = services.withdraw_all(collection, signed_in(request))
+            messages.success(request, f"Withdrew {count:,} automatic labels.")
+        case _:
+            promise = PromiseSerializer(data=request.POST)
+            if not promise.is_valid():
+                raise Refused("Choose a promise.")
+            services.start(collection, signed_in(request), **promise.validated_data)
+    return redirect("automation", slug)

@@ -1,0 +1,107 @@
+"""REST calls that steer learning: what is live, what is served, and when to retrain."""
+
+from django.http import FileResponse
+from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from curation.accounts.authentication import require_admin, signed_in
+from curation.learning import sharing, side_queues, versions
+from curation.learning.models import Policy
+from curation.learning.serializers import (
+    ArchiveSerializer,
+    HintedSerializer,
+    PolicySerializer,
+    VersionSerializer,
+    policy_fields,
+)
+from curation.learning.services import set_policy
+from curation.library.access import collection_for
+from curation.library.models import Role
+from curation.library.serializers import CollectionSerializer
+from curation.web.api import ErrorSerializer, replies, validated
+from curation.web.errors import Refused
+
+
+@extend_schema(
+    methods=["GET"], summary="Show the strategy and schedule", responses=replies(200, PolicySerializer)
+)
+@extend_schema(
+    methods=["POST"],
+    summary="Change the strategy or the schedule (manager)",
+    request=PolicySerializer,
+    responses=replies(200, PolicySerializer),
+)
+@api_view(["GET", "POST"])
+def policy(request: Request, slug: str) -> Response:
+    if request.method != "POST":
+        return Response(policy_fields(Policy.of(collection_for(request, slug))))
+    collection = collection_for(request, slug, Role.MANAGER)
+    return Response(
+        policy_fields(set_policy(collection, signed_in(request), **validated(PolicySerializer, request.data)))
+    )
+
+
+@extend_schema(
+    summary="Make a trained version live (manager)",
+    request=None,
+    responses=replies(200, CollectionSerializer),
+)
+@api_view(["POST"])
+def make_live(request: Request, slug: str, number: int) -> Response:
+    collection = collection_for(request, slug, Role.MANAGER)
+    versions.choose(get_object_or_404(collection.versions, number=number))
+    collection.refresh_from_db()
+    return Response(CollectionSerializer(collection).data)
+
+
+@extend_schema(
+    summary="Go back to what was live before (manager)",
+    request=None,
+    responses=replies(200, CollectionSerializer),
+)
+@api_view(["POST"])
+def roll_back(request: Request, slug: str) -> Response:
+    versions.roll_back(collection := collection_for(request, slug, Role.MANAGER))
+    collection.refresh_from_db()
+    return Response(CollectionSerializer(collection).data)
+
+
+@extend_schema(
+    summary="Download a version (manager)",
+    responses={(200, "application/zip"): OpenApiTypes.BINARY, "4XX": ErrorSerializer},
+)
+@api_view(["GET"])
+def download(request: Request, slug: str, number: int) -> FileResponse:
+    version = get_object_or_404(collection_for(request, slug, Role.MANAGER).versions, number=number)
+    return FileResponse(sharing.archive(version), as_attachment=True, filename=f"{slug}-model-{number}.zip")
+
+
+@extend_schema(
+    summary="Start from a downloaded version (admin)",
+    request={"multipart/form-data": ArchiveSerializer},
+    responses=replies(201, VersionSerializer),
+)
+@api_view(["POST"])
+def adopt(request: Request, slug: str) -> Response:
+    collection, user = collection_for(request, slug), require_admin(request)
+    version = sharing.adopt_archive(collection, user, **validated(ArchiveSerializer, request.data))
+    return Response(VersionSerializer(version).data, status=201)
+
+
+@extend_schema(
+    summary="Take the next item of a side queue; 204 when there is none for you",
+    parameters=[OpenApiParameter("queue", str, "path", enum=side_queues.QUEUES)],
+    request=None,
+    responses=replies(200, HintedSerializer) | {204: None},
+)
+@api_view(["POST"])
+def next_in_queue(request: Request, slug: str, queue: str) -> Response:
+    collection = collection_for(request, slug)
+    if queue not in side_queues.QUEUES:
+        raise Refused(f"The queues are {', '.join(side_queues.QUEUES)}.")
+    served = side_queues.take_next(collection, signed_in(request), queue)
+    return Response(served, status=200 if served else 204)
