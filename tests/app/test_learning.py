@@ -161,7 +161,7 @@ def test_a_live_lwan_is_blended_in_and_can_start_the_next(
     assert manager.post("trainings/", warm_start=True).status_code == 400
     trained = manager.finish(manager.post("trainings/", model="blend"))["result"]
     first = trained["version"]
-    assert (trained["live"], trained["comparison"]["estimate"]["count"] > 0) == (False, True)
+    assert (trained["live"], trained["comparison"]["audits"] < 100) == (False, True)
     assert manager.finish(manager.post("trainings/"))["result"] == trained | {"skipped": True}
     manager.post(f"models/{first}/live/")
     assert "score" in catch_up()
