@@ -15,20 +15,26 @@ TOPIC_CORPORA = ("litcovid", "ohsumed")
 _VALIDATION = 1500
 
 
-def read(corpus: str, part: str) -> Examples:
+def table(corpus: str, part: str) -> list[dict[str, str]]:
     if "LITCURATE_TEST_DATA" not in os.environ:
         raise SystemExit("Set LITCURATE_TEST_DATA to the folder that holds corpora/.")
     path = Path(os.environ["LITCURATE_TEST_DATA"], "corpora", corpus, f"{part}.csv.gz")
     with gzip.open(path, "rt", encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file))
+        return list(csv.DictReader(file))
+
+
+def read(corpus: str, part: str) -> Examples:
+    rows = table(corpus, part)
     names = sorted({name for row in rows for name in _listed(row["label"])})
     documents = [
         Document(
             row.get("pmid") or row["id"],
-            row["title"],
-            row["abstract"],
+            row.get("title", ""),
+            row.get("abstract", ""),
+            row.get("text", ""),
             keywords=_listed(row.get("keywords", "")),
             publication_types=_listed(row.get("pub_type", "")),
+            group=row.get("group", ""),
         )
         for row in rows
     ]

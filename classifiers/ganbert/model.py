@@ -34,6 +34,10 @@ _CHECKED = 100  # Training sentences of each verdict that show whether the run c
 _LEAST_SEPARATION = 0.2  # Between the shares of non-compliant and of compliant ones that are flagged.
 
 
+class Collapse(ModelError):
+    """A run that cannot tell its own examples apart."""
+
+
 @dataclass(kw_only=True, eq=False, repr=False)
 class GanBertModel(DeepModel):
     kind = "gan-bert"
@@ -117,7 +121,7 @@ class GanBertModel(DeepModel):
             self.choose(self._calibrated(logits[:, None]))[:, risk].mean() for logits in (compliant, claims)
         )
         if rightly - wrongly < _LEAST_SEPARATION or not np.isfinite(np.r_[compliant, claims]).all():
-            raise ModelError(
+            raise Collapse(
                 f"Training collapsed: of its own examples, the model flags {rightly:.0%} of the claims "
                 f"and {wrongly:.0%} of the compliant sentences. It was not kept. Label more, or try "
                 "another seed or preset."

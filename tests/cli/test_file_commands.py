@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from tests.articles import articles, as_csv, as_pubmed_xml
+from tests.classifiers.sentences import make_sentences
 
 
 @pytest.fixture(scope="module")
@@ -61,6 +62,8 @@ def test_train_predict_and_evaluate(folder):
         ("train test.xml --model quick --out x", "No record has a label"),
         ("train train.csv --model oracle --out x", "no model kind"),
         ("train train.csv --model quick --out .", "not a model"),
+        ("train train.csv --model svm --out x", "exactly the labels compliant"),
+        ("train train.csv --model quick --out x --recall 0.9", "--recall is for"),
         ("predict absent test.csv", "no model in"),
     ],
 )
@@ -69,3 +72,24 @@ def test_mistakes_get_a_message_and_no_traceback(folder, command, cause):
     assert (result.returncode, result.stdout) == (1, "")
     assert cause in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_compliance_from_a_table_of_sentences(folder):
+    data = make_sentences(45)
+    rows = [
+        f"{item.text},{'non-compliant' if claim else 'compliant'},{item.group}"
+        for item, claim in zip(data.documents, data.targets[:, 0], strict=True)
+    ]
+    (folder / "claims.csv").write_text(
+        "\n".join(["text,label,group", *rows, "Both,compliant;non-compliant,x"])
+    )
+    (folder / "draft.csv").write_text("text\nOreli cures cancer.\nTake Oreli with water\n")
+    manifests = []
+    for cut in ("--recall 0.8", "--cut f1 --unlabelled draft.csv"):
+        trained = litcurate(folder, *f"train claims.csv --model naive-bayes --out c {cut}".split())
+        assert "left out 1 sentences with both verdicts" in trained.stderr
+        manifests.append(json.loads((folder / "c/model.json").read_text())["details"])
+    assert [(details["cut"], details["recall"]) for details in manifests] == [("recall", 0.8), ("f1", 0.95)]
+    claim, direction = lines(litcurate(folder, "predict", "c", "draft.csv"))
+    assert (claim["labels"], direction["labels"]) == (["non-compliant"], ["compliant"])
+    assert claim["evidence"]["non-compliant"][0]["field"] == "text"
