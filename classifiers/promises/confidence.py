@@ -12,6 +12,7 @@ from classifiers.model import Flags, HeldOut
 from classifiers.tasks import is_compliance, risk_column
 
 _BELIEFS = (Belief(1, 0.3, 0.01), Belief(0, 0.5, 0.01))  # The model's own log odds, intercept.
+_FEWEST_TO_PLAN_FROM = 500
 
 
 def answers(chosen: Flags, labels: Sequence[str]) -> Flags:
@@ -32,6 +33,7 @@ class Confidence:
 
     labels: Sequence[str]
     coefficients: Floats
+    usual: Floats  # A random sample of the held-out examples' confidences.
 
     @classmethod
     def fit(cls, labels: Sequence[str], held_out: HeldOut, chosen: Flags) -> Self:
@@ -39,9 +41,13 @@ class Confidence:
         right = ~are_wrong(answered, held_out.targets)[:, None]
         judged = np.all(~np.isnan(held_out.targets), axis=1)[:, None]
         odds = _log_odds(held_out.scores, answered, labels)
-        return cls(
-            labels, fit_combination([odds], right.astype(np.float32), judged.astype(np.float32), _BELIEFS)
-        )
+        coefficients = fit_combination([odds], right.astype(np.float32), judged.astype(np.float32), _BELIEFS)
+        sample = np.argsort(held_out.keys)[:_FEWEST_TO_PLAN_FROM]
+        return cls(labels, coefficients, sigmoid(combine([odds[sample]], coefficients))[:, 0])
+
+    def padded(self, confidences: Floats) -> Floats:
+        """A few waiting items say little about those still to come."""
+        return np.concatenate([confidences, self.usual[len(confidences) :]])
 
     def of(self, scores: Floats, chosen: Flags) -> Floats:
         odds = _log_odds(scores, answers(chosen, self.labels), self.labels)

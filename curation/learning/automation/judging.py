@@ -10,6 +10,7 @@ from classifiers.model import side_hashes
 from classifiers.promises.certificate import Plan, Trials, fewest_audits
 from classifiers.promises.watching import is_contradicted
 from curation.learning.automation.audits import Answer, answers_after
+from curation.learning.automation.pinned import confidence_of
 from curation.learning.models import Automation
 from curation.library.models import Article
 from curation.review.final_labels import last_decision_id
@@ -23,6 +24,7 @@ def certify(automation: Automation, label_ids: list[int]) -> dict[str, Any]:
     collection, until = automation.collection, last_decision_id(automation.collection)
     pool = automation.scores.filter(item__audit=False).order_by("item__draw")
     confidences = np.array(pool.values_list("confidence", flat=True)[:PLANNED_FROM], np.float32)
+    confidences = confidence_of(automation).padded(confidences)
     if not len(confidences):
         return {"explanation": "There is nothing left to automate."}
     plan = Plan.for_pool(confidences, automation.promise, of_misses=collection.is_compliance)

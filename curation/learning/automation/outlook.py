@@ -11,12 +11,10 @@ PROMISES = (0.8, 0.85, 0.9, 0.95, 0.98)
 
 
 def outlook(suggester: Suggester, pool: Judged) -> list[dict[str, Any]]:
-    if not pool.items:
-        return []
     collection, cut = suggester.collection, suggester.cut
     confidence = Confidence.fit(suggester.quick.labels, cut.held_out, cut.choose(cut.held_out.scores))
-    confidences, entries = confidence.of(pool.scores, pool.chosen), []
-    for promise in PROMISES:
+    confidences, entries = confidence.padded(confidence.of(pool.scores, pool.chosen)), []
+    for promise in PROMISES if len(confidences) else ():
         plan = Plan.for_pool(confidences, promise, of_misses=collection.is_compliance)
         needed, have = plan.audits_needed, usable_audits(collection, promise)
         entries.append(

@@ -20,6 +20,12 @@ from curation.library.models import Item
 MIXED_BY = ("coefficients", "uses_deep", "thresholds")
 
 
+def confidence_of(automation: Automation) -> Confidence:
+    frozen = automation.frozen or PinnedModel(automation).automation.frozen
+    assert frozen
+    return Confidence(frozen["labels"], *(np.array(values, np.float32) for values in frozen["confidence"]))
+
+
 class PinnedModel:
     """Model folders never change. What is fitted on top of them is kept in the automation's row."""
 
@@ -30,7 +36,7 @@ class PinnedModel:
         if automation.frozen is None:
             self._freeze()
         frozen, self.mixer = automation.frozen or {}, None
-        self.confidence = Confidence(self.quick.labels, np.array(frozen["confidence"], np.float32))
+        self.confidence = confidence_of(automation)
         if mixed := frozen["mixer"]:
             arrays = {
                 name: np.array(mixed[name], bool if name == "uses_deep" else np.float32) for name in MIXED_BY
@@ -76,7 +82,11 @@ class PinnedModel:
             "at_least_one": mixer.at_least_one,
             **{name: getattr(mixer, name).tolist() for name in MIXED_BY},
         }
-        automation.frozen = {"mixer": mixed, "confidence": confidence.coefficients.tolist()}
+        automation.frozen = {
+            "mixer": mixed,
+            "labels": self.quick.labels,
+            "confidence": [confidence.coefficients.tolist(), confidence.usual.tolist()],
+        }
         automation.save(update_fields=["frozen"])
 
     def _deep_scores(self, items: list[Item], documents: list[Document], progress: Progress) -> Floats:
