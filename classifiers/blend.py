@@ -19,7 +19,7 @@ from classifiers.quick import QuickModel
 from classifiers.tasks import both_columns, is_compliance, risk_column, task_of
 
 _BELIEFS = (Belief(0.6, 0.3, 0.07), Belief(0.5, 0.3, 0.07), Belief(0, 0.2, 0.15))  # Quick, deep, intercept.
-_WIDE_BELIEFS = (Belief(0.5, 0.4, 0.01), Belief(0.5, 0.4, 0.01), Belief(0, 0.4, 0.01))  # For compliance.
+_WIDE_BELIEFS = (Belief(0.5, 0.4, 0.01), Belief(0.5, 0.4, 0.01), Belief(0, 0.15, 0.01))  # For compliance.
 _FEWEST_SHARED = 20  # Documents that both models held out.
 _FEWEST_POSITIVES = 10  # With fewer, the deep model has learnt little more than that a label is rare.
 _LEAST_GAIN = 3.0  # In log likelihood: twenty to one that the deep model adds something.

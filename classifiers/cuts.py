@@ -18,6 +18,7 @@ _IMAGINED = 3  # Non-compliant examples of middling risk, which stand in while r
 _IMAGINED_CENTRE, _IMAGINED_SPREAD = 0.5, 0.6
 _BLUR = 1.0  # How far one example's risk is spread, in log odds. It narrows as examples grow.
 _TRUSTED = 200  # Non-compliant examples at which their verdicts count as much as their calibrated risks.
+_TIE = 0.004  # Chance could reorder the cuts this close to the best F1. The one that flags fewest wins.
 _STEADYING = 3  # Over the number of examples: the pull of their own share on an estimate of prevalence.
 
 
@@ -107,7 +108,8 @@ def _f1_cut(logits: Floats, truth: np.ndarray, shift: float) -> float:
     missed = _mass_below(logits, risks * np.exp(shift), 2 * _blur(truth))
     passed = _mass_below(logits, 1 - risks, 2 * _blur(truth))
     hits, false_alarms = missed[-1] - missed, passed[-1] - passed
-    return float(_GRID[np.argmax(2 * hits / (2 * hits + false_alarms + missed))])
+    f1 = 2 * hits / (2 * hits + false_alarms + missed)
+    return float(_GRID[f1 >= f1.max() - _TIE][-1])
 
 
 def _imagined_logits() -> Numbers:

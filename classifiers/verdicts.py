@@ -19,6 +19,7 @@ from classifiers.model import (
     are_real,
     example_weights,
     key_hashes,
+    side_hashes,
 )
 from classifiers.tasks import COMPLIANT, NON_COMPLIANT, both_columns, risk_column
 from classifiers.unlabelled import with_bounded_unlabelled
@@ -72,8 +73,14 @@ class Verdicts:
         return int((self.truth[rows] == 0).sum()), int((self.truth[rows] == 1).sum())
 
     def calibrate(self, logits: Numbers, rows: Rows, beliefs: Sequence[Belief]) -> Floats:
-        """A slope and an intercept, from the logits of rows that were not trained on."""
-        return fit_combination([logits[:, None]], self.truth[rows, None], self.weights[rows, None], beliefs)
+        """A slope and an intercept, from the logits of rows that were not trained on.
+
+        A group's sentences err together, so rows that come from a few large groups count for less.
+        """
+        sizes = np.unique(side_hashes(self.at(rows)), return_counts=True)[1]
+        independence = np.sqrt(len(rows) / max((sizes**2).sum(), 1))
+        weights = self.weights[rows, None] * independence
+        return fit_combination([logits[:, None]], self.truth[rows, None], weights, beliefs)
 
     def shared_fields(
         self, rows: Rows, held_risks: Floats, options: Options, risks_of: Callable[[Rows], Floats]

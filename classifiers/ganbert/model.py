@@ -27,7 +27,7 @@ from classifiers.verdicts import Rows, Verdicts, risks
 HELD_OUT_PERCENT = 10
 
 _TEACHER_SHARE = 0.15  # Of the time.
-_BELIEFS = (Belief(0.7, 0.3, 0.01), Belief(0, 0.5, 0.01))  # Logit, intercept.
+_BELIEFS = (Belief(0.7, 0.3, 0.01), Belief(0, 0.3, 0.01))  # Logit, intercept.
 _TAUGHT_BELIEFS = (Belief(1, 0.2, 0.01), Belief(0, 0.25, 0.01))  # Soft targets are calibrated already.
 _UNCALIBRATED = np.array([[1, 0]], np.float32)
 _CHECKED = 100  # Training sentences of each verdict that show whether the run collapsed.

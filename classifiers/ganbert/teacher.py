@@ -1,8 +1,10 @@
 """Soft targets for unlabelled sentences, from the quick model, which spreads verdicts among neighbours."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from classifiers.data import Examples, Floats, Label
+from classifiers.data import Document, Examples, Floats, Label
 from classifiers.embedding import Embedder
 from classifiers.model import Options, Progress, portion
 from classifiers.quick import QuickModel
@@ -17,8 +19,17 @@ def soft_targets(
     rows = np.r_[trained, verdicts.unlabelled]
     weights = np.where(np.isnan(verdicts.truth), 1, verdicts.weights)[rows]
     examples = Examples(labels, verdicts.at(rows), both_columns(verdicts.truth[rows], labels), weights)
-    examples = Embedder().fill_examples(examples, portion(progress, 0, 0.8))
+    examples = _embedded(examples, portion(progress, 0, 0.8))
     teacher = QuickModel.fit(examples, Options(seed=seed), portion(progress, 0.8, 0.95))
     return teacher.scores(examples.documents[len(trained) :], portion(progress, 0.95, 1))[
         :, risk_column(labels)
     ]
+
+
+def _embedded(examples: Examples, progress: Progress) -> Examples:
+    """Gaps are not just filled, since the embeddings that are there may be another encoder's."""
+    items: list[Label | Document] = [*examples.labels, *examples.documents]
+    if all(item.embedding is not None for item in items):
+        return examples
+    bare = [replace(document, embedding=None) for document in examples.documents]
+    return Embedder().fill_examples(replace(examples, documents=bare), progress)
