@@ -74,7 +74,7 @@ def measure(api: httpx.Client, count: int) -> Iterator[tuple[str, Any]]:
     upload = "\n".join(lines).encode()
 
     def ended(*kinds: str) -> bool:
-        jobs = [job for job in api.get("jobs/").json() if job["kind"] in kinds]
+        jobs = [job for job in api.get("jobs/").json()["results"] if job["kind"] in kinds]
         return len(jobs) == len(kinds) and all(
             job["state"] == "done" and not job["result"].get("more") for job in jobs
         )

@@ -15,6 +15,7 @@ PUBLIC_URL = env.str("PUBLIC_URL", "").rstrip("/")
 EUTILS_URL = env.str("EUTILS_URL", "") or ("https://eutils.ncbi.nlm.nih.gov/entrez/eutils/")
 NCBI_API_KEY = env.str("NCBI_API_KEY", "")
 NCBI_EMAIL = env.str("NCBI_EMAIL", "")
+CALLS_PER_MINUTE = int(env.str("CALLS_PER_MINUTE", "") or 30_000)  # For each user. 0 means no limit.
 EMBEDDER = env.str("EMBEDDER", "") or "minilm"
 EMBEDDED_BROKER = HOME / "broker.sqlite3"
 BROKER_URL = env.str("BROKER_URL", "") or f"sqla+sqlite:///{EMBEDDED_BROKER}"
@@ -46,6 +47,7 @@ CSRF_COOKIE_NAME = "litcurate_csrf"
 
 MAX_UPLOAD_BYTES = 2 * 1024**3
 DATA_UPLOAD_MAX_MEMORY_SIZE = 50 * 1024**2
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # A preview has one for each column.
 
 AUTH_USER_MODEL = "accounts.User"
 AUTH_PASSWORD_VALIDATORS = [
@@ -108,6 +110,7 @@ TEMPLATES = [
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.static",
                 "curation.web.filters",
+                "curation.exchange.exports.menu",
             ],
         },
     }
@@ -125,6 +128,7 @@ REST_FRAMEWORK = {
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_THROTTLE_CLASSES": ["curation.web.throttling.PerUser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "curation.web.api.AnyAcceptHeader",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
@@ -144,6 +148,7 @@ SPECTACULAR_SETTINGS = {
         "ItemState": "curation.library.models.Item.State",
         "Reason": "curation.library.models.Reason",
         "SentenceStatus": "curation.compliance.sheet.Status",
+        "CollectionKind": "curation.library.models.Collection.Kind",
         "How": "curation.library.models.How",
     },
 }
@@ -151,6 +156,8 @@ SPECTACULAR_SETTINGS = {
 # Job kinds name their code here, so that only the worker that runs a job imports its libraries.
 JOB_RUNNERS = {
     "import": "curation.exchange.importing.run_import",
+    "undo": "curation.exchange.undoing.run_undo",
+    "duplicates": "curation.exchange.duplicates.finding.run_search",
     "refit": "curation.learning.refitting.run_refit",
     "embed": "curation.learning.embedding.run_embedding",
     "train": "curation.learning.training.run_training",
@@ -159,7 +166,13 @@ JOB_RUNNERS = {
     "predict": "curation.learning.predicting.run_prediction",
     "warm": "curation.learning.predicting.run_warming",
 }
-SCHEDULER_STEPS = ["curation.jobs.sweeping.sweep", "curation.learning.scheduling.enqueue_due_work"]
+SCHEDULER_STEPS = [
+    "curation.jobs.sweeping.sweep",
+    "curation.learning.scheduling.enqueue_due_work",
+    "curation.exchange.queries.services.run_due_queries",
+    "curation.exchange.duplicates.services.search_where_due",
+    "curation.exchange.staging.discard_abandoned",
+]
 
 LOGGING = {
     "version": 1,

@@ -1,10 +1,12 @@
 from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
+from curation.accounts import api as accounts_api
 from curation.accounts import pages as accounts
 from curation.compliance import urls as compliance
 from curation.exchange import api as exchange_api
-from curation.exchange import pages as exchange
+from curation.exchange import pages as exchange_pages
+from curation.exchange import urls as exchange
 from curation.jobs.health import healthz
 from curation.learning import urls as learning
 from curation.library import api as library_api
@@ -14,10 +16,9 @@ from curation.review import urls as review
 collection_pages = [
     *review.collection_pages,
     *learning.collection_pages,
+    *exchange.collection_pages,
     *compliance.collection_pages,
     path("", library.overview, name="overview"),
-    path("imports/", exchange.imports, name="imports"),
-    path("items/send/", exchange.send, name="send"),
     path("labels/", library.labels, name="labels"),
     path("team/", library.team, name="team"),
     path("team/<int:member_id>/remove/", library.remove_member, name="remove-member"),
@@ -26,13 +27,13 @@ collection_pages = [
 collection_calls = [
     *review.collection_calls,
     *learning.collection_calls,
+    *exchange.collection_calls,
     *compliance.collection_calls,
     path("", library_api.collection_detail, name="api-collection"),
     path("labels/", library_api.labels),
     path("members/", library_api.members),
+    path("members/<str:username>/", library_api.remove_member),
     path("jobs/", library_api.jobs),
-    path("imports/", exchange_api.imports),
-    path("export.<str:extension>", exchange_api.export, name="export"),
 ]
 
 calls: list[URLPattern | URLResolver] = [
@@ -41,6 +42,9 @@ calls: list[URLPattern | URLResolver] = [
     path("jobs/<int:job_id>/", library_api.job_detail),
     path("jobs/<int:job_id>/cancel/", library_api.cancel_job),
     path("jobs/<int:job_id>/rejected.csv", exchange_api.rejected, name="rejected"),
+    path("jobs/<int:job_id>/undo/", exchange_api.undo),
+    path("tokens/", accounts_api.tokens),
+    path("tokens/<int:token_id>/", accounts_api.token),
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view(template_name="api_docs.html"), name="api-docs"),
 ]
@@ -49,10 +53,11 @@ urlpatterns = [
     path("api/v1/", include(calls)),
     path("", library.collections, name="collections"),
     path("new/", library.new_collection, name="new-collection"),
-    path("demo/", exchange.demo, name="demo"),
+    path("demo/", exchange_pages.demo, name="demo"),
     path("collections/<slug:slug>/", include(collection_pages)),
     path("jobs/<int:job_id>/", library.job_card, name="job"),
     path("jobs/<int:job_id>/cancel/", library.cancel_job, name="cancel-job"),
+    path("jobs/<int:job_id>/undo/", exchange_pages.undo, name="undo-import"),
     path("sign-in/", accounts.sign_in, name="sign-in"),
     path("sign-out/", accounts.sign_out, name="sign-out"),
     path("welcome/<str:secret>/", accounts.welcome, name="welcome"),

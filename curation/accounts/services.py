@@ -41,8 +41,8 @@ def issue_token(user: User) -> str:
     return secret
 
 
-def revoke_token(user: User, token_id: int) -> None:
-    user.tokens.filter(pk=token_id).delete()
+def revoke_token(user: User, token_id: int) -> bool:
+    return bool(user.tokens.filter(pk=token_id).delete()[0])
 
 
 def needs_first_admin() -> bool:

@@ -1,7 +1,7 @@
+from functools import partial
 from typing import Any
 
 from django.http import Http404, StreamingHttpResponse
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
@@ -12,21 +12,20 @@ from curation.compliance import checking, explaining, listing, report, serialize
 from curation.compliance.access import compliance_collection
 from curation.compliance.serializers import DecisionIdsSerializer, DocumentSerializer, document_fields
 from curation.compliance.sheet import Sheet
-from curation.exchange.api import _download
-from curation.exchange.exporting import csv_text
+from curation.exchange.formats.writers.tables import write_csv
 from curation.exchange.services import import_document
 from curation.jobs.serializers import JobSerializer
 from curation.library.access import collection_for
 from curation.library.models import Role
 from curation.library.services import set_recall
+from curation.web import paging
 from curation.web.api import ErrorSerializer, replies, validated
+from curation.web.downloads import download, file_replies
 
 
 @extend_schema(
-    methods=["GET"],
-    operation_id="collections_documents_list",
     summary="List the documents, newest first",
-    responses=replies(200, serializers.DocumentSummarySerializer(many=True)),
+    **paging.listing(serializers.DocumentSummarySerializer, "collections_documents"),
 )
 @extend_schema(
     methods=["POST"],
@@ -38,7 +37,8 @@ from curation.web.api import ErrorSerializer, replies, validated
 def documents(request: Request, slug: str) -> Response:
     collection = compliance_collection(request, slug)
     if request.method == "GET":
-        return Response(listing.summaries(collection, list(listing.documents_of(collection)[:50])))
+        describe = partial(listing.summaries, collection)
+        return paging.page(request, listing.documents_of(collection), describe, newest_first=True)
     data = validated(serializers.NewDocumentSerializer, request.data)
     return Response(JobSerializer(import_document(collection, signed_in(request), **data)).data, status=202)
 
@@ -120,13 +120,13 @@ def sign_off(request: Request, slug: str, document_id: int) -> Response:
 
 @extend_schema(
     summary="Download a document's report",
-    responses={(200, "text/csv"): OpenApiTypes.STR, "4XX": ErrorSerializer},
+    responses=file_replies(["text/csv"]),
 )
 @api_view(["GET"])
 def report_table(request: Request, slug: str, document_id: int) -> StreamingHttpResponse:
     sheet = Sheet(collection_for(request, slug), document_id)
-    text = "\ufeff" + csv_text([report.COLUMNS, *report.table_rows(sheet)])
-    return _download(iter([text]), "text/csv", f"{slug}-document-{document_id}.csv")
+    rows = [dict(zip(report.COLUMNS, row, strict=True)) for row in report.table_rows(sheet)]
+    return download(write_csv(report.COLUMNS, rows), "text/csv", f"{slug}-document-{document_id}.csv")
 
 
 @extend_schema(

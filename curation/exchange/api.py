@@ -1,106 +1,140 @@
-from collections.abc import Iterator
-from itertools import chain
+import hashlib
+import json
+from functools import partial
 from typing import Any
 
-from django.http import Http404, StreamingHttpResponse
-from django.utils.http import content_disposition_header
-from drf_spectacular.types import OpenApiTypes
+from django.http import StreamingHttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework import serializers
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from curation.accounts.authentication import signed_in
-from curation.exchange import services
-from curation.exchange.datasets import DATASETS
-from curation.exchange.exporting import EXPORTS, csv_text
-from curation.jobs.serializers import JobSerializer
+from curation.exchange import services, staging
+from curation.exchange.formats.writers.tables import write_csv
+from curation.exchange.previewing import preview_staged
+from curation.exchange.queries.services import check_since
+from curation.exchange.serializers import (
+    FILE_OPTIONS,
+    ImportSerializer,
+    PreviewSerializer,
+    PreviewSourceSerializer,
+)
+from curation.jobs.models import Job
+from curation.jobs.serializers import JobFilterSerializer, JobSerializer
 from curation.library.access import collection_for, job_for
-from curation.library.models import Role
-from curation.library.search import MAX_QUERY_LENGTH
-from curation.web.api import ErrorSerializer, replies, validated
+from curation.library.api import job_page
+from curation.library.models import Collection, Role
+from curation.library.selectors import in_chunks
+from curation.web.api import replies, validated
+from curation.web.downloads import download, file_replies
+from curation.web.errors import Refused
+from curation.web.paging import listing
 
-SOURCES = ("file", "records", "pmids", "query", "dataset", "text", "collection")
-MAX_PMIDS = 200_000
-
-
-class ImportSerializer(serializers.Serializer):
-    file = serializers.FileField(required=False, allow_empty_file=True, help_text="Send it as multipart.")
-    records = serializers.ListField(
-        required=False, allow_empty=False, help_text="With `title`, `abstract`, ..."
-    )
-    pmids = serializers.ListField(
-        child=serializers.CharField(max_length=100), required=False, allow_empty=False, max_length=MAX_PMIDS
-    )
-    query = serializers.CharField(required=False, max_length=20_000, help_text="In PubMed's own syntax.")
-    dataset = serializers.ChoiceField(list(DATASETS), required=False, help_text="A public labelled set.")
-    text = serializers.CharField(
-        required=False, trim_whitespace=False, help_text="A document, for a compliance collection."
-    )
-    collection = serializers.SlugField(required=False, help_text="Copy that collection's articles.")
-    q = serializers.CharField(
-        default="", allow_blank=True, max_length=MAX_QUERY_LENGTH, help_text="Only those that match."
-    )
-    ignore_labels = serializers.BooleanField(default=False)
-
-    def validate(self, data: dict[str, Any]) -> dict[str, Any]:
-        if sum(source in data for source in SOURCES) != 1:
-            raise serializers.ValidationError(f"Give exactly one of: {', '.join(SOURCES)}.")
-        return data
+KEY_HEADER = "Idempotency-Key"
 
 
 @extend_schema(
+    summary="List the imports, newest first",
+    **listing(JobSerializer, "collections_imports", JobFilterSerializer),
+)
+@extend_schema(
+    methods=["POST"],
     summary="Import a file, JSON records, PMIDs, a PubMed query or a public data set (manager)",
+    parameters=[OpenApiParameter(KEY_HEADER, str, "header", description="The same as `key` in the body.")],
     request=ImportSerializer,
     responses=replies(202, JobSerializer),
 )
-@api_view(["POST"])
+@api_view(["GET", "POST"])
 def imports(request: Request, slug: str) -> Response:
+    if request.method == "GET":
+        return job_page(request, collection_for(request, slug).jobs.filter(kind="import"))
     collection, user = collection_for(request, slug, Role.MANAGER), signed_in(request)
-    match validated(ImportSerializer, request.data):
-        case {"file": file, "ignore_labels": ignore_labels}:
-            job = services.import_file(collection, user, file, file.name, ignore_labels=ignore_labels)
-        case {"records": records, "ignore_labels": ignore_labels}:
-            job = services.import_records(collection, user, records, ignore_labels=ignore_labels)
-        case {"text": text}:
-            job = services.import_document(collection, user, text=text)
-        case {"collection": source, "q": q}:
-            job = services.import_from_collection(collection, user, collection_for(request, source), q=q)
-        case {"pmids": pmids}:
-            job = services.import_pmids(collection, user, pmids)
-        case {"query": query}:
-            job = services.import_query(collection, user, query)
-        case {"dataset": name}:
-            job = services.import_dataset(collection, user, name)
+    wish = validated(ImportSerializer, request.data)
+    if not (key := wish.pop("key", "") or request.headers.get(KEY_HEADER)):
+        return Response(JobSerializer(_start(request, collection, wish)).data, status=202)
+    key = ImportSerializer().fields["key"].run_validation(key)
+    fingerprint, staged = _fingerprint(wish), None
+    if file := wish.pop("file", None):  # Copied first, since `start_once` holds the collection's lock.
+        staged = staging.stage(collection, user, file, file.name)
+        wish["upload"] = staged.pk
+    try:
+        job = services.start_once(
+            collection, user, key, fingerprint, partial(_start, request, collection, wish)
+        )
+    finally:
+        if staged:
+            staging.discard(staged)
     return Response(JobSerializer(job).data, status=202)
 
 
-@extend_schema(
-    summary="Export every item",
-    parameters=[OpenApiParameter("extension", str, "path", enum=list(EXPORTS))],
-    responses={(200, media): OpenApiTypes.STR for _, media in EXPORTS.values()} | {"4XX": ErrorSerializer},
-)
-@api_view(["GET"])
-def export(request: Request, slug: str, extension: str) -> StreamingHttpResponse:
-    collection = collection_for(request, slug)
-    if extension not in EXPORTS:
-        raise Http404(f"The export formats are {' and '.join(EXPORTS)}.")
-    write, media_type = EXPORTS[extension]
-    return _download(write(collection), media_type, f"{slug}.{extension}")
+def _start(request: Request, collection: Collection, wish: dict[str, Any]) -> Job:
+    user, label = signed_in(request), wish["label"]
+    options: Any = {name: wish[name] for name in FILE_OPTIONS if name in wish}
+    match wish:
+        case {"file": file}:
+            return services.import_file(collection, user, file, file.name, **options)
+        case {"upload": upload}:
+            return services.import_staged(staging.find_staged(collection, upload), user, **options)
+        case {"records": records}:
+            return services.import_records(collection, user, records, **options)
+        case {"text": text}:
+            return services.import_document(collection, user, text=text)
+        case {"collection": slug, "q": q}:
+            return services.import_from_collection(
+                collection, user, collection_for(request, slug), q=q, label_all=label
+            )
+        case {"pmids": pmids}:
+            return services.import_pmids(collection, user, pmids, label=label)
+        case {"query": query}:
+            check_since(since := wish.get("since"))
+            return services.import_query(
+                collection, user, query, label=label, since=since and since.isoformat()
+            )
+        case {"dataset": name}:
+            return services.import_dataset(collection, user, name, **options)
+    return services.import_missing_abstracts(collection, user)
+
+
+def _fingerprint(wish: dict[str, Any]) -> str:
+    digest = hashlib.sha256(json.dumps(wish | {"file": None}, sort_keys=True, default=str).encode())
+    if file := wish.get("file"):
+        for chunk in file.chunks():
+            digest.update(chunk)
+        file.seek(0)
+    return digest.hexdigest()
 
 
 @extend_schema(
-    summary="List the records that an import rejected",
-    responses={(200, "text/csv"): OpenApiTypes.STR, "4XX": ErrorSerializer},
+    summary="Show a file's first records and its column mapping, without importing it (manager)",
+    request=PreviewSourceSerializer,
+    responses=replies(200, PreviewSerializer),
 )
+@api_view(["POST"])
+def preview(request: Request, slug: str) -> Response:
+    collection = collection_for(request, slug, Role.MANAGER)
+    wish = validated(PreviewSourceSerializer, request.data)
+    if file := wish.get("file"):
+        staged = staging.stage(collection, signed_in(request), file, file.name)
+    else:
+        staged = staging.find_staged(collection, wish["upload"])
+    try:
+        return Response(preview_staged(staged, wish.get("mapping")))
+    except Refused:
+        staging.discard(staged)
+        raise
+
+
+@extend_schema(summary="Undo an import (manager)", request=None, responses=replies(202, JobSerializer))
+@api_view(["POST"])
+def undo(request: Request, job_id: int) -> Response:
+    job = services.undo_import(job_for(request, job_id, Role.MANAGER), signed_in(request))
+    return Response(JobSerializer(job).data, status=202)
+
+
+@extend_schema(summary="List the records that an import rejected", responses=file_replies(["text/csv"]))
 @api_view(["GET"])
 def rejected(request: Request, job_id: int) -> StreamingHttpResponse:
-    rows = job_for(request, job_id).rejected_records.values_list("position", "reason").iterator()
-    lines = (csv_text([row]) for row in chain([("position", "reason")], rows))
-    return _download(lines, "text/csv", f"rejected-{job_id}.csv")
-
-
-def _download(text: Iterator[str], media_type: str, name: str) -> StreamingHttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(as_attachment=True, filename=name)}
-    return StreamingHttpResponse(text, content_type=f"{media_type}; charset=utf-8", headers=headers)
+    chunks = in_chunks(job_for(request, job_id).rejected_records.all(), 2000)
+    rows = (vars(record) for chunk in chunks for record in chunk)
+    return download(write_csv(("position", "reason"), rows), "text/csv", f"rejected-{job_id}.csv")

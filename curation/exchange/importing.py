@@ -2,18 +2,20 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from datetime import date
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
-
 from classifiers.download import DownloadFailed
-from curation.exchange.batches import BATCH, Entry, Importer
+from curation.exchange.batches import BATCH, Importer
 from curation.exchange.datasets import get_dataset
+from curation.exchange.fetching import Entry, open_pubmed
+from curation.exchange.formats.fields import record_from_fields
 from curation.exchange.formats.reading import read_file
 from curation.exchange.formats.record import Record, UnreadableFile
 from curation.exchange.importing_documents import import_document, is_document
-from curation.exchange.pubmed.client import PubMed, PubMedError
+from curation.exchange.pubmed.client import PubMedError
+from curation.exchange.queries.services import rescheduling
 from curation.exchange.services import pmids_path, upload_path
 from curation.jobs.running import JobFailed, Run
 from curation.library.models import Collection
@@ -35,7 +37,9 @@ def run_import(run: Run) -> dict[str, Any]:
         if params["source"] == "collection":
             return _import_from_collection(run)
         if params["source"] == "document" or (
-            run.job.collection.is_compliance and is_document(upload_path(run.job), params["file_name"])
+            run.job.collection.is_compliance
+            and not params.get("mapping")
+            and is_document(upload_path(run.job), params["file_name"])
         ):
             return import_document(run)
         return _import_files(run, [upload_path(run.job)])
@@ -45,10 +49,14 @@ def run_import(run: Run) -> dict[str, Any]:
 
 def _import_files(run: Run, paths: Sequence[Path]) -> dict[str, Any]:
     """Reads them through before storing anything, so that a broken file changes nothing."""
+    params, names = run.job.params, list(run.job.collection.label_names().values())
 
     def entries() -> Iterator[Entry]:
+        labels = not params.get("ignore_labels")
         for path in paths:
-            yield from read_file(path, labels=not run.job.params["ignore_labels"])
+            yield from read_file(
+                path, labels=labels, deletions=True, mapping=params.get("mapping"), known_labels=names
+            )
 
     total, labels_used = 0, set()
     for total, entry in enumerate(entries(), 1):
@@ -79,12 +87,21 @@ def _import_from_collection(run: Run) -> dict[str, Any]:
 
 
 def _import_from_pubmed(run: Run) -> dict[str, Any]:
-    listed, pace_file = pmids_path(run.job), settings.HOME / "pubmed.pace"
-    with PubMed(
-        settings.EUTILS_URL, settings.NCBI_API_KEY, email=settings.NCBI_EMAIL, pace_file=pace_file
-    ) as pubmed:
-        if not listed.exists():  # Kept, so that another attempt carries on with the same list.
-            run.report(0, "Searching PubMed")
-            listed.write_text(json.dumps(pubmed.search(run.job.params["query"])))
-        pmids = json.loads(listed.read_text())
-        return Importer(run, labels_used=set()).store(pubmed.fetch(pmids), len(pmids))
+    with rescheduling(run.job):
+        entries: dict[str, Entry] = {}
+        for given in _pmids(run):
+            entry = record_from_fields({"pmid": given}, f"PMID {given}", pmid_suffices=True)
+            entries.setdefault(entry.pmid if isinstance(entry, Record) else given, entry)
+        return Importer(run, labels_used=set()).store(iter(entries.values()), len(entries))
+
+
+def _pmids(run: Run) -> list[str]:
+    listed, params = pmids_path(run.job), run.job.params
+    if not listed.exists():  # Kept, so that another attempt carries on with the same list.
+        run.report(0, "Searching PubMed")
+        since = date.fromisoformat(params["since"]) if params.get("since") else None
+        with open_pubmed() as pubmed:
+            found = pubmed.search(params["query"], since=since)
+        listed.with_suffix(".part").write_text(json.dumps(found))
+        listed.with_suffix(".part").replace(listed)
+    return json.loads(listed.read_text())

@@ -9,6 +9,7 @@ from curation.exchange.batches import COUNTS
 from curation.exchange.documents.reading import read_document
 from curation.exchange.formats.reading import read_file
 from curation.exchange.formats.record import Record, UnreadableFile
+from curation.exchange.models import Arrival
 from curation.exchange.services import upload_path
 from curation.jobs.running import JobFailed, Run
 from curation.library.documents import store_document
@@ -32,6 +33,8 @@ def is_document(path: Path, name: str) -> bool:
 def import_document(run: Run) -> dict[str, Any]:
     job, path = run.job, upload_path(run.job)
     assert job.created_by
+    if job.params.get("label"):
+        raise JobFailed("A document cannot be given one label: each of its sentences needs its own verdict.")
     content = read_document(path, job.params["file_name"])
     with path.open("rb") as file:
         sha256 = hashlib.file_digest(file, "sha256").hexdigest()
@@ -50,9 +53,11 @@ def import_document(run: Run) -> dict[str, Any]:
             raise JobFailed(str(refusal)) from refusal
         outcome = "unchanged" if not is_new else "updated" if previous else "created"
         result = job.result or dict.fromkeys(COUNTS, 0) | {
+            "read": 1,
             outcome: 1,
             "rejections": [],
             "document": article.pk,
         }
+        Arrival.objects.create(job=job, article=article, is_new=is_new)
         run.record(result=result)
     return result

@@ -1,6 +1,12 @@
+import uuid
+from pathlib import Path
+
+from django.conf import settings
 from django.db import models
 
+from curation.accounts.models import User
 from curation.jobs.models import Job
+from curation.library.models import Article, Collection
 
 
 class RejectedRecord(models.Model):
@@ -10,3 +16,75 @@ class RejectedRecord(models.Model):
 
     class Meta:
         ordering = ["pk"]
+
+
+class Arrival(models.Model):
+    """What one record of an import did to an article, kept until that import is undone.
+
+    A record that changed nothing has one too: undoing an earlier import must not take away what it says.
+    """
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="arrivals", db_index=False)
+    article = models.ForeignKey(Article, models.CASCADE, related_name="arrivals")
+    is_new = models.BooleanField()  # These three are as in `storing.Stored`.
+    gave = models.JSONField(default=list)
+    before = models.JSONField(default=dict)
+    verdict = models.JSONField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["job", "article"], name="arrival_by_job")]
+
+
+class ImportKey(models.Model):
+    """A client's own name for an import, under which it may safely ask again."""
+
+    job = models.OneToOneField(Job, models.CASCADE, primary_key=True, related_name="+")
+    key = models.CharField(max_length=200, db_index=True)
+    fingerprint = models.CharField(max_length=64)  # Of the request.
+
+
+class StagedFile(models.Model):
+    """An upload that waits for the word to import it."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="staged_files")
+    created_by = models.ForeignKey(User, models.CASCADE, related_name="+")
+    name = models.TextField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["created_at"]
+
+    @property
+    def path(self) -> Path:
+        return settings.HOME / "uploads" / str(self.id)
+
+
+class SavedQuery(models.Model):
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="saved_queries")
+    created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    query = models.TextField()
+    label = models.CharField(max_length=200, default="")  # For every record that it brings.
+    every_hours = models.PositiveIntegerField(default=24)
+    paused = models.BooleanField(default=False)
+    since = models.DateField(null=True)  # Records that entered PubMed earlier are not wanted.
+    last_success_at = models.DateTimeField(null=True)  # When that run began.
+    next_run_at = models.DateTimeField()
+    last_job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+
+
+class Duplicate(models.Model):
+    """Two articles that may be one. `first` is the older."""
+
+    class Likeness(models.TextChoices):
+        TITLE = "title", "The same title"
+        TEXT = "text", "Much the same text"
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="duplicates")
+    first = models.ForeignKey(Article, models.CASCADE, related_name="+", db_index=False)
+    second = models.ForeignKey(Article, models.CASCADE, related_name="+")
+    likeness = models.CharField(max_length=10, choices=Likeness)
+    dismissed = models.BooleanField(default=False)  # Kept, so that the pair is not offered again.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["first", "second"], name="each_pair_once")]

@@ -1,54 +1,97 @@
-from django import forms
+from uuid import UUID
+
 from django.core.exceptions import BadRequest
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from curation.accounts.authentication import require_admin, signed_in
-from curation.exchange import services
+from curation.exchange import services, staging
 from curation.exchange.demo import ensure_demo
-from curation.library.access import collection_for
-from curation.library.forms import SearchForm
-from curation.library.models import Role
+from curation.exchange.forms import ROLE_NAMES, FileOptionsForm, SendForm, chosen_mapping
+from curation.exchange.models import StagedFile
+from curation.exchange.previewing import DOCUMENT, preview_staged
+from curation.library.access import collection_for, job_for
+from curation.library.models import Collection, Role
 from curation.library.pages import render_in
-from curation.web.api import MAX_ID
+from curation.web.errors import Refused
 from curation.web.pages import submitted
 
-
-class UploadForm(forms.Form):
-    file = forms.FileField(help_text="A CSV or TSV table, PubMed XML, JSON or JSON Lines; gzipped or not.")
-    ignore_labels = forms.BooleanField(
-        required=False,
-        label="Ignore this file's labels",
-        help_text="Its articles then wait for review. Otherwise a column named “label” decides them.",
-    )
+JOBS_ON_A_PAGE = 15
 
 
 def imports(request: HttpRequest, slug: str) -> HttpResponse:
+    collection, user = collection_for(request, slug, Role.MANAGER), signed_in(request)
+    if request.method == "POST":
+        if files := request.FILES.getlist("file"):
+            staged = [staging.stage(collection, user, file, str(file.name)) for file in files]
+            return redirect("imports-preview", slug, staged[0].pk)
+        if name := request.POST.get("dataset"):
+            services.import_dataset(collection, user, name)
+        elif "missing_abstracts" in request.POST:
+            services.import_missing_abstracts(collection, user)
+        return redirect("imports", slug)
+    jobs = collection.jobs.filter(kind__in=["import", "undo"]).order_by("-pk")
+    return render_in(
+        request,
+        collection,
+        "exchange/imports.html",
+        page=Paginator(jobs, JOBS_ON_A_PAGE).get_page(request.GET.get("page")),
+        datasets=services.datasets_for(collection),
+        waiting=collection.staged_files.filter(created_by=user),
+        saved_queries=collection.saved_queries.select_related("last_job").order_by("pk"),
+        without_abstract=services.pmids_without_abstract(collection).count(),
+        duplicates=collection.duplicates.filter(dismissed=False).count(),
+    )
+
+
+def preview(request: HttpRequest, slug: str, upload: UUID) -> HttpResponse:
     collection = collection_for(request, slug, Role.MANAGER)
-    datasets = services.datasets_for(collection)
-    if (name := request.POST.get("dataset", "")) in datasets:
-        services.import_dataset(collection, signed_in(request), name)
-        return redirect("imports", slug)
-    form = UploadForm(submitted(request), request.FILES or None)
-    if form.is_valid():
-        services.import_file(
-            collection, signed_in(request), name=form.cleaned_data["file"].name, **form.cleaned_data
-        )
-        return redirect("imports", slug)
-    jobs = collection.jobs.filter(kind="import").order_by("-pk")[:20]
-    return render_in(request, collection, "exchange/imports.html", form=form, jobs=jobs, datasets=datasets)
+    staged = staging.find_staged(collection, upload)
+    if "discard" in request.POST:
+        staging.discard(staged)
+        return _on_to_the_next(collection, staged)
+    form = FileOptionsForm(submitted(request), collection)
+    try:
+        found = preview_staged(staged)
+    except Refused as refusal:
+        return render_in(request, collection, "exchange/preview.html", staged=staged, unreadable=str(refusal))
+    mapping = chosen_mapping(request.POST, found["mapping"]) if form.is_bound else {}
+    if mapping == found["mapping"] and not found["error"]:
+        mapping = {}
+    found = preview_staged(staged, mapping) if mapping else found
+    if form.is_valid() and "import" in request.POST and not found["error"]:
+        services.import_staged(staged, signed_in(request), mapping=mapping, **form.cleaned_data)
+        return _on_to_the_next(collection, staged)
+    context = {"staged": staged, "form": form, "preview": found, "is_document": found["format"] == DOCUMENT}
+    return render_in(request, collection, "exchange/preview.html", roles=ROLE_NAMES.items(), **context)
 
 
-class SendForm(SearchForm):
-    to = forms.SlugField()
-    item = forms.IntegerField(required=False, min_value=1, max_value=MAX_ID)
+def _on_to_the_next(collection: Collection, done: StagedFile) -> HttpResponse:
+    """Files that were dropped together are previewed in turn."""
+    following = collection.staged_files.filter(
+        created_by=done.created_by, created_at__gt=done.created_at
+    ).first()
+    return (
+        redirect("imports-preview", collection.slug, following.pk)
+        if following
+        else redirect("imports", collection.slug)
+    )
+
+
+@require_POST
+def undo(request: HttpRequest, job_id: int) -> HttpResponse:
+    job = job_for(request, job_id, Role.MANAGER)
+    services.undo_import(job, signed_in(request))
+    return redirect("imports", job.collection.slug)
 
 
 @require_POST
 def send(request: HttpRequest, slug: str) -> HttpResponse:
     """Copies articles to a compliance collection, to check the claims in their abstracts."""
-    source, form = collection_for(request, slug), SendForm(request.POST)
+    source = collection_for(request, slug)
+    form = SendForm(request.POST, source)
     if not form.is_valid():
         raise BadRequest
     target = collection_for(request, form.cleaned_data.pop("to"), Role.MANAGER)

@@ -36,6 +36,7 @@ class Job(models.Model):
     title = models.TextField()
     queue = models.CharField(max_length=20, choices=Queue)
     params = models.JSONField(default=dict)
+    undoes = models.ForeignKey("self", models.CASCADE, null=True, related_name="undoings")
     folder_name = models.UUIDField(default=uuid.uuid4, unique=True)
 
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
@@ -65,6 +66,11 @@ class Job(models.Model):
     @property
     def is_active(self) -> bool:
         return self.state in self.ACTIVE
+
+    @property
+    def undoing(self) -> "Job | None":
+        """The job that has undone this one, or is at it."""
+        return self.undoings.filter(state__in=[*self.ACTIVE, self.State.DONE]).first()
 
     @property
     def seconds_taken(self) -> float:

@@ -7,10 +7,19 @@ class JobSerializer(serializers.ModelSerializer):
     collection = serializers.CharField(source="collection.slug")
     progress = serializers.FloatField(help_text="From 0 to 1.")
     notice = serializers.CharField(help_text="Why a queued job has not started.")
+    result = serializers.DictField(
+        help_text="An import counts `created`, `updated`, `unchanged`, `rejected`, `deleted` and "
+        "`overruled`; an undo `removed`, `restored`, `shared` and `kept`."
+    )
 
     class Meta:
         model = Job
         fields = (
             *("id", "collection", "kind", "title", "state", "progress", "step", "seconds_left", "notice"),
-            *("error", "result", "attempts", "created_at", "started_at", "ended_at"),
+            *("error", "result", "undoes", "attempts", "created_at", "started_at", "ended_at"),
         )
+
+
+class JobFilterSerializer(serializers.Serializer):
+    kind = serializers.CharField(required=False, max_length=20, help_text="Such as `import` or `train`.")
+    state = serializers.ChoiceField(Job.State.choices, required=False)

@@ -17,6 +17,7 @@ from curation.library.access import collection_for
 from curation.library.models import Role
 from curation.web.api import ErrorSerializer, replies, validated
 from curation.web.errors import Refused
+from curation.web.paging import each, listing, page
 
 
 @extend_schema(summary="Retrain (manager)", request=TrainingSerializer, responses=replies(202, JobSerializer))
@@ -28,11 +29,13 @@ def trainings(request: Request, slug: str) -> Response:
 
 
 @extend_schema(
-    summary="List model versions, newest first", responses=replies(200, VersionSerializer(many=True))
+    summary="List model versions, newest first", **listing(VersionSerializer, "collections_models")
 )
 @api_view(["GET"])
 def versions(request: Request, slug: str) -> Response:
-    return Response(VersionSerializer(collection_for(request, slug).versions.all(), many=True).data)
+    return page(
+        request, collection_for(request, slug).versions.all(), each(VersionSerializer), newest_first=True
+    )
 
 
 @extend_schema(

@@ -8,6 +8,9 @@ from typing import Any
 from django.db import connection
 from django.db.models import DateTimeField, JSONField, Model
 
+from curation.library.locking import writing
+from curation.library.models import Collection, Item
+
 ROWS_PER_STATEMENT = 500
 
 
@@ -19,7 +22,15 @@ def insert(rows: Sequence[Model]) -> None:
 
 def upsert(rows: Sequence[Model]) -> None:
     """Inserts rows of one model, replacing those with the same primary key."""
-    _write(rows, replacing=True)
+    if not rows or rows[0]._meta.pk.related_model is not Item:
+        _write(rows, replacing=True)
+        return
+    # These are a job's results by item, and an undo or a merge may have removed items since it read them.
+    items = Item.objects.filter(pk__in=[row.pk for row in rows])
+    for collection_id in items.values_list("collection", flat=True)[:1]:
+        with writing(Collection(pk=collection_id)):
+            remaining = set(items.values_list("pk", flat=True))
+            _write([row for row in rows if row.pk in remaining], replacing=True)
 
 
 def _write(rows: Sequence[Model], *, replacing: bool) -> list[int]:

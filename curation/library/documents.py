@@ -47,6 +47,17 @@ def replace(previous: Article, article: Article) -> None:
     previous.items.filter(state=Item.State.OPEN).update(state=Item.State.SUPERSEDED)
 
 
+def withdraw_version(article: Article, pmid: str | None) -> Article:
+    """Deletes the newest version. Returns the one before it, which takes verdicts again under this PMID."""
+    previous = Article.objects.get(replacement=article)
+    article.delete()
+    previous.superseded, previous.pmid = False, pmid
+    set_keys(previous)
+    previous.save()
+    previous.items.filter(state=Item.State.SUPERSEDED).update(state=Item.State.OPEN)
+    return previous
+
+
 def refuse_if_superseded(article: Article) -> None:
     if article.superseded:
         raise Conflict(f"Version {article.version} of this document has been replaced. Open the newest one.")

@@ -1,11 +1,13 @@
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 from django.utils.text import slugify
 
-from curation.library.models import Collection, Item, Role
+from curation.library.models import Collection, How, Item, Role
 from curation.library.schemes import SCHEMES
-from curation.library.search import MAX_QUERY_LENGTH
+from curation.library.search import MAX_QUERY_LENGTH, Flag
+from curation.web.api import MAX_ID
 
 
 class LabelLinesField(forms.CharField):
@@ -69,3 +71,15 @@ class SearchForm(forms.Form):
         widget=forms.SearchInput({"placeholder": 'Words, "a phrase", OR, NOT, a PMID or a DOI'}),
     )
     state = forms.ChoiceField(choices=[("", "Any state"), *Item.State.choices], required=False)
+    label = forms.CharField(required=False, widget=forms.Select)
+    decided_by = forms.ChoiceField(choices=[("", "However decided"), *How.choices], required=False)
+    flag = forms.ChoiceField(choices=[("", "Flagged or not"), *Flag.choices], required=False)
+    job = forms.IntegerField(required=False, min_value=1, max_value=MAX_ID, widget=forms.HiddenInput)
+
+    def __init__(self, data: QueryDict, collection: Collection) -> None:
+        super().__init__(data)
+        self.fields["label"].widget.choices = label_choices(collection, "Any label")
+
+
+def label_choices(collection: Collection, none: str) -> list[tuple[str, str]]:
+    return [("", none), *((name, name) for name in collection.label_names().values())]

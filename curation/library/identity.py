@@ -7,12 +7,12 @@ must be the same, with no identifier that says otherwise.
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 
 from django.db.models import Min
 
-from curation.library.models import Article, Collection, Item
+from curation.library.models import Alias, Article, Collection, Item
 
 KEYS = ("pmid", "doi_key", "local_key", "text_key")
 MAX_NAMESAKES = 20  # Keeps matching linear when thousands of records share a text or a DOI.
@@ -45,38 +45,49 @@ class KnownItems:
     """The stored items that a batch of incoming articles could be, and those added since."""
 
     def __init__(self, collection: Collection, incoming: Sequence[Article]) -> None:
-        self._by_key: dict[tuple[str, object], list[Item]] = defaultdict(list)
+        self._by_key: dict[tuple[str, object], list[tuple[Item, Article | Alias]]] = defaultdict(list)
         article_ids: set[int] = set()
-        all_have_pmids = all(article.pmid for article in incoming)
+        aliases: set[Alias] = set()
+        all_have_pmids, has_merged = all(article.pmid for article in incoming), collection.aliases.exists()
         for key in KEYS:
-            values = {getattr(article, key) for article in incoming} - {None}
-            found = collection.articles.filter(**{f"{key}__in": values}).values_list("pk", "pmid")
+            having = {f"{key}__in": {getattr(article, key) for article in incoming} - {None}}
+            found = collection.articles.filter(**having).values_list("pk", "pmid")
             # One with another PMID could never match, so it is not worth loading.
             article_ids.update(pk for pk, pmid in found if key == "pmid" or not (pmid and all_have_pmids))
-        items = Item.objects.filter(article__in=article_ids)
-        if collection.is_compliance:  # Its first sentence stands for an article.
-            items = Item.objects.filter(
-                pk__in=items.values("article").annotate(first=Min("pk")).values("first")
-            )
-        for item in items.select_related("article").order_by("pk"):
+            aliases.update(collection.aliases.filter(**having).defer("record") if has_merged else ())
+        items = first_items(collection, article_ids | {alias.article_id for alias in aliases})
+        for item in items.values():
             self.add(item)
+        for alias in sorted(aliases, key=lambda alias: alias.pk):
+            self.add(items[alias.article_id], alias)
 
-    def add(self, item: Item) -> None:
+    def add(self, item: Item, alias: Alias | None = None) -> None:
+        known_as = alias or item.article
         for key in KEYS:
-            if (value := getattr(item.article, key)) is not None:
+            if (value := getattr(known_as, key)) is not None:
                 namesakes = self._by_key[key, value]
                 if len(namesakes) < MAX_NAMESAKES:
-                    namesakes.append(item)
+                    namesakes.append((item, known_as))
 
-    def find(self, article: Article) -> Item | None:
+    def find(self, article: Article) -> tuple[Item | None, bool]:
+        """Also says whether it was found under an alias."""
         for key in KEYS:
-            for item in self._by_key.get((key, getattr(article, key)), ()):
-                if not _contradicts(item.article, article, key):
-                    return item
-        return None
+            for item, known_as in self._by_key.get((key, getattr(article, key)), ()):
+                is_alias = isinstance(known_as, Alias)
+                if not _contradicts(known_as if is_alias else item.article, article, key):
+                    return item, is_alias
+        return None, False
 
 
-def _contradicts(ours: Article, theirs: Article, matched_by: str) -> bool:
+def first_items(collection: Collection, article_ids: Iterable[int]) -> dict[int, Item]:
+    """By article, the item that stands for it: in a compliance collection, its first sentence."""
+    items = Item.objects.filter(article__in=article_ids)
+    if collection.is_compliance:
+        items = Item.objects.filter(pk__in=items.values("article").annotate(first=Min("pk")).values("first"))
+    return {item.article_id: item for item in items.select_related("article").order_by("pk")}
+
+
+def _contradicts(ours: Article | Alias, theirs: Article, matched_by: str) -> bool:
     """Whether something stronger than what matched tells the two apart."""
     if matched_by == "doi_key" and _differ(ours.local_id, theirs.local_id) and _titles_unlike(ours, theirs):
         return True  # The abstracts of a conference supplement often share its DOI.
@@ -87,6 +98,6 @@ def _differ(ours: object, theirs: object) -> bool:
     return bool(ours and theirs and ours != theirs)
 
 
-def _titles_unlike(ours: Article, theirs: Article) -> bool:
-    first, second = (set(re.findall(r"\w+", article.title.casefold())) for article in (ours, theirs))
+def _titles_unlike(ours: Article | Alias, theirs: Article) -> bool:
+    first, second = (set(re.findall(r"\w+", title.casefold())) for title in (ours.title, theirs.title))
     return len(first & second) < SAME_TITLE_OVERLAP * min(len(first), len(second))

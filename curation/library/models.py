@@ -121,6 +121,10 @@ class Article(models.Model):
     publication_types = models.JSONField(default=list)
     sentences = models.JSONField(default=list)  # [field, start, end] each.
 
+    retracted = models.BooleanField(default=False)
+    deleted = models.BooleanField(default=False)  # From PubMed.
+    text_changed = models.BooleanField(default=False)  # Since it first arrived.
+
     # Hashes by which a repeated record finds its article: see `identity`.
     doi_key = models.BigIntegerField(null=True)
     local_key = models.BigIntegerField(null=True)
@@ -131,6 +135,26 @@ class Article(models.Model):
         indexes = [
             models.Index(fields=["collection", key], name=f"article_by_{key}")
             for key in ("doi_key", "local_key", "text_key")
+        ]
+
+
+class Alias(models.Model):
+    """The keys that an article had before a merge, by which a repeated record still finds it."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="aliases", db_index=False)
+    article = models.ForeignKey(Article, models.CASCADE, related_name="aliases")
+    pmid = models.CharField(max_length=12, null=True)
+    local_id = models.CharField(max_length=255)
+    title = models.TextField()
+    doi_key = models.BigIntegerField(null=True)
+    local_key = models.BigIntegerField(null=True)
+    text_key = models.BigIntegerField()
+    record = models.JSONField(null=True)  # All fields of the article that was merged away.
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["collection", key], name=f"alias_by_{key}")
+            for key in ("pmid", "doi_key", "local_key", "text_key")
         ]
 
 

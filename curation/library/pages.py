@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from curation.accounts.authentication import require_admin, signed_in
-from curation.jobs.models import SCHEDULER, Job, Worker
+from curation.jobs.models import SCHEDULER, Job, Queue, Worker
 from curation.jobs.services import cancel
 from curation.library import services
 from curation.library.access import collection_for, has_role, job_for, visible_collections
@@ -94,4 +94,4 @@ def job_card(request: HttpRequest, job_id: int) -> HttpResponse:
 def cancel_job(request: HttpRequest, job_id: int) -> HttpResponse:
     job = job_for(request, job_id, Role.MANAGER)
     cancel(job)
-    return redirect("imports" if job.kind == "import" else "models", job.collection.slug)
+    return redirect("imports" if job.queue == Queue.DEFAULT else "models", job.collection.slug)

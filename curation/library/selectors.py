@@ -1,11 +1,14 @@
 """Reading items."""
 
 from collections.abc import Iterator
+from typing import TypeVar
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Model, QuerySet
 
 from classifiers.data import Document, Floats
 from curation.library.models import Collection, Item
+
+Row = TypeVar("Row", bound=Model)
 
 
 def items_of(collection: Collection, *, audit: bool) -> QuerySet[Item]:
@@ -23,7 +26,7 @@ def state_counts(collection: Collection) -> dict[str, int]:
     return {"total": current} | {state: counts.get(state, 0) for state in Item.State.values}
 
 
-def in_chunks(items: QuerySet[Item], size: int) -> Iterator[list[Item]]:
+def in_chunks(items: QuerySet[Row], size: int) -> Iterator[list[Row]]:
     """In order of id, with no cursor left open between chunks."""
     last = 0
     while chunk := list(items.filter(pk__gt=last).order_by("pk")[:size]):

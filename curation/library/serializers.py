@@ -2,9 +2,9 @@ from typing import Any
 
 from rest_framework import serializers
 
-from curation.library.models import Article, Collection, Item, Label, Role
+from curation.library.models import Article, Collection, How, Item, Label, Role
 from curation.library.schemes import SCHEMES
-from curation.library.search import MAX_QUERY_LENGTH
+from curation.library.search import MAX_QUERY_LENGTH, Flag
 from curation.library.services import MAX_LABELS
 from curation.web.api import MAX_ID
 
@@ -36,16 +36,29 @@ class CollectionSerializer(serializers.ModelSerializer):
         fields = ("slug", "name", "kind", "labels", "audit_share", "quick_version", "deep_version")
 
 
+class CollectionFilterSerializer(serializers.Serializer):
+    kind = serializers.ChoiceField(Collection.Kind.choices, required=False)
+
+
 class MemberSerializer(serializers.Serializer):
     username = serializers.CharField(max_length=150)
     role = serializers.ChoiceField(Role.choices, default=Role.CURATOR)
 
 
 class ItemSearchSerializer(serializers.Serializer):
-    q = serializers.CharField(default="", allow_blank=True, max_length=MAX_QUERY_LENGTH)
-    state = serializers.ChoiceField(Item.State.choices, default="", allow_blank=True)
-    limit = serializers.IntegerField(default=50, min_value=1, max_value=1000)
-    offset = serializers.IntegerField(default=0, min_value=0, max_value=MAX_ID // 2)
+    q = serializers.CharField(
+        required=False,
+        allow_blank=True,
+        max_length=MAX_QUERY_LENGTH,
+        help_text='Words, "a phrase", OR, NOT, a PMID or a DOI.',
+    )
+    state = serializers.ChoiceField(Item.State.choices, required=False, allow_blank=True)
+    label = serializers.CharField(required=False, allow_blank=True, help_text="A final label.")  # type: ignore[assignment]
+    decided_by = serializers.ChoiceField(How.choices, required=False, allow_blank=True)
+    flag = serializers.ChoiceField(Flag.choices, required=False, allow_blank=True)
+    job = serializers.IntegerField(
+        required=False, min_value=1, max_value=MAX_ID, help_text="Only those that this import brought."
+    )
 
 
 class SpanSerializer(serializers.Serializer):
@@ -67,6 +80,8 @@ class ArticleSerializer(serializers.Serializer):
     authors = serializers.ListField(child=serializers.CharField())
     keywords = serializers.ListField(child=serializers.CharField())
     publication_types = serializers.ListField(child=serializers.CharField())
+    retracted = serializers.BooleanField()
+    deleted = serializers.BooleanField(help_text="From PubMed.")
 
 
 def article_fields(article: Article, **instead: Any) -> dict[str, Any]:

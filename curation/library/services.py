@@ -82,12 +82,15 @@ class LabelIndex:
         self.names = collection.label_names()
         self._ids = {comparable(name): pk for pk, name in self.names.items()}
 
-    def ids(self, names: Sequence[str]) -> list[int]:
+    def __contains__(self, name: str) -> bool:
+        return comparable(name) in self._ids
+
+    def ids(self, names: Sequence[str], *, field: str = "labels") -> list[int]:
         try:
             return sorted({self._ids[comparable(name)] for name in names})
         except KeyError:
             unknown = next(name for name in names if comparable(name) not in self._ids)
-            raise Refused(f"“{unknown}” is not a label of this collection.", field="labels") from None
+            raise Refused(f"“{unknown}” is not a label of this collection.", field=field) from None
 
 
 def set_recall(collection: Collection, recall: float) -> None:

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 from classifiers.sentences import sentence_offsets
 from curation.library import documents
@@ -15,7 +15,15 @@ Outcome = Literal["created", "updated", "unchanged"]
 
 TEXT = ("title", "abstract")
 READ_BY_MODELS = (*TEXT, "keywords", "publication_types")
-DESCRIPTIVE = ("pmid", "doi", "journal", "year", "authors")
+FIELDS = (*READ_BY_MODELS, "pmid", "doi", "journal", "year", "authors", "retracted", "deleted")
+
+
+class Stored(NamedTuple):
+    item: Item  # In a compliance collection, the article's first sentence.
+    outcome: Outcome
+    is_new: bool  # A new article, or a new version of one.
+    gave: list[str]  # The fields that a repeat had values for.
+    before: dict[str, Any]  # The values that it overwrote.
 
 
 def derive_fields(article: Article) -> Article:
@@ -26,27 +34,36 @@ def derive_fields(article: Article) -> Article:
     return article
 
 
-def store_articles(collection: Collection, incoming: Sequence[Article]) -> list[tuple[Item, Outcome]]:
+def store_articles(collection: Collection, incoming: Sequence[Article]) -> list[Stored | None]:
     """Takes unsaved articles that have been through `derive_fields`. The caller holds `writing`.
 
-    In a compliance collection, the item that comes back is the article's first sentence.
+    One without text can only add to a known article, and otherwise gives None.
     """
     known = KnownItems(collection, incoming)
-    stored: list[tuple[Item, Outcome]] = []
-    for article in incoming:
-        if item := known.find(article):
-            stored.append((item, _update(item, article)))
-        else:
-            article.collection_id, draw = collection.pk, random_draw(article)
-            item = Item(
-                collection_id=collection.pk, article=article, draw=draw, audit=draw < collection.audit_share
-            )
-            stored.append((item, "created"))
-        if stored[-1][1] != "unchanged":
-            known.add(item)
-    _insert(collection, list({id(item): item for item, _ in stored if item.pk is None}.values()))
-    if any(outcome != "unchanged" for _, outcome in stored):
+    results = [_store(collection, known, article) for article in incoming]
+    changed = [stored.item for stored in results if stored and stored.outcome != "unchanged"]
+    _insert(collection, list({id(item): item for item in changed if item.pk is None}.values()))
+    if changed:
         note_change(collection, texts=True)
+    return results
+
+
+def _store(collection: Collection, known: KnownItems, article: Article) -> Stored | None:
+    item, under_alias = known.find(article)
+    if item and under_alias:  # A preprint must not overwrite the paper that it was merged into.
+        return Stored(item, "unchanged", False, [], {})
+    if item:
+        stored = _update(item, article)
+    elif article.title or article.abstract:
+        article.collection_id, draw = collection.pk, random_draw(article)
+        item = Item(
+            collection_id=collection.pk, article=article, draw=draw, audit=draw < collection.audit_share
+        )
+        stored = Stored(item, "created", True, [], {})
+    else:
+        return None
+    if stored.outcome != "unchanged":
+        known.add(item)
     return stored
 
 
@@ -66,29 +83,35 @@ def _insert(collection: Collection, items: list[Item]) -> None:
         vars(item).update(vars(sentences[0]))
 
 
-def _update(item: Item, incoming: Article) -> Outcome:
+def _update(item: Item, incoming: Article) -> Stored:
     """A repeat never blanks a field."""
-    changed = {
-        field
-        for field in READ_BY_MODELS + DESCRIPTIVE
-        if getattr(incoming, field) and getattr(incoming, field) != getattr(item.article, field)
+    gave = [field for field in FIELDS if getattr(incoming, field)]
+    before = {
+        field: old for field in gave if (old := getattr(item.article, field)) != getattr(incoming, field)
     }
-    if not changed:
-        return "unchanged"
-    if item.pk and item.field and changed.intersection(TEXT):
+    if not before:
+        return Stored(item, "unchanged", False, gave, before)
+    text_changes = bool(item.pk) and not before.keys().isdisjoint(TEXT)
+    if is_version := text_changes and bool(item.field):
         previous, item.article = item.article, copy.copy(item.article)
         item.pk = item.article.pk = None
         documents.replace(previous, item.article)
+    item.article.text_changed |= text_changes
+    overwrite(item, {field: getattr(incoming, field) for field in before})
+    return Stored(item, "updated", is_version, gave, before)
+
+
+def overwrite(item: Item, values: dict[str, Any]) -> None:
+    """Sets fields of the item's article. If the models read any of them, the item is scored again."""
     article = item.article
-    for field in changed:
-        setattr(article, field, getattr(incoming, field))
-    if changed.intersection(TEXT):
-        derive_fields(article)
-    else:
+    for field, value in values.items():
+        setattr(article, field, value)
+    if values.keys().isdisjoint(TEXT):
         set_keys(article)
+    else:
+        derive_fields(article)
     if item.pk:
         article.save()
-        if changed.intersection(READ_BY_MODELS) and not item.field:
+        if not (values.keys().isdisjoint(READ_BY_MODELS) or item.field):
             item.revision += 1
             item.save(update_fields=["revision"])
-    return "updated"

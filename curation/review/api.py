@@ -1,3 +1,7 @@
+from functools import partial
+from typing import Any
+
+from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
@@ -5,11 +9,13 @@ from rest_framework.response import Response
 
 from curation.accounts.authentication import signed_in
 from curation.library.access import collection_for
+from curation.library.models import Collection, Item
 from curation.library.search import find_items
 from curation.library.selectors import state_counts
 from curation.library.serializers import ItemSearchSerializer
-from curation.review import decisions, queue, serializers
+from curation.review import decisions, log, queue, serializers
 from curation.web.api import replies, validated
+from curation.web.paging import listing, page
 
 
 @extend_schema(
@@ -28,13 +34,21 @@ def next_item(request: Request, slug: str) -> Response:
 
 
 @extend_schema(
+    summary="Read the decision log",
+    **listing(log.LogEntrySerializer, "collections_decisions", log.LogFilterSerializer),
+)
+@extend_schema(
+    methods=["POST"],
     summary="Decide an item",
     request=serializers.NewDecisionSerializer,
     responses=replies(201, serializers.DecisionSerializer),
 )
-@api_view(["POST"])
+@api_view(["GET", "POST"])
 def decide(request: Request, slug: str) -> Response:
     collection = collection_for(request, slug)
+    if request.method == "GET":
+        found = log.find_decisions(collection, **validated(log.LogFilterSerializer, request.query_params))
+        return page(request, found, partial(log.log_entries, collection, signed_in(request)))
     data = validated(serializers.NewDecisionSerializer, request.data)
     return Response(
         serializers.decision_fields(decisions.decide(collection, signed_in(request), **data)), 201
@@ -73,15 +87,23 @@ def progress(request: Request, slug: str) -> Response:
 
 @extend_schema(
     summary="List or search the items",
-    parameters=[ItemSearchSerializer],
-    responses=replies(200, serializers.ItemPageSerializer),
+    **listing(serializers.ItemSerializer, "collections_items", ItemSearchSerializer),
 )
 @api_view(["GET"])
 def items(request: Request, slug: str) -> Response:
     collection = collection_for(request, slug)
-    search = validated(ItemSearchSerializer, request.query_params)
-    found = find_items(collection, q=search["q"], state=search["state"])
-    page = serializers.with_details(collection, found)[search["offset"] :][: search["limit"]]
+    found = find_items(collection, **validated(ItemSearchSerializer, request.query_params))
+    return page(request, serializers.with_details(collection, found), partial(_described, collection))
+
+
+@extend_schema(summary="Show an item, without holding it", responses=replies(200, serializers.ItemSerializer))
+@api_view(["GET"])
+def item_detail(request: Request, slug: str, item_id: int) -> Response:
+    collection = collection_for(request, slug)
+    item = get_object_or_404(serializers.with_details(collection, collection.items.all()), pk=item_id)
+    return Response(_described(collection, [item])[0])
+
+
+def _described(collection: Collection, items: list[Item]) -> list[dict[str, Any]]:
     names = collection.label_names()
-    results = [serializers.item_with_sentences(item, names) for item in page]
-    return Response({"count": found.count(), "results": results})
+    return [serializers.item_with_sentences(item, names) for item in items]

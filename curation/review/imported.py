@@ -15,33 +15,75 @@ class Verdict(NamedTuple):
     labels: list[int]
     judged: list[int]
     complete: bool
+    how: str = How.IMPORTED  # Or bulk or automatic, if the file says so.
 
 
 def record_imported_labels(job: Job, verdicts: Sequence[tuple[Item, Verdict]]) -> set[int]:
     """Logs those that say something new, and returns their items' ids. The caller holds `writing`."""
     standing = decisions_by_item(item for item, _ in verdicts)
-    news, changed = [], {}
+    news, outdated, changed = [], [], {}
     for item, verdict in verdicts:
-        imported = [decision for decision in standing[item.pk] if decision.how == How.IMPORTED]
-        if not (_says_as_much(item, verdict) or (imported and _says_as_much(imported[-1], verdict))):
-            decision = Decision(
-                collection_id=job.collection_id,
-                item_id=item.pk,
-                job_id=job.pk,
-                how=How.IMPORTED,
-                revision=item.revision,
-                **verdict._asdict(),
-            )
-            news.append(decision)
-            standing[item.pk].append(decision)
-            changed[item.pk] = item
+        earlier = standing[item.pk]
+        if _adds_nothing(item, earlier, verdict):
+            continue
+        for decision in [decision for decision in earlier if _gives_way(decision, verdict)]:
+            earlier.remove(decision)
+            outdated.append(decision)
+        decision = Decision(
+            collection_id=job.collection_id,
+            item_id=item.pk,
+            job_id=job.pk,
+            revision=item.revision,
+            **verdict._asdict(),
+        )
+        news.append(decision)
+        earlier.append(decision)
+        changed[item.pk] = item
     if news:
         insert(news)
+        take_back(outdated, changed, job)
         settle(changed.values(), standing)
         note_change(job.collection)
     return set(changed)
 
 
-def _says_as_much(known: Item | Decision, verdict: Verdict) -> bool:
+def take_back(decisions: Sequence[Decision], items: dict[int, Item], job: Job | None = None) -> None:
+    """For decisions that no person made. The caller holds `writing`, and settles the items."""
+    insert(
+        [
+            Decision(
+                collection_id=items[decision.item_id].collection_id,
+                item_id=decision.item_id,
+                job=job,
+                action=Decision.Action.UNDO,
+                how=decision.how,
+                undoes_id=decision.pk,
+                complete=False,
+                revision=items[decision.item_id].revision,
+            )
+            for decision in decisions
+        ]
+    )
+
+
+def agrees(known: Item | Decision, verdict: Verdict) -> bool:
     judged = set(verdict.judged)
     return judged <= set(known.judged) and judged.intersection(known.labels) == set(verdict.labels)
+
+
+def _adds_nothing(item: Item, earlier: list[Decision], verdict: Verdict) -> bool:
+    if not earlier:
+        return False
+    alike = [decision for decision in earlier if decision.how == verdict.how]
+    if any(decision.user_id for decision in alike):  # As the newer of equals, it would override a curator.
+        return True
+    if verdict.complete and item.state == Item.State.OPEN:
+        return False
+    confirms_the_model = item.decided_by == How.AUTOMATIC and verdict.how != How.AUTOMATIC
+    return (agrees(item, verdict) and not confirms_the_model) or (bool(alike) and agrees(alike[-1], verdict))
+
+
+def _gives_way(decision: Decision, verdict: Verdict) -> bool:
+    """Bulk labels outrank imported ones, but those from a file must yield to a later file."""
+    from_a_file = decision.how == How.BULK and decision.user_id is None and decision.pk is not None
+    return from_a_file and verdict.how == How.IMPORTED and set(decision.judged) <= set(verdict.judged)

@@ -23,7 +23,7 @@ def review(request: HttpRequest, slug: str) -> HttpResponse:
 
 def items(request: HttpRequest, slug: str) -> HttpResponse:
     collection = collection_for(request, slug)
-    form = SearchForm(request.GET)
+    form = SearchForm(request.GET, collection)
     found = find_items(collection, **form.cleaned_data) if form.is_valid() else collection.items.none()
     page = Paginator(with_details(collection, found), PAGE_SIZE).get_page(request.GET.get("page"))
     names = collection.label_names()
@@ -57,6 +57,7 @@ def item_detail(request: HttpRequest, slug: str, item_id: int) -> HttpResponse:
         "review/item.html",
         item=item_fields(item, names),
         history=history,
+        merged=item.article.aliases.exclude(record=None).values_list("record", flat=True),
         checkers=_checkers(request, collection),
     )
 

@@ -79,6 +79,7 @@ class ItemSerializer(ArticleSerializer):
     labels = label_list(help_text="The final labels.")
     decided_by = serializers.ChoiceField(How.choices, allow_null=True)
     audit = serializers.BooleanField()
+    text_changed = serializers.BooleanField(help_text="An import changed the title or abstract.")
     sentences = SpanSerializer(many=True)
     suggestion = SuggestionSerializer(allow_null=True)
     text = serializers.CharField(required=False, help_text="A sentence has this and the fields below.")
@@ -86,11 +87,6 @@ class ItemSerializer(ArticleSerializer):
     group = serializers.CharField(required=False)
     reason = serializers.ChoiceField(Reason.choices, required=False, allow_blank=True)
     note = serializers.CharField(required=False)
-
-
-class ItemPageSerializer(serializers.Serializer):
-    count = serializers.IntegerField()
-    results = ItemSerializer(many=True)
 
 
 class ServedSerializer(ItemSerializer):
@@ -127,6 +123,7 @@ def item_fields(item: Item, names: dict[int, str]) -> dict[str, Any]:
         "decided_by": item.decided_by or None,
         "state": item.state,
         "audit": item.audit,
+        "text_changed": item.article.text_changed,
         "suggestion": by_name(snapshot(suggestion), names) if suggestion else None,
     }
 

@@ -15,4 +15,5 @@ collection_calls = [
     path("skips/", api.skip),
     path("progress/", api.progress),
     path("items/", api.items),
+    path("items/<int:item_id>/", api.item_detail),
 ]

@@ -19,8 +19,10 @@ class ErrorSerializer(serializers.Serializer):
     problems = serializers.DictField(child=serializers.CharField(), help_text="By field, where it is known.")
 
 
-def validated(serializer: type[serializers.Serializer], data: Any) -> dict[str, Any]:
-    bound = serializer(data=data)
+def validated(
+    serializer: type[serializers.Serializer], data: Any, *, partial: bool = False
+) -> dict[str, Any]:
+    bound = serializer(data=data, partial=partial)
     bound.is_valid(raise_exception=True)
     return dict(bound.validated_data)
 

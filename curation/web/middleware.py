@@ -12,6 +12,7 @@ from curation.web.errors import Refused
 
 View = Callable[[HttpRequest], HttpResponse]
 
+UPLOAD_PATHS = ("/imports/", "/imports/preview/")
 POLICY = (
     "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
@@ -54,7 +55,7 @@ def refuse_unusable_requests(get_response: View) -> View:
     """Judges a body by its declared size, before anything reads it."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        is_upload = request.content_type == "multipart/form-data" and request.path.endswith("/imports/")
+        is_upload = request.content_type == "multipart/form-data" and request.path.endswith(UPLOAD_PATHS)
         limit = settings.MAX_UPLOAD_BYTES if is_upload else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         if int(request.META.get("CONTENT_LENGTH") or 0) > limit:
             advice = "Compress the file with gzip, or split it." if is_upload else "Send it as a file."

@@ -2,6 +2,8 @@
 
 import { byId, element, highlighted } from "./dom.js";
 
+const FLAGS = [["retracted", "Retracted", "failed"], ["deleted", "Deleted from PubMed", "failed"], ["text_changed", "Text changed", "warn"]];
+
 function mark(textContent, span) {
   const made = element("mark", { textContent, title: span.label, className: span.isSentence ? "sentence" : "" });
   made.dataset.hue = span.hue;
@@ -26,6 +28,9 @@ export function drawDetails(item) {
   const parts = [item.journal, item.year, item.publication_types.join(", ")].filter(Boolean).map((textContent) => element("span", { textContent }));
   if (item.pmid) parts.push(link(`PMID ${item.pmid}`, `https://pubmed.ncbi.nlm.nih.gov/${item.pmid}/`));
   if (item.doi) parts.push(link("DOI", `https://doi.org/${encodeURIComponent(item.doi)}`));
+  for (const [flag, textContent, look] of FLAGS) {
+    if (item[flag]) parts.push(element("span", {}, element("strong", { textContent, className: `chip ${look}` })));
+  }
   byId("citation").replaceChildren(...parts);
   byId("keywords").textContent = item.keywords.length ? `Keywords: ${item.keywords.join("; ")}` : "";
 }

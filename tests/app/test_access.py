@@ -1,12 +1,14 @@
 """Every route, as every kind of visitor. A new route fails here until it is given a rule."""
 
 import re
+import uuid
 from pathlib import Path
 
 import pytest
 from django.db import transaction
 from django.urls import get_resolver
 
+from curation.exchange.queries.services import save_query
 from curation.jobs.models import Job
 from curation.learning.models import ModelVersion
 from tests.articles import unlabelled
@@ -55,8 +57,17 @@ def test_who_may_do_what(visitor, request, client, collection, admin, copy):
         "document_id": sentence.article_id,
         "item_id": sentence.pk,
     }
+    first, second, _ = collection.articles.all()
+    values |= {
+        "username": request.getfixturevalue("peer").user.username,
+        "upload": uuid.uuid4(),
+        "pair_id": collection.duplicates.create(first=first, second=second).pk,
+        "query_id": save_query(collection, admin.user, query="masks", paused=True).pk,
+    }
     if visitor != "anonymous":
-        client.force_login(request.getfixturevalue(visitor).on(copy).user)
+        user = request.getfixturevalue(visitor).on(copy).user
+        values["token_id"] = user.tokens.get().pk
+        client.force_login(user)
     for method, route, least, area in RULES:
         ids = in_copy if area == "compliance" else values
         path = "/" + re.sub(r"<\w+:(\w+)>", lambda match, ids=ids: str(ids.get(match[1], 1)), route)

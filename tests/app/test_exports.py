@@ -42,14 +42,16 @@ def test_one_row_per_item_says_how_it_was_decided(mixed, curator):
     assert (table[-1]["title"][:2], table[-1]["abstract"][:2]) == ("'=", "'-")
 
 
-@pytest.mark.parametrize("extension", ["csv", "jsonl"])
+@pytest.mark.parametrize("extension", ["csv", "xlsx", "jsonl", "ris", "bioc.xml", "bioc.json"])
 def test_an_export_imports_as_the_same_records(mixed, admin, extension):
     create_collection(slug="copy", name="Copy", scheme="litcovid")
+    admin.imports([articles(1, 20)[0] | {"decided_by": "automatic", "retracted": True}])
+    admin.imports([articles(1, 21)[0] | {"decided_by": "bulk"}])
     content = exported(admin, extension)
     for slug in ("copy", "covid"):
         body = {"file": SimpleUploadedFile("export", content)}
         job = admin.finish(admin.client.post(f"/api/v1/collections/{slug}/imports/", body))
-    assert job["result"]["unchanged"] == 7
+    assert job["result"]["unchanged"] == 9
     fields = (
         "local_id",
         "pmid",
@@ -60,9 +62,52 @@ def test_an_export_imports_as_the_same_records(mixed, admin, extension):
         "unjudged_labels",
         "state",
         "audit",
+        "retracted",
     )
     original, copy = (
         [[row[name] for name in fields] for row in rows(admin, slug)] for slug in ("covid", "copy")
     )
-    assert [row[0] for row in original] == [None] * 6 + ["x-1"]
+    assert [row[0] for row in original] == [None] * 6 + ["x-1", None, None]
     assert copy == original
+    assert [row["decided_by"] for row in rows(admin, "copy")[-2:]] == ["automatic", "bulk"]
+    assert not any(row["checked_by_person"] for row in rows(admin, "copy"))
+
+
+def test_a_search_is_exported_in_the_scorers_layout(manager):
+    manager.imports(articles(6))
+    lines = manager.get("export.biocreative.csv", label="Diagnosis").getvalue().decode().splitlines()
+    assert lines[0].startswith("PMID,Treatment,Diagnosis,")
+    assert lines[1:] == ["1,0,1,0,0,0,0,0", "4,0,1,0,0,0,0,0"]
+
+
+def test_sentences_are_exported_only_as_tables(admin, copy):
+    admin.on(copy).imports([{"text": "It cures gout.", "label": "non-compliant"}])
+    assert "It cures gout." in exported(admin, "csv", "copy").decode()
+    assert admin.get("export.ris").json()["detail"] == "This can be exported as: csv, xlsx, jsonl."
+
+
+def log(person):
+    entries = [json.loads(line) for line in person.get("decisions.jsonl").getvalue().splitlines()]
+    assert entries == person.get("decisions/").json()["results"]
+    return entries
+
+
+def test_the_log_holds_every_entry(mixed, curator):
+    entries = log(curator)
+    assert [entry["username"] for entry in entries] == [None, None, "curator", "curator", "peer"]
+    assert entries[2]["labels"] == ["Treatment", "Mechanism"] and entries[2]["shown_scores"]
+    assert len(curator.get("decisions.csv", username="curator").getvalue().splitlines()) == 3
+
+
+@pytest.mark.parametrize("audit", [False, True])
+def test_the_log_sways_nobody(manager, curator, peer, collection, catch_up, audit):
+    manager.imports(unlabelled(1))
+    collection.items.update(audit=False)
+    catch_up()
+    decision = peer.decide(peer.next(), "Diagnosis")
+    collection.items.update(audit=audit)
+    assert bool(log(curator)[0]["shown_scores"]) != audit
+    peer.post(f"decisions/{decision['id']}/undo/")
+    seen = [log(person)[0]["labels"] for person in (peer, curator, manager)]
+    assert seen == [["Diagnosis"], None, None if audit else ["Diagnosis"]]
+    assert log(curator)[0]["undone"] and b"Diagnosis" not in curator.get("decisions.csv").getvalue()

@@ -9,17 +9,9 @@ from curation.jobs.running import run_job
 from curation.jobs.sweeping import release_worker, sweep
 from curation.library.models import Article
 from curation.review.models import Decision
+from tests.app.importing import counts, upload
 from tests.articles import articles, as_csv, as_pubmed_xml, unlabelled
 from tests.eutils_server import eutils_server
-
-
-def upload(person, content, **fields):
-    body = {"file": SimpleUploadedFile("upload", content), **fields}
-    return person.finish(person.client.post("/api/v1/collections/covid/imports/", body))
-
-
-def counts(job):
-    return [job["result"][name] for name in ("created", "updated", "unchanged", "rejected")]
 
 
 def test_importing_again_creates_nothing_twice(manager):
@@ -167,8 +159,13 @@ def test_an_oversized_upload_is_refused_unread(manager, settings):
 def test_the_demo_is_fictional_and_made_once(client, admin):
     client.force_login(admin.user)
     assert client.post("/demo/").url == client.post("/demo/").url == "/collections/litcurate-demo/review/"
-    run_job(Job.objects.get().pk)
-    assert Article.objects.count() == Article.objects.filter(journal__startswith="Fictional").count() > 36
+    for job in Job.objects.order_by("pk"):
+        run_job(job.pk)
+    assert {job.state for job in Job.objects.all()} == {"done"}
+    abstracts = Article.objects.filter(collection__kind="topics")
+    assert abstracts.count() == abstracts.filter(journal__startswith="Fictional").count() > 36
+    documents = Article.objects.filter(collection__kind="compliance").exclude(title="")
+    assert [document.title.split()[0] for document in documents] == ["Fictional"] * 3
     assert admin.client.post("/api/v1/collections/litcurate-demo/trainings/").status_code == 202
 
 

@@ -33,8 +33,23 @@ def test_search(manager, query, pmids):
 
 def test_paging_and_state(manager):
     manager.imports(RECORDS)
-    page = manager.get("items/", state="open", limit=1, offset=1).json()
-    assert (page["count"], [item["pmid"] for item in page["results"]]) == (2, ["3"])
+    page = manager.client.get(manager.get("items/", state="open", limit=1).json()["next"]).json()
+    assert (page["count"], [item["pmid"] for item in page["results"]], page["next"]) == (2, ["3"], None)
+
+
+def test_filters(manager):
+    manager.imports(RECORDS)
+    job = manager.imports([{"pmid": "4", "title": "RETRACTED: Zinc", "label": "Treatment;Case Report"}])
+    filters = [
+        {"label": "prevention"},
+        {"label": "Case Report"},
+        {"decided_by": "imported"},
+        {"job": job["id"]},
+    ]
+    filters += [{"flag": "retracted"}, {"flag": "no_abstract"}, {"flag": "deleted"}]
+    found = ["".join(item["pmid"] for item in manager.items(**wanted)) for wanted in filters]
+    assert found == ["2", "4", "24", "4", "4", "4", ""]
+    assert list(manager.get("items/", label="Surgery").json()["problems"]) == ["label"]
 
 
 @settings(derandomize=True, max_examples=60, deadline=None, suppress_health_check=list(HealthCheck))

@@ -114,4 +114,7 @@ class Api(httpx.Client):
         return self.finish(reply.raise_for_status().json())
 
     def live_version(self, kind):
-        return next((v for v in self.read("models/") if v["live"] and v["kind"] == kind), {"examples": None})
+        return next(
+            (v for v in self.read("models/")["results"] if v["live"] and v["kind"] == kind),
+            {"examples": None},
+        )

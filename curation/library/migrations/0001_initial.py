@@ -63,6 +63,9 @@ class Migration(migrations.Migration):
                 ("keywords", models.JSONField(default=list)),
                 ("publication_types", models.JSONField(default=list)),
                 ("sentences", models.JSONField(default=list)),
+                ("retracted", models.BooleanField(default=False)),
+                ("deleted", models.BooleanField(default=False)),
+                ("text_changed", models.BooleanField(default=False)),
                 ("doi_key", models.BigIntegerField(null=True)),
                 ("local_key", models.BigIntegerField(null=True)),
                 ("text_key", models.BigIntegerField()),
@@ -81,6 +84,41 @@ class Migration(migrations.Migration):
                         db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="articles",
+                        to="library.collection",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Alias",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("pmid", models.CharField(max_length=12, null=True)),
+                ("local_id", models.CharField(max_length=255)),
+                ("title", models.TextField()),
+                ("doi_key", models.BigIntegerField(null=True)),
+                ("local_key", models.BigIntegerField(null=True)),
+                ("text_key", models.BigIntegerField()),
+                ("record", models.JSONField(null=True)),
+                (
+                    "article",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="aliases",
+                        to="library.article",
+                    ),
+                ),
+                (
+                    "collection",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="aliases",
                         to="library.collection",
                     ),
                 ),
@@ -282,6 +320,22 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="article",
             constraint=models.UniqueConstraint(fields=("collection", "pmid"), name="one_article_per_pmid"),
+        ),
+        migrations.AddIndex(
+            model_name="alias",
+            index=models.Index(fields=["collection", "pmid"], name="alias_by_pmid"),
+        ),
+        migrations.AddIndex(
+            model_name="alias",
+            index=models.Index(fields=["collection", "doi_key"], name="alias_by_doi_key"),
+        ),
+        migrations.AddIndex(
+            model_name="alias",
+            index=models.Index(fields=["collection", "local_key"], name="alias_by_local_key"),
+        ),
+        migrations.AddIndex(
+            model_name="alias",
+            index=models.Index(fields=["collection", "text_key"], name="alias_by_text_key"),
         ),
         migrations.AddIndex(
             model_name="item",

@@ -1,0 +1,82 @@
+"""A record as the article, and the verdict, that a collection stores."""
+
+from dataclasses import replace
+
+from curation.exchange.formats.record import Record
+from curation.library.identity import set_keys
+from curation.library.models import Article, Collection, How
+from curation.library.schemes import comparable
+from curation.library.services import LabelIndex
+from curation.library.storing import derive_fields
+from curation.review.decisions import ONE_VERDICT
+from curation.review.imported import Verdict
+from curation.web.errors import Refused
+
+LONGEST_SENTENCE = 1500
+COPIED = (
+    *("doi", "local_id", "title", "journal", "year", "authors", "keywords", "publication_types"),
+    *("retracted", "deleted"),
+)
+STAY_UNCHECKED = (How.AUTOMATIC, How.BULK)  # As `imported`, they would be trained on and measured against.
+
+
+class Converter:
+    def __init__(self, collection: Collection, labels_used: set[str], label_for_all: str) -> None:
+        self.index, self.by_sentence = LabelIndex(collection), collection.is_compliance
+        self.for_all = [label_for_all] if label_for_all else []
+        labels, used = list(collection.labels.all()), {comparable(name) for name in labels_used}
+        self.first_labels = {label.pk for label in labels if not label.added_later}
+        # A file that never uses a later label may predate it, so it says nothing about that label.
+        self.judged = {
+            label.pk for label in labels if not label.added_later or comparable(label.name) in used
+        }
+
+    def convert(self, record: Record) -> tuple[Article, Verdict | None]:
+        if record.deleted and not record.has_text:
+            return _as_article(record), None
+        if not self.by_sentence:
+            return _as_article(record), self._verdict(record)
+        if self.for_all:
+            record = replace(record, labels=[*(record.labels or ()), *self.for_all])
+        article, verdict = _as_sentences(record), self._verdict(replace(record, unjudged_labels=[]))
+        if verdict and len(verdict.labels) != 1:
+            raise Refused(ONE_VERDICT)
+        return article, verdict
+
+    def _verdict(self, record: Record) -> Verdict | None:
+        if record.labels is None and not self.for_all:
+            return None
+        labels = self.index.ids([*(record.labels or ()), *self.for_all])
+        judged, how = set(labels), How.IMPORTED.value
+        if record.labels is not None:
+            unjudged = self.index.ids([name for name in record.unjudged_labels if name in self.index])
+            judged |= self.judged.difference(unjudged)
+            how = said if (said := record.decided_by.lower()) in STAY_UNCHECKED else how
+        return Verdict(labels, sorted(judged), self.first_labels <= judged, how) if judged else None
+
+
+def _as_article(record: Record) -> Article:
+    fields = {name: getattr(record, name) for name in COPIED}
+    return derive_fields(Article(pmid=record.pmid or None, abstract=record.abstract or record.text, **fields))
+
+
+def _as_sentences(record: Record) -> Article:
+    """A row's `text` is taken as one sentence, wherever its full stops fall. An article is split."""
+    if (
+        record.text
+        and not record.abstract
+        and len(record.text) <= LONGEST_SENTENCE
+        and (record.labels or record.group or not record.title)
+    ):
+        # A PMID or a title beside a sentence names its source, which other rows share.
+        group = record.group or record.pmid or record.doi or record.title[:255]
+        article = Article(local_id=record.local_id, abstract=record.text, group=group)
+        set_keys(article)
+        article.sentences = [["abstract", 0, len(record.text)]]
+        return article
+    if record.labels is not None:
+        raise Refused(
+            f"A verdict is for one sentence of at most {LONGEST_SENTENCE:,} characters, in a column named "
+            "text. To review this record's sentences, ignore the file's labels."
+        )
+    return _as_article(record)

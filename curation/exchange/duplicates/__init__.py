@@ -1,0 +1,1 @@
+"""Articles that are likely to be one: found, offered, and merged on request."""

@@ -1,0 +1,62 @@
+from functools import partial
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from curation.accounts.authentication import signed_in
+from curation.exchange.duplicates import merging, services
+from curation.exchange.models import Duplicate
+from curation.jobs.serializers import JobSerializer
+from curation.library.access import collection_for
+from curation.library.models import Role
+from curation.review.serializers import ItemSerializer, item_with_sentences
+from curation.web.api import MAX_ID, replies, validated
+from curation.web.paging import listing, page
+
+
+class DuplicateSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    likeness = serializers.ChoiceField(Duplicate.Likeness.choices)
+    items = ItemSerializer(many=True, help_text="The two, the older first.")
+
+
+class MergeSerializer(serializers.Serializer):
+    keep = serializers.IntegerField(min_value=1, max_value=MAX_ID, help_text="The item whose text stays.")
+    drop = serializers.IntegerField(min_value=1, max_value=MAX_ID)
+
+
+@extend_schema(
+    summary="List likely duplicates (manager)", **listing(DuplicateSerializer, "collections_duplicates")
+)
+@extend_schema(
+    methods=["POST"],
+    summary="Look for duplicates now (manager)",
+    request=None,
+    responses=replies(202, JobSerializer),
+)
+@api_view(["GET", "POST"])
+def duplicates(request: Request, slug: str) -> Response:
+    collection = collection_for(request, slug, Role.MANAGER)
+    if request.method == "GET":
+        return page(request, services.offered(collection), partial(services.pair_fields, collection))
+    return Response(JobSerializer(services.start_search(collection, signed_in(request))).data, status=202)
+
+
+@extend_schema(summary="Say that a pair are different articles (manager)", responses=replies(204, None))
+@api_view(["DELETE"])
+def dismiss(request: Request, slug: str, pair_id: int) -> Response:
+    services.dismiss(services.find_pair(collection_for(request, slug, Role.MANAGER), pair_id))
+    return Response(status=204)
+
+
+@extend_schema(
+    summary="Merge two articles (manager)", request=MergeSerializer, responses=replies(200, ItemSerializer)
+)
+@api_view(["POST"])
+def merge(request: Request, slug: str) -> Response:
+    collection = collection_for(request, slug, Role.MANAGER)
+    kept = merging.merge(collection, signed_in(request), **validated(MergeSerializer, request.data))
+    return Response(item_with_sentences(kept, collection.label_names()))

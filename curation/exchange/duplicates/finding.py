@@ -1,0 +1,55 @@
+"""The job that looks for likely duplicates."""
+
+from typing import Any
+
+import numpy as np
+
+from curation.exchange.duplicates.likeness import candidates, fingerprints, likeness
+from curation.exchange.models import Duplicate
+from curation.jobs.running import Run
+from curation.library.locking import writing
+from curation.library.models import Article
+from curation.library.selectors import in_chunks
+
+CHUNK = 500
+
+
+def run_search(run: Run) -> dict[str, Any]:
+    collection = run.job.collection
+    pairs = _candidate_pairs(run)
+    likely: set[tuple[int, int]] = set()
+    for start in range(0, len(pairs), CHUNK):
+        run.report(0.9 + 0.1 * start / len(pairs), "Comparing those that look alike")
+        chunk = pairs[start : start + CHUNK]
+        ids = {pk for pair in chunk for pk in pair}
+        articles = Article.objects.only("title", "abstract", "authors").in_bulk(ids)
+        rows = [
+            Duplicate(collection=collection, first_id=first, second_id=second, likeness=how)
+            for first, second in chunk
+            if {first, second} <= articles.keys() and (how := likeness(articles[first], articles[second]))
+        ]
+        likely.update((row.first_id, row.second_id) for row in rows)
+        with writing(collection):  # An undo or a merge may have removed some meanwhile.
+            left = set(Article.objects.filter(pk__in=ids).values_list("pk", flat=True))
+            rows = [row for row in rows if {row.first_id, row.second_id} <= left]
+            Duplicate.objects.bulk_create(rows, ignore_conflicts=True)
+    offered = collection.duplicates.filter(dismissed=False)
+    for stored in in_chunks(offered, CHUNK):  # Their texts may have changed.
+        if outdated := [row.pk for row in stored if (row.first_id, row.second_id) not in likely]:
+            offered.filter(pk__in=outdated).delete()
+    return {"pairs": offered.count()}
+
+
+def _candidate_pairs(run: Run) -> list[list[int]]:
+    items = run.job.collection.items.select_related("article").only(
+        "collection", "article__title", "article__abstract"
+    )
+    total, ids, prints = items.count(), [], []
+    for chunk in in_chunks(items, CHUNK):
+        ids += [item.article_id for item in chunk]
+        prints.append(fingerprints([item.article for item in chunk]))
+        run.report(0.9 * len(ids) / max(total, len(ids)), f"Read {len(ids):,} articles")
+    if not ids:
+        return []
+    titles, signatures = (np.concatenate(parts) for parts in zip(*prints, strict=True))
+    return np.array(ids)[candidates(titles, signatures)].tolist()

@@ -1,0 +1,91 @@
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import Http404
+from django.utils import timezone
+
+from curation.accounts.models import User
+from curation.exchange.models import Duplicate
+from curation.jobs.models import Job, Queue
+from curation.jobs.services import enqueue
+from curation.library.locking import writing
+from curation.library.models import Collection, Item
+from curation.review.serializers import item_fields, with_details
+from curation.web.errors import Refused
+
+KIND = "duplicates"
+QUIET_AFTER_IMPORT = timedelta(seconds=10)  # Suggestions come first, and more files may follow.
+REST = 20  # Times the last search's length.
+
+
+def offered(collection: Collection) -> QuerySet[Duplicate]:
+    return collection.duplicates.filter(dismissed=False).order_by("pk")
+
+
+def find_pair(collection: Collection, pair_id: int) -> Duplicate:
+    pair = collection.duplicates.filter(pk=pair_id).first()
+    if pair is None:
+        raise Http404("There is no such pair. It may have been merged already.")
+    return pair
+
+
+def pair_fields(collection: Collection, pairs: list[Duplicate]) -> list[dict[str, Any]]:
+    articles = [pk for pair in pairs for pk in (pair.first_id, pair.second_id)]
+    found, names = (
+        with_details(collection, Item.objects.filter(article__in=articles)),
+        collection.label_names(),
+    )
+    items: dict[int, Any] = {item.article_id: item_fields(item, names) | {"sentences": []} for item in found}
+    return [
+        {"id": pair.pk, "likeness": pair.likeness, "items": [items[pair.first_id], items[pair.second_id]]}
+        for pair in pairs
+        if {pair.first_id, pair.second_id} <= items.keys()
+    ]
+
+
+def dismiss(pair: Duplicate) -> None:
+    Duplicate.objects.filter(pk=pair.pk).update(dismissed=True)
+
+
+def refuse_for_documents(collection: Collection) -> None:
+    if collection.is_compliance:
+        raise Refused(
+            "Documents are not merged: each keeps its own verdicts. Add one as a version of the other."
+        )
+
+
+def start_search(collection: Collection, user: User | None = None) -> Job:
+    """Without a user it is background work, and waits its turn behind the models'."""
+    refuse_for_documents(collection)
+    with writing(collection) as collection:
+        searches = collection.jobs.filter(kind=KIND)
+        if under_way := searches.filter(state__in=Job.ACTIVE, created_by__isnull=user is None).first():
+            return under_way
+        searches.filter(created_by=None).exclude(state=Job.State.RUNNING).delete()
+        return enqueue(
+            Job(
+                collection=collection,
+                created_by=user,
+                kind=KIND,
+                queue=Queue.DEFAULT if user else Queue.GPU,
+                title="Look for duplicates",
+                params={"text_changes": collection.text_changes},
+            )
+        )
+
+
+def search_where_due() -> None:
+    now = timezone.now()
+    last = {job.collection_id: job for job in Job.objects.filter(kind=KIND).order_by("pk")}
+    for collection in Collection.objects.filter(kind=Collection.Kind.TOPICS):
+        if previous := last.get(collection.pk):
+            rested = (
+                previous.ended_at
+                and (now - previous.ended_at).total_seconds() > REST * previous.seconds_taken
+            )
+            if not rested or previous.params["text_changes"] == collection.text_changes:
+                continue
+        latest = collection.jobs.filter(kind__in=["import", "undo"]).order_by("-pk").first()
+        if latest and latest.ended_at and now - latest.ended_at >= QUIET_AFTER_IMPORT:
+            start_search(collection)

@@ -1,0 +1,1 @@
+"""Items and the decision log, streamed as files."""

@@ -1,0 +1,64 @@
+from array import array
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeVar
+
+from django.db.models import QuerySet
+
+from curation.accounts.models import User
+from curation.exchange.formats.writers.registry import TABLE_WRITERS, WRITERS, Writer
+from curation.library.models import BY_A_PERSON, Collection, Item
+from curation.library.search import find_items
+from curation.library.selectors import in_chunks
+from curation.review.log import LOG_COLUMNS, find_decisions, log_entries
+from curation.review.serializers import item_fields, with_details
+from curation.web.errors import Refused
+
+CHUNK = 1000
+AnyWriter = TypeVar("AnyWriter")
+
+
+def writers_for(collection: Collection) -> dict[str, Writer]:
+    return {
+        name: writer
+        for name, writer in WRITERS.items()
+        if writer.holds_sentences or not collection.is_compliance
+    }
+
+
+def export_items(collection: Collection, extension: str, **search: Any) -> tuple[Iterator[bytes], str]:
+    """One row per item, in every state. Returns the file's content and its media type."""
+    writer, items = _choose(writers_for(collection), extension), find_items(collection, **search)
+    return writer.write(_rows(collection, items), list(collection.label_names().values())), writer.media_type
+
+
+def export_log(
+    collection: Collection, reader: User, extension: str, **filters: Any
+) -> tuple[Iterator[bytes], str]:
+    writer, chunks = (
+        _choose(TABLE_WRITERS, extension),
+        in_chunks(find_decisions(collection, **filters), CHUNK),
+    )
+    rows = (entry for chunk in chunks for entry in log_entries(collection, reader, chunk))
+    return writer.write(LOG_COLUMNS, rows), writer.media_type
+
+
+def _choose(writers: Mapping[str, AnyWriter], extension: str) -> AnyWriter:
+    if extension not in writers:
+        raise Refused(f"This can be exported as: {', '.join(writers)}.", field="extension")
+    return writers[extension]
+
+
+def _rows(collection: Collection, items: QuerySet[Item]) -> Iterator[dict[str, Any]]:
+    # The search runs once, not once for each chunk.
+    ids = array("q", items.values_list("pk", flat=True).iterator())
+    detailed = with_details(collection, Item.objects.order_by("pk")).defer("article__sentences")
+    for start in range(0, len(ids), CHUNK):
+        chunk = list(detailed.filter(pk__in=ids[start : start + CHUNK].tolist()))
+        names = collection.label_names()  # Afresh, since a label may be added while this streams.
+        for item in chunk:
+            yield item_fields(item, names) | {
+                "checked_by_person": item.decided_by in BY_A_PERSON,
+                "unjudged_labels": [
+                    name for pk, name in names.items() if item.judged and pk not in item.judged
+                ],
+            }

@@ -1,0 +1,61 @@
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+
+from curation.exchange.formats.columns import NAMES
+from curation.exchange.formats.mapping import IGNORE, LABEL_COLUMN
+from curation.library.forms import SearchForm, label_choices
+from curation.library.models import Collection
+from curation.web.api import MAX_ID
+
+ROLE_NAMES = {
+    IGNORE: "Ignore",
+    **{role: role.replace("_", " ").capitalize() for role in NAMES},
+    "local_id": "Own id",
+    "pmid": "PMID",
+    "doi": "DOI",
+    "text": "Sentence or whole text",
+    "labels": "Labels, separated by ;",
+    LABEL_COLUMN: "One label, as 0 or 1",
+}
+
+
+class LabelForAllForm(forms.Form):
+    label = forms.ChoiceField(
+        label="Give every record this label",
+        required=False,
+        help_text="Only this label is judged, so imports with different labels add up.",
+    )
+
+    def __init__(self, data: QueryDict | None, collection: Collection) -> None:
+        super().__init__(data)
+        field: Any = self.fields["label"]
+        field.choices = label_choices(collection, "None")
+
+
+class FileOptionsForm(LabelForAllForm):
+    ignore_labels = forms.BooleanField(
+        required=False, label="Ignore this file's labels", help_text="Its records then wait for review."
+    )
+    fetch_abstracts = forms.BooleanField(
+        required=False,
+        label="Fetch missing abstracts from PubMed",
+        help_text="For records that have a PMID and no abstract.",
+    )
+
+
+def chosen_mapping(data: QueryDict, detected: dict[str, str]) -> dict[str, str]:
+    """A field that is given to another column leaves the column that it was detected in."""
+    chosen = {
+        name: data.get(f"column-{number}") or role for number, (name, role) in enumerate(detected.items())
+    }
+    moved = {role for name, role in chosen.items() if role != detected[name] and role in NAMES}
+    return {
+        name: IGNORE if role in moved and role == detected[name] else role for name, role in chosen.items()
+    }
+
+
+class SendForm(SearchForm):
+    to = forms.SlugField()
+    item = forms.IntegerField(required=False, min_value=1, max_value=MAX_ID)

@@ -1,0 +1,1 @@
+"""PubMed queries: counted, imported, and saved to run on a schedule."""

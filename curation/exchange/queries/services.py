@@ -1,0 +1,133 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date, timedelta
+from typing import Any
+
+from django.http import Http404
+from django.utils import timezone
+
+from curation.accounts.models import User
+from curation.exchange.models import SavedQuery
+from curation.exchange.services import import_query
+from curation.jobs.models import Job
+from curation.library.locking import writing
+from curation.library.models import Collection
+from curation.library.services import LabelIndex
+from curation.web.errors import Refused
+
+OVERLAP = timedelta(days=2)  # PubMed's days are not ours, and its index lags behind its dates.
+RETRY_AFTER = timedelta(hours=3)
+MAX_QUERIES = 200
+MAX_HOURS = 24 * 366
+DEFINING = ("query", "label", "since")
+
+
+def find_query(collection: Collection, query_id: int) -> SavedQuery:
+    saved = collection.saved_queries.filter(pk=query_id).first()
+    if saved is None:
+        raise Http404("This collection has no such saved query.")
+    return saved
+
+
+def save_query(collection: Collection, user: User, **fields: Any) -> SavedQuery:
+    """It runs straight away, unless paused. Saving the same one again only changes its schedule."""
+    saved = SavedQuery(collection=collection, created_by=user, next_run_at=timezone.now(), **fields)
+    with writing(collection):
+        if same := collection.saved_queries.filter(
+            **{name: getattr(saved, name) for name in DEFINING}
+        ).first():
+            return change_query(same, **fields)
+        if collection.saved_queries.count() >= MAX_QUERIES:
+            raise Refused(f"A collection holds at most {MAX_QUERIES} saved queries.")
+        _check_and_save(saved)
+        if not saved.paused:
+            run_query(saved)
+    return saved
+
+
+def change_query(saved: SavedQuery, **fields: Any) -> SavedQuery:
+    with writing(saved.collection):
+        saved = find_query(saved.collection, saved.pk)
+        changed = {name for name, value in fields.items() if getattr(saved, name) != value}
+        for name in changed:
+            setattr(saved, name, fields[name])
+        if changed.intersection(DEFINING):  # What it now asks for may have entered PubMed at any time.
+            saved.last_success_at, saved.next_run_at = None, timezone.now()
+        elif "every_hours" in changed:
+            saved.next_run_at = (saved.last_success_at or timezone.now()) + _period(saved)
+        _check_and_save(saved)
+    return saved
+
+
+def delete_query(saved: SavedQuery) -> None:
+    """The articles that it brought stay."""
+    saved.delete()
+
+
+def run_query(saved: SavedQuery) -> Job:
+    """While a run is under way, that is the job."""
+    with writing(saved.collection):
+        saved.refresh_from_db()
+        if not (saved.last_job and saved.last_job.is_active):
+            since = _first_day(saved)
+            saved.last_job = import_query(
+                saved.collection,
+                saved.created_by,
+                saved.query,
+                label=saved.label,
+                since=since and since.isoformat(),
+                saved={
+                    "pk": saved.pk,
+                    "query": saved.query,
+                    "label": saved.label,
+                    "since": saved.since and saved.since.isoformat(),
+                },
+            )
+            saved.next_run_at = timezone.now() + _period(saved)
+            saved.save()
+        return saved.last_job
+
+
+def run_due_queries() -> None:
+    due = SavedQuery.objects.filter(paused=False, next_run_at__lte=timezone.now())
+    for saved in due.exclude(last_job__state__in=Job.ACTIVE):
+        run_query(saved)
+
+
+@contextmanager
+def rescheduling(job: Job) -> Iterator[None]:
+    """Tells a saved query how its run went, unless it has been redefined meanwhile."""
+    saved = SavedQuery.objects.filter(**job.params.get("saved", {"pk": 0}))
+    try:
+        yield
+    except Exception:
+        soon = timezone.now() + RETRY_AFTER
+        saved.filter(next_run_at__gt=soon).update(next_run_at=soon)
+        raise
+    saved.update(last_success_at=job.created_at)
+
+
+def _first_day(saved: SavedQuery) -> date | None:
+    if saved.last_success_at is None:
+        return saved.since
+    return max((saved.last_success_at - OVERLAP).date(), saved.since or date.min)
+
+
+def _period(saved: SavedQuery) -> timedelta:
+    return timedelta(hours=saved.every_hours)
+
+
+def check_since(since: date | None) -> None:
+    if since and since > timezone.now().date() + timedelta(days=1):
+        raise Refused("That day has not come yet.", field="since")
+
+
+def _check_and_save(saved: SavedQuery) -> None:
+    check_since(saved.since)
+    if saved.label:
+        LabelIndex(saved.collection).ids([saved.label], field="label")
+        if saved.collection.is_compliance:
+            raise Refused(
+                "An abstract cannot be given one label: each sentence needs a verdict.", field="label"
+            )
+    saved.save()

@@ -1,0 +1,105 @@
+"""The decision log, as one member may read it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import F, QuerySet
+from rest_framework import serializers
+
+from curation.accounts.models import User
+from curation.library.access import has_role
+from curation.library.models import Collection, How, Item, Reason, Role
+from curation.review.models import Decision
+from curation.review.serializers import label_list
+from curation.review.suggestions import by_name
+from curation.web.api import MAX_ID
+
+
+class LogFilterSerializer(serializers.Serializer):
+    item = serializers.IntegerField(required=False, min_value=1, max_value=MAX_ID)
+    username = serializers.CharField(required=False, max_length=150)
+    action = serializers.ChoiceField(Decision.Action.choices, required=False)
+    how = serializers.ChoiceField(How.choices, required=False)
+    since = serializers.DateTimeField(required=False)
+
+
+class LogEntrySerializer(serializers.Serializer):
+    """Describes `log_entries` for the schema, and gives a table its columns."""
+
+    id = serializers.IntegerField()
+    item = serializers.IntegerField()
+    pmid = serializers.CharField(allow_null=True)
+    created_at = serializers.DateTimeField()
+    username = serializers.CharField(allow_null=True)
+    job = serializers.IntegerField(allow_null=True, help_text="The job that made it, if no person did.")
+    action = serializers.ChoiceField(Decision.Action.choices)
+    how = serializers.ChoiceField(How.choices)
+    undoes = serializers.IntegerField(allow_null=True)
+    undone = serializers.BooleanField()
+    withheld = serializers.BooleanField(help_text="It is someone else's answer on an open item.")
+    labels = label_list(allow_null=True)
+    judged = label_list(allow_null=True)
+    reason = serializers.ChoiceField(Reason.choices, allow_blank=True, allow_null=True)
+    note = serializers.CharField(allow_null=True)
+    seconds = serializers.FloatField(allow_null=True)
+    pick = serializers.CharField(help_text="Why the item was served.")
+    revision = serializers.IntegerField(help_text="Of the item's text.")
+    audit = serializers.BooleanField()
+    shown_labels = label_list(allow_null=True)
+    shown_scores = serializers.DictField(child=serializers.FloatField(), allow_null=True)
+    quick_version = serializers.IntegerField(allow_null=True)
+    deep_version = serializers.IntegerField(allow_null=True)
+
+
+LOG_COLUMNS = tuple(LogEntrySerializer().fields)
+LOOKUPS = {"username": "user__username__iexact", "since": "created_at__gte"}
+
+
+def find_decisions(collection: Collection, **filters: Any) -> QuerySet[Decision]:
+    return collection.decisions.filter(
+        **{LOOKUPS.get(name, name): value for name, value in filters.items()}
+    ).annotate(
+        username=F("user__username"),
+        pmid=F("item__article__pmid"),
+        item_state=F("item__state"),
+        audit=F("item__audit"),
+        undoing=F("undone_by"),
+    )
+
+
+def log_entries(collection: Collection, reader: User, decisions: Sequence[Any]) -> list[dict[str, Any]]:
+    """Takes rows from `find_decisions`."""
+    names, manages = collection.label_names(), has_role(reader, collection, Role.MANAGER)
+    entries = []
+    for decision in decisions:
+        # It could sway the reader's own answer. On an audit item that goes for managers too.
+        could_sway = decision.item_state == Item.State.OPEN and decision.user_id != reader.pk
+        withheld = could_sway and (decision.audit or not manages)
+        entry = dict.fromkeys(LOG_COLUMNS) | {
+            name: getattr(decision, name)
+            for name in ("id", "pmid", "username", "action", "how", "seconds", "pick", "revision", "audit")
+        }
+        entry |= {
+            "item": decision.item_id,
+            "created_at": decision.created_at.isoformat(),
+            "job": decision.job_id,
+            "undoes": decision.undoes_id,
+            "undone": decision.undoing is not None,
+            "withheld": withheld,
+        }
+        entries.append(entry if withheld else entry | _answer(decision, names))
+    return entries
+
+
+def _answer(decision: Any, names: dict[int, str]) -> dict[str, Any]:
+    shown = by_name(decision.shown, names) if decision.shown and not decision.audit else {}
+    return {
+        "labels": [names[label] for label in decision.labels],
+        "judged": [names[label] for label in decision.judged],
+        "reason": decision.reason,
+        "note": decision.note,
+        "shown_labels": shown.get("labels"),
+        "shown_scores": shown.get("scores"),
+        "quick_version": shown.get("quick_version"),
+        "deep_version": shown.get("deep_version"),
+    }

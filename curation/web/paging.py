@@ -1,0 +1,66 @@
+"""Cursor pagination, the same for every list. Rows added or removed meanwhile shift no page."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from django.conf import settings
+from django.db.models import QuerySet
+from drf_spectacular.utils import inline_serializer
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
+
+from curation.web.api import MAX_ID, replies, validated
+
+MAX_PAGE = 1000
+
+
+class PageSerializer(serializers.Serializer):
+    limit = serializers.IntegerField(default=50, min_value=1, max_value=MAX_PAGE)
+    cursor = serializers.IntegerField(
+        required=False, min_value=0, max_value=MAX_ID, help_text="As the previous page's `next` has it."
+    )
+
+
+def page(
+    request: Request, rows: QuerySet[Any], describe: Callable[[list[Any]], Any], *, newest_first: bool = False
+) -> Response:
+    wish = validated(PageSerializer, request.query_params)
+    rest = rows.order_by("-pk" if newest_first else "pk")
+    if "cursor" in wish:
+        rest = rest.filter(**{"pk__lt" if newest_first else "pk__gt": wish["cursor"]})
+    found, following = list(rest[: wish["limit"] + 1]), None
+    if len(found) > wish["limit"]:
+        found.pop()
+        path = replace_query_param(request.get_full_path(), "cursor", found[-1].pk)
+        following = settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+    count = rows.count() if following or "cursor" in wish else len(found)
+    return Response({"count": count, "next": following, "results": describe(found)})
+
+
+def each(serializer: type[serializers.BaseSerializer]) -> Callable[[list[Any]], Any]:
+    return lambda rows: serializer(rows, many=True).data
+
+
+def listing(
+    serializer: type[serializers.Serializer], operation: str, *filters: type[serializers.Serializer]
+) -> dict[str, Any]:
+    """What `extend_schema` needs to describe a list."""
+    return {
+        "methods": ["GET"],
+        "operation_id": f"{operation}_list",
+        "parameters": [*filters, PageSerializer],
+        "responses": replies(200, _page_of(serializer)),
+    }
+
+
+@cache
+def _page_of(serializer: type[serializers.Serializer]) -> serializers.Serializer:
+    fields: dict[str, Any] = {
+        "count": serializers.IntegerField(help_text="On all pages together."),
+        "next": serializers.URLField(allow_null=True),
+        "results": serializer(many=True),
+    }
+    return inline_serializer(f"{serializer.__name__.removesuffix('Serializer')}Page", fields)

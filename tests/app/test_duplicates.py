@@ -1,0 +1,118 @@
+import random
+from datetime import timedelta
+
+import pytest
+
+from curation.exchange.duplicates import likeness, services
+from curation.jobs.models import Job
+from curation.jobs.running import run_job
+from curation.library.models import Article
+from curation.review.models import Decision
+from tests.app.importing import counts, shown, undo
+
+
+def prose(seed):
+    dice = random.Random(seed)
+    return [f"w{dice.randrange(3000)}" for _ in range(150)]
+
+
+PREPRINT = {"doi": "10.1101/1", "title": "Masks, a first look", "abstract": " ".join(prose(0))}
+PAPER = {
+    "pmid": "1",
+    "doi": "10.1000/1",
+    "title": "A trial of masks",
+    "abstract": " ".join(prose(0)[20:] + prose(1)[:20]),
+}
+
+
+def pairs(manager):
+    manager.finish(manager.post("duplicates/"))
+    return manager.get("duplicates/").json()["results"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "found"),
+    [
+        (PREPRINT, PAPER, ["text"]),
+        (
+            {"title": "COVID-19 in Zürich: a cohort study"},
+            {"title": "Covid 19 in Zurich. A cohort study."},
+            ["title"],
+        ),
+        (
+            {"title": "On masks", "authors": "Novak A"},
+            {"title": "On Masks.", "authors": "Novak, Ana"},
+            ["title"],
+        ),
+        ({"title": "Reply", "pmid": "1"}, {"title": "Reply", "pmid": "2"}, []),
+        (
+            {"title": "Response to the letter to the editor", "authors": "Novak A"},
+            {"title": "Response to the letter to the editor.", "authors": "Okafor B"},
+            [],
+        ),
+        (PAPER, {"title": "Kidneys", "abstract": " ".join(prose(2))}, []),
+    ],
+)
+def test_likely_duplicates_are_offered_not_merged(manager, first, second, found):
+    manager.imports([first, second])
+    assert [pair["likeness"] for pair in pairs(manager)] == found
+    assert Article.objects.count() == 2
+
+
+def test_candidates_grow_with_the_articles_not_with_their_pairs():
+    alike = [Article(pk=pk, title="The same", abstract=PREPRINT["abstract"]) for pk in range(300)]
+    unlike = [Article(pk=pk, title=str(pk), abstract=" ".join(prose(pk))) for pk in range(300)]
+    assert 299 <= len(likeness.candidates(*likeness.fingerprints(alike))) <= 300 * likeness.NEIGHBOURS
+    assert len(likeness.candidates(*likeness.fingerprints(unlike))) == 0
+
+
+def test_a_dismissed_pair_is_not_offered_again(manager):
+    manager.imports([PREPRINT, PAPER])
+    (pair,) = pairs(manager)
+    assert manager.client.delete(f"/api/v1/collections/covid/duplicates/{pair['id']}/").status_code == 204
+    assert pairs(manager) == []
+
+
+def test_a_merge_keeps_every_decision_and_both_identities(manager, curator, peer):
+    job = manager.imports([PREPRINT, PAPER])
+    preprint, paper = pairs(manager)[0]["items"]
+    curator.decide(preprint, "Prevention")
+    peer.decide(paper, "Treatment")
+    merged = manager.post("merges/", keep=paper["id"], drop=preprint["id"]).json()
+    assert (merged["state"], Decision.objects.filter(item=paper["id"]).count()) == ("disputed", 2)
+    assert counts(manager.imports([PREPRINT, PAPER])) == [0, 0, 2, 0]
+    assert shown(manager, "title", "doi", q=PREPRINT["doi"]) == [(PAPER["title"], PAPER["doi"])]
+    assert (pairs(manager), undo(manager, job)) == ([], {"kept": 1})
+
+
+def test_a_merge_fills_the_gaps_of_the_same_publication(manager, client):
+    bare, full = {"title": "A trial of masks in schools"}, PAPER | {"title": "A Trial of Masks in Schools."}
+    manager.imports([bare, full])
+    (pair,) = pairs(manager)
+    client.force_login(manager.user)
+    assert "The same title" in client.get("/collections/covid/duplicates/").text
+    client.post(f"/collections/covid/duplicates/{pair['id']}/", {"keep": "first"})
+    assert shown(manager, "title", "pmid", "abstract") == [(bare["title"], "1", PAPER["abstract"])]
+    assert full["title"] in client.get(f"/collections/covid/items/{pair['items'][0]['id']}/").text
+    assert counts(manager.imports([bare, full | {"retracted": True}])) == [0, 1, 1, 0]
+    assert shown(manager, "retracted") == [(True,)]
+
+
+def test_an_article_under_review_is_not_merged_away(manager, curator):
+    manager.imports([PREPRINT, PAPER])
+    preprint, paper = manager.items()
+    curator.next(item=preprint["id"])
+    assert manager.post("merges/", keep=paper["id"], drop=preprint["id"]).status_code == 409
+
+
+def test_the_search_follows_imports_by_itself(manager, admin, copy, monkeypatch):
+    monkeypatch.setattr(services, "QUIET_AFTER_IMPORT", timedelta(0))
+    monkeypatch.setattr(services, "REST", 0)
+    admin.on(copy).imports([PREPRINT, PAPER])
+    for record in (PREPRINT, PAPER):
+        manager.imports([record])
+        for _ in range(2):
+            services.search_where_due()
+            run_job(Job.objects.get(kind="duplicates").pk)
+    assert manager.get("duplicates/").json()["count"] == 1
+    assert admin.post("duplicates/").status_code == admin.post("merges/", keep=1, drop=2).status_code == 400

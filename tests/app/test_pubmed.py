@@ -1,0 +1,114 @@
+from datetime import date, timedelta
+
+import pytest
+from django.utils import timezone
+
+from curation.exchange.models import SavedQuery
+from curation.exchange.pubmed import client as pubmed_client
+from curation.exchange.queries.services import run_due_queries
+from curation.jobs.models import Job
+from curation.jobs.running import run_job
+from tests.app.importing import counts, shown, upload
+from tests.eutils_server import Reply, eutils_server
+
+KEY = "0123secret"
+
+
+@pytest.fixture
+def pubmed(settings, monkeypatch):
+    monkeypatch.setattr(pubmed_client, "RETRY_DELAYS", (0,))
+    with eutils_server({"11": ("Masks work", "A trial."), "12": ("Masks again", "A review.")}) as server:
+        settings.EUTILS_URL, settings.NCBI_API_KEY = server.url, KEY
+        yield server
+
+
+def fetched(pubmed):
+    return [form["id"] for path, form in pubmed.requests if "efetch" in path]
+
+
+def run_when_due():
+    SavedQuery.objects.update(next_run_at=timezone.now())
+    for _ in range(2):
+        run_due_queries()
+    job = Job.objects.get(state="queued")
+    run_job(job.pk)
+    job.refresh_from_db()
+    return job
+
+
+def test_labels_by_pmid_go_to_known_articles_and_the_others_are_fetched(manager, pubmed):
+    manager.imports([{"pmid": "11", "title": "Known"}])
+    job = upload(manager, b"PMID,Treatment,Diagnosis\n11,1,0\n12,0,1\n99,1,1\n")
+    assert (counts(job), fetched(pubmed)) == ([1, 1, 0, 1], ["12,99"])
+    assert job["result"]["rejections"][0]["position"] == "line 4 (PMID 99)"
+    assert shown(manager, "title", "labels") == [("Known", ["Treatment"]), ("Masks again", ["Diagnosis"])]
+
+
+def test_missing_abstracts_are_fetched_on_request(manager, pubmed):
+    records = [{"pmid": pmid, "title": "Mine"} for pmid in ("11", "12", "99")]
+    manager.imports(records[:1])
+    assert counts(manager.imports(records[1:], fetch_abstracts=True)) == [2, 0, 0, 0]
+    assert shown(manager, "title", "abstract") == [("Mine", ""), ("Mine", "A review."), ("Mine", "")]
+    assert counts(manager.finish(manager.post("imports/", missing_abstracts=True))) == [0, 1, 0, 1]
+    assert shown(manager, "pmid", flag="no_abstract") == [("99",)]
+
+
+def test_what_pubmed_did_not_send_is_listed_and_the_key_never_shown(manager, pubmed, caplog):
+    manager.imports([{"pmid": "11", "title": "Known"}])
+    pubmed.scripted = [Reply(f'{{"api-key": "{KEY}"}}', 429)] * 4
+    job = upload(manager, b"11\n12\n", label="Prevention")
+    assert (job["state"], counts(job)) == ("failed", [0, 1, 0, 1])
+    listed = manager.client.get(f"/api/v1/jobs/{job['id']}/rejected.csv").getvalue().decode()
+    assert "PMID 12" in listed and "too many requests" in job["error"]
+    count = manager.post("queries/count/", query="masks")
+    assert count.status_code == 503
+    assert KEY not in f"{job} {listed} {count.text} {caplog.text} {list(Job.objects.values())}"
+
+
+def test_the_page_shows_the_count_before_it_imports(manager, client, pubmed):
+    client.force_login(manager.user)
+    url = "/collections/covid/imports/pubmed/"
+    counted = client.post(url, {"query": "masks", "import": ""}).context
+    assert (counted["count"], Job.objects.count()) == (2, 0)
+    edited = client.post(url, {"query": "trial", "import": "", "counted": counted["asked"]}).context
+    assert (edited["count"], Job.objects.count()) == (1, 0)
+    client.post(url, {"query": "trial", "import": "", "counted": edited["asked"], "every_hours": 24})
+    assert SavedQuery.objects.get().last_job.params["query"] == "trial"
+    assert "Running now" in client.get("/collections/covid/imports/").text
+    assert client.post(url, {"query": "PMID: 11, 12\n12"}).context["count"] == 2
+
+
+def test_a_saved_query_fetches_what_is_new_since_its_last_success(manager, pubmed, catch_up):
+    saved = manager.post("queries/", query="masks").json()
+    run_job(saved["last_job"]["id"])
+    run_due_queries()
+    assert (Job.objects.count(), len(manager.items())) == (1, 2)
+
+    last_week = timezone.now() - timedelta(days=7)
+    SavedQuery.objects.update(last_success_at=last_week)
+    pubmed.articles["13"], pubmed.entered["13"] = (
+        ("Masks anew", "A cohort."),
+        date.today() - timedelta(days=6),
+    )
+    pubmed.scripted = [Reply("Down", 502)] * 2
+    assert run_when_due().state == "failed"
+    failed = SavedQuery.objects.get()
+    assert failed.last_success_at == last_week and failed.next_run_at < timezone.now() + timedelta(hours=4)
+
+    assert (run_when_due().result["created"], fetched(pubmed)[-1]) == (1, "13")
+    assert (run_when_due().state, len(fetched(pubmed))) == ("done", 2)
+    catch_up()
+    assert all(item["suggestion"] or item["audit"] for item in manager.items())
+
+
+def test_a_saved_query_can_be_paused_redefined_and_deleted(manager, pubmed):
+    saved = manager.post("queries/", query="trial").json()
+    url = f"/api/v1/collections/covid/queries/{saved['id']}/"
+    assert manager.post("queries/", query="trial").json() == saved
+    manager.client.patch(url, {"query": "masks", "paused": True})
+    run_job(saved["last_job"]["id"])
+    run_due_queries()
+    assert (manager.client.get(url).json()["last_success_at"], Job.objects.count()) == (None, 1)
+    assert counts(manager.finish(manager.client.post(f"{url}run/"))) == [1, 0, 1, 0]
+    assert manager.client.delete(url).status_code == 204
+    assert (manager.get("queries/").json()["count"], len(manager.items())) == (0, 2)
