@@ -82,7 +82,8 @@ class Completer:
             given: dict[str, Any] = {
                 field.name: value for field in fields(Record) if (value := getattr(record, field.name))
             }
-            return replace(answer, **given | {"labels": record.labels})
+            given["labels"] = record.labels
+            return replace(answer, **given)
         if record.has_text:
             return record
         position = record.position if self.refreshes else f"{record.position} (PMID {record.pmid})"

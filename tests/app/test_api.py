@@ -12,6 +12,7 @@ from rest_framework.test import APIClient
 from schemathesis import GenerationMode
 
 from curation.accounts.services import issue_token
+from curation.exchange.pubmed import client as pubmed_client
 from curation.exchange.queries.services import save_query
 from curation.jobs.models import Job
 from curation.web import throttling
@@ -79,7 +80,8 @@ def application():
         signal.connect(close_old_connections)
 
 
-def test_generated_requests_meet_no_server_error(admin, collection, copy, application, settings):
+def test_generated_requests_meet_no_server_error(admin, collection, copy, application, settings, monkeypatch):
+    monkeypatch.setattr(pubmed_client, "RETRY_DELAYS", ())
     job = admin.imports(articles(2) + unlabelled(2, 3))
     first, second, *_ = collection.articles.all()
     known = {
@@ -122,7 +124,8 @@ def fuzz(operation, known, headers):
         with transaction.atomic():
             reply = case.call(headers=headers)
             transaction.set_rollback(True)
-        assert reply.status_code < 500, case.as_curl_command()
+        pubmed_failed = reply.status_code == 503 and "PubMed" in reply.text
+        assert reply.status_code < 500 or pubmed_failed, f"{operation.label} {case.query} {case.body!r:.500}"
         if reply.status_code < 300 and reply.headers.get("content-type") == ["application/json"]:
             operation.validate_response(reply, case=case)
         statuses.add(reply.status_code)
