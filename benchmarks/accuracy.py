@@ -19,39 +19,36 @@ def main() -> None:
     parser.add_argument("kind", choices=KINDS)
     parser.add_argument("--test", action="store_true", help="score the test file, not the validation slice")
     parser.add_argument("--limit", type=int, help="train on this many articles")
-    parser.add_argument("--preset", nargs="+", default=["default"], help="several make an ablation")
+    parser.add_argument("--preset", default="default")
     parser.add_argument("--encoder")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--out", type=Path, help="keep the last model in this folder")
+    parser.add_argument("--out", type=Path, help="keep the model in this folder")
     arguments = parser.parse_args()
 
     examples, scored = corpora.split(arguments.corpus, test=arguments.test, limit=arguments.limit)
-    for preset in arguments.preset:
-        start = time.perf_counter()
-        model = train(arguments.kind, examples, Options(arguments.encoder, arguments.seed, preset))
-        run = {
-            "preset": preset,
-            "examples": len(examples.documents),
-            "training_seconds": round(time.perf_counter() - start),
-            "peak_megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
+    start = time.perf_counter()
+    model = train(arguments.kind, examples, Options(arguments.encoder, arguments.seed, arguments.preset))
+    run = {
+        "examples": len(examples.documents),
+        "training_seconds": round(time.perf_counter() - start),
+        "peak_megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
+    }
+    print(json.dumps(run), flush=True)
+    if arguments.out:
+        model.save(arguments.out)
+    documents = prepare(model, scored.documents)
+    for part in (model.quick, model.deep, model) if isinstance(model, BlendModel) else (model,):
+        scores = part.scores(documents)
+        result = evaluate(part.labels, scored.targets, part.choose(scores))
+        figures = {
+            "kind": part.kind,
+            "encoder": part.encoder,
+            **{
+                f"{average}_f1": round(result[average]["f1"], 4) for average in ("micro", "macro", "instance")
+            },
+            "calibration_error": round(calibration_error(scored.targets, scores), 4),
         }
-        print(json.dumps(run), flush=True)
-        if arguments.out:
-            model.save(arguments.out)
-        documents = prepare(model, scored.documents)
-        for part in (model.quick, model.deep, model) if isinstance(model, BlendModel) else (model,):
-            scores = part.scores(documents)
-            result = evaluate(part.labels, scored.targets, part.choose(scores))
-            figures = {
-                "kind": part.kind,
-                "encoder": part.encoder,
-                **{
-                    f"{average}_f1": round(result[average]["f1"], 4)
-                    for average in ("micro", "macro", "instance")
-                },
-                "calibration_error": round(calibration_error(scored.targets, scores), 4),
-            }
-            print(json.dumps(figures), flush=True)
+        print(json.dumps(figures), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Reproduces the tables of docs/models.md. It takes about 80 minutes on two cores."""
+"""Reproduces the tables of docs/models.md. It takes about two hours on two cores."""
 
 import subprocess
 import sys
@@ -11,8 +11,10 @@ STEPS = (
     "accuracy ohsumed tfidf --test",
     "speed litcovid {folder}/lwan --every 4",
     "faithfulness litcovid {folder}/quick {folder}/lwan {folder} --every 10",
-    "accuracy litcovid lwan --limit 1000 --preset plain-head label-attention dual-attention default",
-    "augmentation litcovid tfidf quick --translators google/flan-t5-small google/flan-t5-small --via German",
+    "ablation litcovid",
+    "augmentation litcovid tfidf quick --methods synonyms",
+    "augmentation litcovid tfidf quick --limit 2000 --methods back-translation --via German "
+    "--translators google/flan-t5-small google/flan-t5-small",
 )
 
 
