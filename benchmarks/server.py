@@ -1,8 +1,10 @@
 """Times `litcurate serve` over real HTTP, on a fresh data folder with the default set-up."""
 
 import argparse
+import gzip
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -12,10 +14,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import cycle
+from pathlib import Path
 from typing import Any
 
 import httpx
 import numpy as np
+import psutil
 
 from benchmarks import corpora
 
@@ -39,7 +43,7 @@ def serving() -> Iterator[httpx.Client]:
         port = listener.getsockname()[1]
     with tempfile.TemporaryDirectory() as home:
         clean = {name: value for name, value in os.environ.items() if not name.startswith("LITCURATE_")}
-        environment = clean | {"LITCURATE_HOME": home}
+        environment = clean | {"LITCURATE_HOME": home, "LITCURATE_EUTILS_URL": "http://127.0.0.1:1/"}
         token = subprocess.check_output([*LITCURATE, "token", "admin", "--admin"], env=environment, text=True)
         command = [*LITCURATE, "serve", "--port", str(port)]
         with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as server:
@@ -61,8 +65,18 @@ def seconds(work: Callable[[], Any]) -> float:
 
 
 def milliseconds(work: Callable[[], Any], repeats: int) -> dict[str, float]:
-    p50, p95 = np.percentile([1000 * seconds(work) for _ in range(repeats)], [50, 95]).round(1).tolist()
-    return {"p50_ms": p50, "p95_ms": p95}
+    return percentiles([seconds(work) for _ in range(repeats)])
+
+
+def percentiles(times: list[float]) -> dict[str, float]:
+    p50, p95, most = (1000 * np.percentile(times, [50, 95, 100])).round(1).tolist()
+    return {"p50_ms": p50, "p95_ms": p95, "max_ms": most}
+
+
+def review(api: httpx.Client) -> None:
+    item = api.post("next/").json()
+    labels = item["suggestion"]["labels"] if item["suggestion"] else ["Treatment"]
+    api.post("decisions/", json={"item": item["id"], "labels": labels}).raise_for_status()
 
 
 def measure(api: httpx.Client, count: int) -> Iterator[tuple[str, Any]]:
@@ -79,11 +93,6 @@ def measure(api: httpx.Client, count: int) -> Iterator[tuple[str, Any]]:
             job["state"] == "done" and not job["result"].get("more") for job in jobs
         )
 
-    def review() -> None:
-        item = api.post("next/").json()
-        labels = item["suggestion"]["labels"] if item["suggestion"] else ["Treatment"]
-        api.post("decisions/", json={"item": item["id"], "labels": labels}).raise_for_status()
-
     start = time.perf_counter()
     api.post("imports/", files={"file": ("articles.jsonl", upload)}).raise_for_status()
     wait_for(lambda: ended("import"))
@@ -91,19 +100,71 @@ def measure(api: httpx.Client, count: int) -> Iterator[tuple[str, Any]]:
     wait_for(lambda: ended("refit"))
     yield "import_until_suggested_per_second", round(count / (time.perf_counter() - start))
     # The embedding and the refits go on meanwhile, as they would for a curator who starts at once.
-    yield "decide_and_next", milliseconds(review, min(200, count // 2))
+    yield "decide_and_next", milliseconds(partial(review, api), min(200, count // 2))
     terms = cycle(TERMS)
     yield "search", milliseconds(lambda: api.get("items/", params={"q": next(terms), "limit": 30}).json(), 20)
     for extension in ("jsonl", "csv"):
         yield f"export_{extension}_seconds", round(seconds(partial(api.get, f"export.{extension}")), 2)
 
 
+def write_baseline(path: Path, count: int) -> int:
+    """Repeats NLM's sample records, each under a new PMID, DOI and title. Returns the unpacked size."""
+    sample = Path(os.environ["LITCURATE_TEST_DATA"], "formats", "pubmed_gz", "pubmedsample18n0001.xml.gz")
+    records = re.findall(
+        r"(?s)<PubmedArticle>.*?</PubmedArticle>", gzip.decompress(sample.read_bytes()).decode()
+    )
+    with gzip.open(path, "wb", compresslevel=1) as file:
+        file.write(b"<PubmedArticleSet>")
+        for number, record in zip(range(1, count + 1), cycle(records)):
+            record = re.sub(r"(<PMID[^>]*>)\d+", rf"\g<1>{number}", record, count=1)
+            record = record.replace(">10.", f">10.1000/{number}.").replace(
+                "<ArticleTitle>", f"<ArticleTitle>{number} "
+            )
+            file.write(record.encode())
+        file.write(b"</PubmedArticleSet>")
+        return file.tell()
+
+
+def measure_baseline(api: httpx.Client, count: int) -> Iterator[tuple[str, Any]]:
+    """The import worker's memory and CPU time, while a curator decides four articles a second."""
+    worker = next(
+        child for child in psutil.Process().children(recursive=True) if "default" in child.cmdline()
+    )
+
+    def follow(job: dict[str, Any], meanwhile: Callable[[], Any]) -> Any:
+        spent, memory = sum(worker.cpu_times()[:2]), 0
+        while job["state"] in ("queued", "running"):
+            meanwhile()
+            time.sleep(0.25)
+            memory = max(memory, worker.memory_info().rss)
+            job = api.get(api.base_url.join(f"/api/v1/jobs/{job['id']}/")).json()
+        assert job["state"] == "done", job
+        spent = sum(worker.cpu_times()[:2]) - spent
+        return {"peak_mb": memory // 10**6, "cpu_ms_per_record": round(1000 * spent / count, 2)} | job[
+            "result"
+        ]
+
+    waiting = [{"title": f"Article {number}"} for number in range(3000)]
+    follow(api.post("imports/", json={"records": waiting}).json(), list)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "baseline.xml.gz")
+        yield "unpacked_mb", write_baseline(path, count) // 10**6
+        with path.open("rb") as file:
+            job = api.post("imports/", files={"file": file}).json()
+    turns: list[float] = []
+    yield "import", follow(job, lambda: turns.append(seconds(partial(review, api))))
+    yield "decide_and_next_meanwhile", percentiles(turns)
+    yield "duplicates", follow(api.post("duplicates/").json(), list)
+    yield "undo", follow(api.post(api.base_url.join(f"/api/v1/jobs/{job['id']}/undo/")).json(), list)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--articles", type=int, default=20_000, help="LitCovid's training file, cycled")
-    count = parser.parse_args().articles
+    parser.add_argument("--baseline", action="store_true", help="import a PubMed baseline file instead")
+    arguments = parser.parse_args()
     with serving() as api:
-        for name, figure in measure(api, count):
+        for name, figure in (measure_baseline if arguments.baseline else measure)(api, arguments.articles):
             print(json.dumps({name: figure}), flush=True)
 
 

@@ -72,7 +72,7 @@ class SearchForm(forms.Form):
     )
     state = forms.ChoiceField(choices=[("", "Any state"), *Item.State.choices], required=False)
     label = forms.CharField(required=False, widget=forms.Select)
-    decided_by = forms.ChoiceField(choices=[("", "However decided"), *How.choices], required=False)
+    decided_by = forms.ChoiceField(choices=[("", "Any source"), *How.choices], required=False)
     flag = forms.ChoiceField(choices=[("", "Flagged or not"), *Flag.choices], required=False)
     job = forms.IntegerField(required=False, min_value=1, max_value=MAX_ID, widget=forms.HiddenInput)
 

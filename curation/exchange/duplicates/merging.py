@@ -32,8 +32,9 @@ def merge(collection: Collection, user: User, *, keep: int, drop: int) -> Item:
 
 
 def _move_decisions(dropped: Item, kept: Item) -> None:
-    if kept.audit:  # The model's own answer must not reach an item that measures it.
-        take_back(list(standing_decisions().filter(item=dropped, how=How.AUTOMATIC)), {dropped.pk: dropped})
+    # The model's promise was about the text that goes, and no model's answer may reach an audit item.
+    automatic = standing_decisions().filter(item=dropped, how=How.AUTOMATIC)
+    take_back(list(automatic if kept.audit else automatic.filter(job=None)), {dropped.pk: dropped})
     dropped.decisions.update(item=kept)
     # Whoever saw a suggestion for one can no longer decide the other blind.
     kept.leases.filter(user__in=dropped.leases.filter(helped=True).values("user")).update(helped=True)
