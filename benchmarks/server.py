@@ -155,7 +155,10 @@ def measure_baseline(api: httpx.Client, count: int) -> Iterator[tuple[str, Any]]
     yield "import", follow(job, lambda: turns.append(seconds(partial(review, api))))
     yield "decide_and_next_meanwhile", percentiles(turns)
     yield "duplicates", follow(api.post("duplicates/").json(), list)
-    yield "undo", follow(api.post(api.base_url.join(f"/api/v1/jobs/{job['id']}/undo/")).json(), list)
+    turns.clear()
+    undoing = api.post(api.base_url.join(f"/api/v1/jobs/{job['id']}/undo/")).json()
+    yield "undo", follow(undoing, lambda: turns.append(seconds(lambda: api.post("next/"))))
+    yield "next_meanwhile", percentiles(turns)
 
 
 def main() -> None:

@@ -1,9 +1,12 @@
 """The import job: where its records come from."""
 
 import json
-from collections.abc import Iterator, Sequence
+import pickle
+from collections.abc import Sequence
 from datetime import date
+from itertools import chain, islice
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 from classifiers.download import DownloadFailed
@@ -50,20 +53,23 @@ def run_import(run: Run) -> dict[str, Any]:
 def _import_files(run: Run, paths: Sequence[Path]) -> dict[str, Any]:
     """Reads them through before storing anything, so that a broken file changes nothing."""
     params, names = run.job.params, list(run.job.collection.label_names().values())
-
-    def entries() -> Iterator[Entry]:
-        labels = not params.get("ignore_labels")
-        for path in paths:
-            yield from read_file(
-                path, labels=labels, deletions=True, mapping=params.get("mapping"), known_labels=names
+    options = {"labels": not params.get("ignore_labels"), "mapping": params.get("mapping")}
+    entries = chain.from_iterable(
+        read_file(path, deletions=True, known_labels=names, **options) for path in paths
+    )
+    total = batches = 0
+    labels_used: set[str] = set()
+    with TemporaryFile(dir=run.job.folder) as spool:  # Far quicker to read back than the files are to parse.
+        while batch := list(islice(entries, BATCH)):
+            pickle.dump(batch, spool)
+            total, batches = total + len(batch), batches + 1
+            labels_used.update(
+                *(entry.labels for entry in batch if isinstance(entry, Record) and entry.labels)
             )
-
-    total, labels_used = 0, set()
-    for total, entry in enumerate(entries(), 1):
-        run.report(0, f"Checking the file: {total:,} records so far")
-        if isinstance(entry, Record) and entry.labels:
-            labels_used.update(entry.labels)
-    result = Importer(run, labels_used).store(entries(), total)
+            run.report(0, f"Checking the file: {total:,} records so far")
+        spool.seek(0)
+        checked = chain.from_iterable(pickle.load(spool) for _ in range(batches))
+        result = Importer(run, labels_used).store(checked, total)
     if total and result["rejected"] == total:
         first = result["rejections"][0]
         raise JobFailed(f"No record could be imported. The first, at {first['position']}: {first['reason']}")

@@ -1,5 +1,6 @@
 """The job that undoes an import. What people and other imports have said since stays."""
 
+import time
 from collections import defaultdict
 from itertools import dropwhile
 from typing import Any
@@ -16,7 +17,7 @@ from curation.library.storing import TEXT, overwrite
 from curation.review.final_labels import decisions_by_item, settle, standing_decisions
 from curation.review.imported import Verdict, record_imported_labels, take_back
 
-BATCH = 200
+BATCH = 100
 COUNTS = ("removed", "restored", "shared", "kept")
 
 
@@ -27,6 +28,7 @@ def run_undo(run: Run) -> dict[str, Any]:
     total, done = imported.arrivals.count(), 0
     while True:
         with writing(run.job.collection) as collection:
+            started = time.monotonic()
             # Newest first, so that a document's versions come off in order.
             ids = list(imported.arrivals.order_by("-article_id").values_list("article", flat=True)[:BATCH])
             if not ids:
@@ -35,6 +37,7 @@ def run_undo(run: Run) -> dict[str, Any]:
                 result[outcome] += 1
             note_change(collection, texts=True)
             run.record(result=result)
+        time.sleep(time.monotonic() - started)  # SQLite keeps no queue, so a waiting curator needs a gap.
         done += len(ids)
         run.report(done / total, f"Undone {done:,} of {total:,} records")
 

@@ -60,7 +60,7 @@ def _write(rows: Sequence[Model], *, replacing: bool) -> list[int]:
 def _column(field: Any, rows: Sequence[Model]) -> list[Any]:
     values = map(attrgetter(field.attname), rows)
     if isinstance(field, JSONField):
-        return [None if value is None else json.dumps(value) for value in values]
+        return ["[]" if value == [] else None if value is None else json.dumps(value) for value in values]
     if isinstance(field, DateTimeField):
         return [connection.ops.adapt_datetimefield_value(value) for value in values]
     return list(values)

@@ -57,7 +57,7 @@ def item_detail(request: HttpRequest, slug: str, item_id: int) -> HttpResponse:
         "review/item.html",
         item=item_fields(item, names),
         history=history,
-        merged=item.article.aliases.exclude(record=None).values_list("record", flat=True),
+        merged=item.article.aliases.filter(record__isnull=False).values_list("record", flat=True),
         checkers=_checkers(request, collection),
     )
 

@@ -93,7 +93,8 @@ def test_a_merge_fills_the_gaps_of_the_same_publication(manager, client):
     assert "The same title" in client.get("/collections/covid/duplicates/").text
     client.post(f"/collections/covid/duplicates/{pair['id']}/", {"keep": "first"})
     assert shown(manager, "title", "pmid", "abstract") == [(bare["title"], "1", PAPER["abstract"])]
-    assert full["title"] in client.get(f"/collections/covid/items/{pair['items'][0]['id']}/").text
+    page = client.get(f"/collections/covid/items/{pair['items'][0]['id']}/").text
+    assert page.count("Merged with") == page.count(full["title"]) == 1
     assert counts(manager.imports([bare, full | {"retracted": True}])) == [0, 1, 1, 0]
     assert shown(manager, "retracted") == [(True,)]
 

@@ -18,7 +18,7 @@ def open_tab(page, name):
 
 
 def upload(page, name, content, ignore_labels=False):
-    page.get_by_label("File", exact=True).set_input_files({"name": name, "mimeType": "", "buffer": content})
+    page.get_by_label("Files").set_input_files({"name": name, "mimeType": "", "buffer": content})
     page.get_by_label("Ignore this file's labels").set_checked(ignore_labels)
     with page.expect_navigation():
         page.get_by_role("button", name="Import").click()
@@ -41,7 +41,6 @@ def test_from_an_empty_server_to_exported_labels(site, admin_page):
     page.get_by_label("Name").fill("COVID")
     page.get_by_role("button", name="Create collection").click()
 
-    expect(upload(page, "notes.csv", b"a,b\n1,2\n")).to_contain_text("no column of text")
     train = gzip.compress(as_csv(articles(60)))
     expect(upload(page, "train.csv.gz", train)).to_contain_text("60 created")
     expect(upload(page, "test.csv", as_csv(articles(40, 101)), ignore_labels=True)).to_contain_text(
@@ -106,19 +105,56 @@ def test_from_an_empty_server_to_exported_labels(site, admin_page):
     expect(page.locator(".metrics").first.get_by_role("row", name="Treatment")).to_contain_text(
         re.compile(r"\d\.\d{3}")
     )
-    assert sum(version["kind"] == "lwan" for version in api.read("models/")) == 1
+    assert sum(version["kind"] == "lwan" for version in api.read("models/")["results"]) == 1
 
     open_tab(page, "Overview")
+    page.get_by_text("Export", exact=True).click()
     with page.expect_download() as download:
-        page.get_by_role("link", name="Export JSON Lines").click()
+        page.get_by_role("link", name="JSON Lines", exact=True).click()
     rows = [json.loads(line) for line in download.value.path().read_text().splitlines()]
     assert {
         row["pmid"]: (row["labels"], row["decided_by"]) for row in rows if row["checked_by_person"]
     } == decided
     with page.expect_download() as download:
-        page.get_by_role("link", name="Export CSV").click()
+        page.get_by_role("link", name="CSV", exact=True).click()
     table = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
     assert len(table) == len(rows) == 105
+
+
+DROP = """text => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([text], "notes.csv"));
+    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+
+
+def test_a_dropped_file_is_previewed_mapped_imported_and_undone(site, admin_page):
+    page, api = admin_page, site.api("admin")
+    api.create_collection()
+    api.finish(api.call("imports/", records=[{"pmid": "1", "title": "The old title"}]))
+    page.goto("/collections/covid/imports/")
+    page.evaluate(DROP, "Headline;Number\nMasks in schools;1\n<b>Masks</b> at work;2\n")
+    expect(page.get_by_role("alert")).to_contain_text("no column of text")
+    page.get_by_label("Headline").select_option("title")
+    expect(page.locator(".first-records li")).to_contain_text(["Masks in schools", "<b>Masks</b> at work"])
+    page.get_by_label("Number").select_option("pmid")
+    expect(page.locator(".first-records li").first).to_contain_text("PMID 1")
+    page.get_by_label("Give every record this label").select_option("Prevention")
+    assert api.read("items/")["count"] == 1
+    page.get_by_role("button", name="Import").click()
+    job = page.locator(".job").first
+    expect(job).to_contain_text("1 created · 1 updated")
+    expect(job).to_have_attribute("data-state", "done")
+    assert [item["labels"] for item in api.read("items/", q="masks")["results"]] == [["Prevention"]] * 2
+
+    page.reload()
+    job.get_by_text("Undo", exact=True).click()
+    job.get_by_role("button", name="Undo this import").click()
+    expect(job).to_contain_text("1 removed · 1 restored")
+    expect(page.locator(".job").nth(1)).to_contain_text("Undone")
+    assert [(item["title"], item["labels"]) for item in api.read("items/")["results"]] == [
+        ("The old title", [])
+    ]
 
 
 def test_the_demo_a_dropped_connection_and_the_api_reference(site, admin_page):
