@@ -18,6 +18,7 @@ from curation.jobs.running import run_job
 from curation.jobs.services import cancel
 from curation.library.access import has_role
 from curation.library.models import Collection, Role
+from curation.library.serializers import ItemSearchSerializer
 from curation.web.errors import Refused
 
 SEARCH = ("q", "state", "label", "decided_by", "flag")
@@ -62,14 +63,20 @@ def export(arguments: Namespace) -> None:
     collection, user = _collection_and_user(arguments, Role.CURATOR)
     out: Path | None = arguments.out
     extension = arguments.format or (_format_of(out) if out else "jsonl")
-    search = {name: getattr(arguments, name) for name in SEARCH}
+    search = ItemSearchSerializer(
+        data={name: value for name in SEARCH if (value := getattr(arguments, name))}
+    )
+    if not search.is_valid():
+        sys.exit(
+            " ".join(f"--{name.replace('_', '-')}: {errors[0]}" for name, errors in search.errors.items())
+        )
     with _errors_exit():
-        if arguments.log and any(search.values()):
+        if arguments.log and search.validated_data:
             raise Refused("The decision log is exported whole: leave out the search.")
         content, _ = (
             export_log(collection, user, extension)
             if arguments.log
-            else export_items(collection, extension, **search)
+            else export_items(collection, extension, **search.validated_data)
         )
         if out is None:
             sys.stdout.buffer.writelines(content)

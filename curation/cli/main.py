@@ -1,14 +1,19 @@
 """The `litcurate` command. Each subcommand imports what it needs only when it runs."""
 
 import argparse
+import keyword
 import os
 import signal
 import sys
 from importlib import import_module
 from pathlib import Path
 
-SERVER_COMMANDS = ("serve", "web", "worker", "scheduler", "token", "link")
-FILE_COMMANDS = {  # They need no Django. By the module that holds each.
+# By the module that holds each.
+SERVER_COMMANDS = {
+    **dict.fromkeys(("serve", "web", "worker", "scheduler", "token", "link"), "server"),
+    **dict.fromkeys(("import", "export"), "exchange"),
+}
+FILE_COMMANDS = {  # They need no Django.
     "read": "files",
     "datasets": "datasets",
     **dict.fromkeys(("train", "predict", "evaluate"), "modelling"),
@@ -25,6 +30,42 @@ def seed(text: str) -> int:
     if not 0 <= int(text) < 2**32:
         raise ValueError(text)
     return int(text)
+
+
+def column_and_role(text: str) -> tuple[str, str]:
+    column, _, role = text.rpartition("=")
+    if not (column and role):
+        raise argparse.ArgumentTypeError("give it as COLUMN=ROLE, such as Headline=title")
+    return column.strip(), role.strip()
+
+
+def add_exchange_arguments(importing: argparse.ArgumentParser, export: argparse.ArgumentParser) -> None:
+    for parser in (importing, export):
+        parser.add_argument("slug", metavar="SLUG", help="the collection")
+        parser.add_argument("--user", metavar="NAME", help="who does it; by default, the first admin")
+    importing.add_argument("files", metavar="FILE", type=Path, nargs="+")
+    importing.add_argument("--label", metavar="NAME", default="", help="give every record this label")
+    importing.add_argument("--ignore-labels", action="store_true", help="leave the records to be reviewed")
+    importing.add_argument("--fetch-abstracts", action="store_true", help="missing ones, from PubMed")
+    importing.add_argument(
+        "--map",
+        action="append",
+        metavar="COLUMN=ROLE",
+        type=column_and_role,
+        default=[],
+        help="such as Headline=title",
+    )
+    export.add_argument("--out", metavar="FILE", type=Path, help="by default, standard output")
+    export.add_argument(
+        "--format",
+        help="csv, xlsx, jsonl, ris, bioc.xml, bioc.json or biocreative.csv; by default, as FILE ends",
+    )
+    export.add_argument("--log", action="store_true", help="the decision log instead of the items")
+    search = export.add_argument_group("only the items that match")
+    search.add_argument("--q", metavar="WORDS")
+    search.add_argument("--label", metavar="NAME")
+    for option in ("--state", "--decided-by", "--flag"):
+        search.add_argument(option)
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -48,6 +89,10 @@ def build_parser() -> argparse.ArgumentParser:
         account = add(name, summary)
         account.add_argument("user", metavar="USER")
         account.add_argument("--admin", action="store_true", help="make the user an admin")
+
+    add_exchange_arguments(
+        add("import", "Import files into a collection"), add("export", "Export a collection")
+    )
 
     add("read", "Print a file's records as JSON Lines").add_argument("file", metavar="FILE", type=Path)
 
@@ -124,8 +169,8 @@ def main() -> None:
 
         django.setup()
     arguments = build_parser().parse_args()
-    module = FILE_COMMANDS.get(command, "server")
     try:
-        getattr(import_module(f"curation.cli.{module}"), command)(arguments)
+        module = import_module(f"curation.cli.{(FILE_COMMANDS | SERVER_COMMANDS)[command]}")
+        getattr(module, f"{command}_" if keyword.iskeyword(command) else command)(arguments)
     except KeyboardInterrupt:
         sys.exit(130)

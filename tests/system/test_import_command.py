@@ -26,3 +26,4 @@ def test_files_go_in_and_come_out(site):
     site.run("export", "covid", "--out", "all.bioc.xml").check_returncode()
     assert (site.folder / "all.bioc.xml").read_text().count("<document>") == 3
     assert "There are: covid" in site.run("export", "flu").stderr
+    assert "--flag" in site.run("export", "covid", "--flag", "odd").stderr
