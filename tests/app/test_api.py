@@ -1,6 +1,7 @@
 """What all REST calls share."""
 
-import pytest
+from contextlib import contextmanager
+
 import schemathesis
 from django.core.management import call_command
 from django.core.signals import request_finished, request_started
@@ -70,17 +71,19 @@ def test_each_user_has_an_allowance_of_calls(curator, peer, settings, monkeypatc
     assert curator.get("").status_code == 200
 
 
-@pytest.fixture
+@contextmanager
 def application():
     """Served in this process, inside the test's transaction, whose connection must stay open."""
     for signal in (request_started, request_finished):
         signal.disconnect(close_old_connections)
-    yield get_wsgi_application()
-    for signal in (request_started, request_finished):
-        signal.connect(close_old_connections)
+    try:
+        yield get_wsgi_application()
+    finally:
+        for signal in (request_started, request_finished):
+            signal.connect(close_old_connections)
 
 
-def test_generated_requests_meet_no_server_error(admin, collection, copy, application, settings, monkeypatch):
+def test_generated_requests_meet_no_server_error(admin, collection, copy, settings, monkeypatch):
     monkeypatch.setattr(pubmed_client, "RETRY_DELAYS", ())
     job = admin.imports(articles(2) + unlabelled(2, 3))
     first, second, *_ = collection.articles.all()
@@ -93,10 +96,10 @@ def test_generated_requests_meet_no_server_error(admin, collection, copy, applic
     }
     document = admin.finish(admin.on(copy).post("documents/", text="It cures gout."))["result"]["document"]
     in_copy = known | {"slug": "copy", "document_id": document, "item_id": copy.items.get().pk}
-    schema = schemathesis.openapi.from_wsgi("/api/v1/schema/", application)
-    operations = [result.ok() for result in schema.get_all_operations()]
     headers, statuses = {"Authorization": f"Token {issue_token(admin.user)}"}, set()
-    with eutils_server({"1": ("Masks", "A trial.")}) as pubmed:
+    with eutils_server({"1": ("Masks", "A trial.")}) as pubmed, application() as served:
+        schema = schemathesis.openapi.from_wsgi("/api/v1/schema/", served)
+        operations = [result.ok() for result in schema.get_all_operations()]
         settings.EUTILS_URL, settings.NCBI_API_KEY = pubmed.url, "key"
         for operation in operations:
             is_compliance = any(
