@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks import corpora
 from classifiers.data import Examples
-from classifiers.doubt import doubts
+from classifiers.doubt import CONFIDENT, doubts
 from classifiers.embedding import Embedder
 from classifiers.model import Options
 from classifiers.quick import QuickModel
@@ -26,7 +26,9 @@ def found_share(examples: Examples, corruption: str, seed: int) -> float:
         else:
             targets[row] = random.choice(examples.targets[(examples.targets != targets[row]).any(axis=1)])
     held_out = QuickModel.fit(replace(examples, targets=targets), Options(seed=seed)).held_out
-    return float(np.isin(np.argsort(-doubts(held_out.scores, held_out.targets))[: len(rows)], rows).mean())
+    strengths = doubts(held_out.scores, held_out.targets)
+    top = np.argsort(-strengths)[: len(rows)]
+    return float(np.isin(rows, top[strengths[top] >= CONFIDENT]).mean())
 
 
 def report(examples: Examples) -> None:

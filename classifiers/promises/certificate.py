@@ -31,11 +31,16 @@ class Trials:
     confidences: Floats
     wrong: Flags  # The automatic answer would have been. For compliance: the sentence is non-compliant.
     groups: NDArray[np.uint64]
+    unanswered: Flags | None = None  # Skipped or disputed. These can only count against a promise.
+
+    @property
+    def known_wrong(self) -> Flags:
+        return self.wrong if self.unanswered is None else self.wrong & ~self.unanswered
 
     def at(self, cut: float, *, of_misses: bool) -> tuple[Flags, NDArray[np.uint64]]:
         """Whether each audit that bears on the promise goes against it, and its group."""
         automated = self.confidences >= cut
-        counted = self.wrong if of_misses else automated
+        counted = self.known_wrong | (automated & self.wrong) if of_misses else automated
         return (automated & self.wrong)[counted], self.groups[counted]
 
 
@@ -91,6 +96,8 @@ class Plan:
         certificate = None
         for cut in self.cuts[self._first_cut(len(trials.wrong)) :]:
             against, groups = trials.at(cut, of_misses=self.of_misses)
+            if not (certificate or self.of_misses) and len(against) < fewest_audits(self.promise):
+                continue  # No answers could have passed it.
             if (bound := lower_bound(against, groups)) < self.promise:
                 break
             certificate = Certificate(float(cut), len(against), int(against.sum()), bound)
@@ -109,12 +116,15 @@ def fewest_audits(promise: float) -> int:
     return math.ceil(math.log(RISK) / math.log(promise))
 
 
+def effective_size(groups: NDArray[np.uint64]) -> float:
+    """What a sample is worth if each document's sentences are right or wrong together (Kish's formula)."""
+    sizes = np.unique(groups, return_counts=True)[1]
+    return float(sizes.sum() ** 2 / max((sizes**2).sum(), 1))
+
+
 def lower_bound(against: Flags, groups: NDArray[np.uint64]) -> float:
-    """Clopper and Pearson's. Errors that cluster in documents shrink the sample, after Korn and Graubard."""
+    """Clopper and Pearson's."""
     if against.all():
         return 0.0
-    rate = against.mean()
-    by_group = np.bincount(np.unique(groups, return_inverse=True)[1], against - rate)
-    clustering = max(1, (by_group**2).sum() / (len(against) * rate * (1 - rate))) if rate else 1
-    size = len(against) / clustering
+    rate, size = against.mean(), effective_size(groups)
     return float(special.betaincinv(size * (1 - rate), size * rate + 1, RISK))

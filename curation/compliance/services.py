@@ -27,6 +27,8 @@ def open_document(collection: Collection, user: User, document_id: int, pick: st
     with writing(collection) as collection:
         sheet = Sheet(collection, document_id)
         free = [sentence for sentence in sheet.sentences if not is_held_by_another(sentence, user)]
+        if Lease.objects.filter(user=user, item__article=document_id, pick=Pick.AUDIT).exists():
+            pick = Pick.AUDIT  # The random order reached one sentence, and so the whole document.
         if free and not sheet.article.superseded:
             hold_all(free, user, pick, prompted=sheet.changes.earlier)
         return sheet

@@ -23,7 +23,9 @@ EVIDENCE_FROM_SCORE = 0.05  # Below this, attention points at nothing in particu
 @model_errors_fail_the_job()
 def run_deep_scoring(run: Run) -> dict[str, Any]:
     collection = run.job.collection
-    version = collection.versions.get(number=collection.deep_version)
+    version = collection.versions.filter(number=collection.deep_version).first()
+    if version is None:  # It was rolled back meanwhile.
+        return {}
     loaded = cache(lambda: load_model(version.folder))  # Often there turns out to be nothing to score.
 
     def score(items: list[Item], progress: Progress) -> None:

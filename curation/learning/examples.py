@@ -100,6 +100,7 @@ class TrainingSet:
             path.with_suffix(".part").replace(path)
         rows, label_ids = json.loads(path.read_text())
         found = for_models(collection, collection.items.all()).in_bulk([row[0] for row in rows])
+        rows = [row for row in rows if row[0] in found]  # A merge, or an undone import, removes items.
         for pk, *verdict in rows:
             found[pk].labels, found[pk].judged, found[pk].decided_by = verdict
         labels = collection.labels.filter(pk__in=label_ids).select_related("embedding")

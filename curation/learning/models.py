@@ -50,10 +50,6 @@ class ModelVersion(models.Model):
         return self.collection.model_folder(self.number)
 
     @property
-    def is_quick(self) -> bool:
-        return self.kind == "quick" and not self.adopted
-
-    @property
     def can_be_blended(self) -> bool:
         return self.adopted or self.kind in BLENDED_KINDS
 
@@ -170,6 +166,7 @@ class Automation(models.Model):
 
     tested_until = models.PositiveBigIntegerField(null=True)  # The last decision that the test saw.
     certificate = models.JSONField(null=True)
+    covered_until = models.PositiveBigIntegerField(default=0)  # Later items wait for audits of their own.
     paused_at = models.PositiveBigIntegerField(null=True)  # The last decision when audits contradicted it.
     fresh = models.JSONField(default=dict)  # The audits since, and the errors among them.
 

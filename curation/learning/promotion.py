@@ -10,13 +10,15 @@ from classifiers.data import Floats
 from classifiers.metrics import evaluate
 from classifiers.model import Flags, HeldOut, Model, ModelError, Progress
 from classifiers.quick.model import QuickModel
+from classifiers.tasks import risk_column
 from curation.learning.examples import documents_of
 from curation.learning.loading import load_pair, prepared
 from curation.learning.models import headline
-from curation.learning.quality import Audits
+from curation.learning.quality import Audits, Sample
 from curation.library.models import Collection
 
 FEWEST_AUDITS = 100
+FEWEST_TELLING = 20
 FEWEST_TO_JUDGE_A_REFIT = 100
 COLLAPSE = 0.5  # Of the live model's F1.
 
@@ -33,17 +35,20 @@ def compare_with_live(
         raise ModelError("There is no quick model yet to compare it with.")
     live = load_pair(collection, collection.quick_version, collection.deep_version)
     quick = cast(QuickModel, getattr(live, "quick", live))
-    label_ids = collection.versions.get(number=collection.quick_version).label_ids
+    ids = {name: pk for pk, name in collection.label_names().items()}
+    label_ids = [ids[name] for name in quick.labels]
     mixer = Mixer.fit(quick, model.labels, model.details["positives"], model.held_out)
     samples = audits.samples(label_ids)
     verdict = {"against": collection.deep_version, "adds_to_quick": bool(mixer.uses_deep.any())}
-    source = next((name for name, sample in samples.items() if len(sample.rows) >= FEWEST_AUDITS), None)
+    source = next(
+        (name for name, sample in samples.items() if _is_enough(collection, quick.labels, sample)), None
+    )
     if source is None:
         count = max((len(sample.rows) for sample in samples.values()), default=0)
         return verdict | {
             "passed": False,
             "audits": count,
-            "estimate": _estimate(collection, quick, model, mixer),
+            "estimate": _estimate(collection, quick, live, model, mixer),
         }
     rows, targets, groups = samples[source]
     documents = prepared(live, documents_of(audits.items[row] for row in rows), progress)
@@ -57,17 +62,36 @@ def compare_with_live(
     }
 
 
-def _estimate(collection: Collection, quick: QuickModel, model: Model, mixer: Mixer) -> dict[str, Any] | None:
-    """On the labelled items that the new model held out, with the quick model's out-of-fold scores."""
-    _, ours, theirs = np.intersect1d(quick.held_out.keys, model.held_out.keys, return_indices=True)
-    if not len(ours):
+def _is_enough(collection: Collection, labels: list[str], sample: Sample) -> bool:
+    """With nothing to find, every model ties. A few documents cannot be bootstrapped."""
+    wanted = sample.targets[:, [risk_column(labels)]] if collection.is_compliance else sample.targets
+    positives, documents = (wanted == 1).any(axis=1).sum(), len(set(sample.groups.tolist()))
+    return len(sample.rows) >= FEWEST_AUDITS and min(positives, documents) >= FEWEST_TELLING
+
+
+def _estimate(
+    collection: Collection, quick: QuickModel, live: Model, model: Model, mixer: Mixer
+) -> dict[str, Any] | None:
+    """On the labelled items that the new and the live deep model held out, and the quick one's folds."""
+    keys = np.intersect1d(quick.held_out.keys, model.held_out.keys)
+    rival = live if np.isin(keys, live.held_out.keys).any() else quick  # An adopted model held none out.
+    keys = np.intersect1d(keys, rival.held_out.keys)
+    if not len(keys):
         return None
-    alone, targets = quick.held_out.scores[ours], quick.held_out.targets[ours]
-    mixed = mixer.mix(alone, align(model.held_out.scores[theirs], model.labels, quick.labels))
+
+    def rows(held_out: HeldOut) -> np.ndarray:
+        return np.intersect1d(held_out.keys, keys, return_indices=True)[1]
+
+    alone, deep, old = (part.held_out.scores[rows(part.held_out)] for part in (quick, model, rival))
+    targets, mixed = (
+        quick.held_out.targets[rows(quick.held_out)],
+        mixer.mix(alone, align(deep, model.labels, quick.labels)),
+    )
     return {
-        "count": len(ours),
+        "count": len(keys),
         "new": _f1(collection, quick.labels, targets, mixer.choose(mixed)),
-        "quick": _f1(collection, quick.labels, targets, quick.choose(alone)),
+        "old": _f1(collection, quick.labels, targets, rival.choose(old)),
+        "old_is_quick": rival is quick,
     }
 
 

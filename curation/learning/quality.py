@@ -4,7 +4,7 @@ from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from numpy.typing import NDArray
 
 from classifiers.data import Floats
@@ -84,10 +84,20 @@ class Audits:
         return Measured(metrics, sorted(mistakes.values(), key=lambda entry: -entry["strength"])[:WORST])
 
 
+def untried_audits(collection: Collection) -> QuerySet[Item]:
+    tried = Decision.objects.filter(item=OuterRef("pk"), user__isnull=False, undone_by=None)
+    return open_items(collection, audit=True).exclude(Exists(tried.exclude(action=Decision.Action.UNDO)))
+
+
+def before_frontier(collection: Collection) -> Q:
+    """For decisions on audit items: those that the random order has passed."""
+    frontier = untried_audits(collection).order_by("draw").values_list("draw", flat=True).first()
+    return Q(item__draw__lt=1 if frontier is None else frontier)
+
+
 def reached_in_order(collection: Collection) -> Q:
-    """For decisions on audit items. One that was picked out counts once the random order has reached it."""
-    frontier = open_items(collection, audit=True).order_by("draw").values_list("draw", flat=True).first()
-    return Q(pick=Pick.AUDIT) | Q(item__draw__lt=1 if frontier is None else frontier)
+    """One that a curator picked out counts only once the random order has reached it."""
+    return Q(pick=Pick.AUDIT) | before_frontier(collection)
 
 
 def _latest(decisions: QuerySet[Decision]) -> dict[int, Decision]:

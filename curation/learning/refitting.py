@@ -46,7 +46,7 @@ def run_refit(run: Run) -> dict[str, Any]:
     run.report(0.7, "Renewing suggestions")
     pool = _suggest(run, suggester, ranking.pool(), as_of)
     ranking.rank(suggester, pool)
-    update_scoreboard(suggester, audits, pool, notice)
+    update_scoreboard(suggester, audits, pool, notice or suggester.notice)
     if not continued:
         renew_doubts(suggester, data)
     result = {"version": version.number, "examples": version.examples, "as_of": as_of}

@@ -23,7 +23,7 @@ AUTOMATIC = {
 }
 RETRY_FAILED_AFTER = timedelta(minutes=10)
 WAIT_FOR_IMPORT = timedelta(seconds=15)  # A model fitted on half a file would be replaced at once.
-REST_WHILE_TRAINING = 3  # Times the last job's length, so that refits leave a training most of the CPU.
+REST = 3  # Times the last job's length, for work that every decision asks for but that need not be prompt.
 
 
 def enqueue_due_work() -> None:
@@ -59,6 +59,8 @@ def _inputs(collection: Collection) -> dict[str, list[Any]]:
     inputs["embed"] = [collection.text_changes, settings.EMBEDDER]
     if collection.automations.filter(state__in=Automation.CURRENT).exists():
         inputs["automate"] = [collection.changes]
+    elif collection.automations.exists():  # A changed text loses its automatic label.
+        inputs["automate"] = [collection.text_changes, "off"]
     return inputs
 
 
@@ -66,11 +68,8 @@ def _is_due(previous: Job, inputs: list[Any], training: bool) -> bool:
     if previous.ended_at is None:
         return False
     idle = timezone.now() - previous.ended_at
-    if (
-        training
-        and previous.kind == "refit"
-        and idle.total_seconds() < REST_WHILE_TRAINING * previous.seconds_taken
-    ):
+    rests = (training and previous.kind == "refit") or (previous.kind == "automate" and not previous.result)
+    if rests and idle.total_seconds() < REST * previous.seconds_taken:
         return False
     if previous.params["inputs"] != inputs:
         return True

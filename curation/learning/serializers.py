@@ -24,8 +24,8 @@ class ShareField(serializers.FloatField):
 
     def to_internal_value(self, data: Any) -> float:
         share = super().to_internal_value(data)
-        if not math.isfinite(share):  # NaN would pass the limits.
-            self.fail("invalid")
+        if not math.isclose(share, round(share, 2)):  # This refuses NaN too, which would pass the limits.
+            raise serializers.ValidationError("Give a whole percentage, as a share such as 0.95.")
         return round(share, 2)
 
 

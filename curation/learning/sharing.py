@@ -17,7 +17,7 @@ from classifiers.kinds import kinds_for
 from classifiers.model import ModelError
 from curation.accounts.models import User
 from curation.learning.models import ModelVersion
-from curation.learning.versions import add_version, make_live
+from curation.learning.versions import add_version, check_folder, make_live
 from curation.library.forms import free_slug
 from curation.library.locking import writing
 from curation.library.models import Collection
@@ -37,6 +37,7 @@ HARMLESS = {
 
 
 def archive(version: ModelVersion) -> IO[bytes]:
+    check_folder(version)
     file = tempfile.TemporaryFile()  # noqa: SIM115  The response closes it.
     with zipfile.ZipFile(file, "w") as packed:
         for path in sorted(version.folder.rglob("*")):
@@ -50,7 +51,9 @@ def adopt_archive(collection: Collection, user: User, file: IO[bytes]) -> ModelV
     with _staging() as folder:
         try:
             with zipfile.ZipFile(file) as packed:
-                members = [member for member in packed.infolist() if not member.is_dir()]
+                members = [
+                    member for member in packed.infolist() if not (member.is_dir() or _is_litter(member))
+                ]
                 _check_members(members)
                 packed.extractall(folder, members)  # This drops any part of a name that leads outside.
         except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
@@ -62,6 +65,7 @@ def adopt_archive(collection: Collection, user: User, file: IO[bytes]) -> ModelV
 
 
 def start_collection_from(version: ModelVersion, user: User, name: str) -> Collection:
+    check_folder(version)
     source = version.collection
     labels = [(label.name, label.description) for label in source.labels.all()]
     with _staging() as folder:
@@ -70,6 +74,12 @@ def start_collection_from(version: ModelVersion, user: User, name: str) -> Colle
             collection = create_collection(slug=free_slug(name), name=name, kind=source.kind, labels=labels)
             _adopt(collection, user, folder)
     return collection
+
+
+def _is_litter(member: zipfile.ZipInfo) -> bool:
+    """What macOS and Windows add to a folder."""
+    name = Path(member.filename).name
+    return name.startswith("._") or name in (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
 def _check_members(members: list[zipfile.ZipInfo]) -> None:

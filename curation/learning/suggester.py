@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from classifiers.blend import Mixer
 from classifiers.data import Document, Floats
-from classifiers.model import Flags
+from classifiers.model import Flags, ModelError
 from classifiers.quick.model import QuickModel
 from curation.learning.examples import documents_of
 from curation.learning.mixing import as_matrix, mixer_for
@@ -24,7 +24,14 @@ class Judged(NamedTuple):
 class Suggester:
     def __init__(self, collection: Collection, version: ModelVersion, quick: QuickModel) -> None:
         self.collection, self.version, self.quick = collection, version, quick
-        self.mixer = mixer_for(quick, collection.versions.filter(number=collection.deep_version).first())
+        self.mixer, self.notice = None, ""
+        try:
+            self.mixer = mixer_for(quick, collection.versions.filter(number=collection.deep_version).first())
+        except ModelError:
+            self.notice = (
+                f"The files of version {collection.deep_version} are missing or damaged, so the quick model "
+                "stands alone. Roll back, or retrain."
+            )
         self.cut: Mixer | QuickModel = self.mixer or quick
 
     def judge(self, items: Sequence[Item]) -> Judged:

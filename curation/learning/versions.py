@@ -7,7 +7,8 @@ from typing import Any
 
 from django.db.models import Max
 
-from classifiers.model import Model
+from classifiers import storage
+from classifiers.model import Model, ModelError
 from curation.jobs.models import Job
 from curation.jobs.running import Run
 from curation.learning.examples import TrainingSet
@@ -48,6 +49,12 @@ def publish(
         )
         comparison = version.comparison
         if not version.recipe:
+            if (
+                collection.versions.filter(number=collection.quick_version)
+                .exclude(label_ids=data.label_ids)
+                .exists()
+            ):
+                _spend_audits(collection)  # They did not judge the new label.
             Collection.objects.filter(pk=collection.pk).update(quick_version=version.number)
         elif comparison.get("passed") and comparison["against"] == collection.deep_version:
             make_live(collection, version.number, by_audits=False)
@@ -85,7 +92,15 @@ def choose(version: ModelVersion) -> None:
     """A person's choice, whatever the comparison said."""
     if not version.can_be_blended:
         raise Conflict(f"A {version.kind} version cannot be made live by hand.")
+    check_folder(version)
     make_live(version.collection, version.number)
+
+
+def check_folder(version: ModelVersion) -> None:
+    try:
+        storage.read_shared_fields(version.folder, version.kind)
+    except ModelError as error:
+        raise Conflict(f"The files of version {version.number} are missing or damaged.") from error
 
 
 def roll_back(collection: Collection) -> int:

@@ -12,7 +12,7 @@ from curation.library.documents import refuse_if_superseded
 from curation.library.locking import note_change, writing
 from curation.library.models import Collection, How, Item, Role
 from curation.library.services import LabelIndex
-from curation.review.final_labels import decisions_by_item, settle
+from curation.review.final_labels import decisions_by_item, settle, standing_decisions
 from curation.review.leases import hold, is_held_by_another, labelled_by_others, release
 from curation.review.models import Decision, Lease, Pick
 from curation.review.queue import find_item
@@ -133,7 +133,14 @@ def _from_leases(items: Sequence[Item], user: User) -> list[Decision]:
         refuse_if_superseded(sentence.article)
     leases = {lease.item_id: lease for lease in Lease.objects.filter(item__in=items, user=user)}
     by_others = labelled_by_others(items, user)
-    return [_from_lease(item, user, leases.get(item.pk), item.pk in by_others) for item in items]
+    decisions = [_from_lease(item, user, leases.get(item.pk), item.pk in by_others) for item in items]
+    # Since their first answer, they may have seen what the models make of it.
+    decided = [item for item in items if item.state != Item.State.OPEN]
+    again = set(standing_decisions().filter(item__in=decided, user=user).values_list("item", flat=True))
+    for decision in decisions:
+        if decision.how == How.BLIND and decision.item_id in again:
+            decision.how = How.ASSISTED
+    return decisions
 
 
 def _from_lease(item: Item, user: User, lease: Lease | None, by_others: bool) -> Decision:
@@ -159,4 +166,5 @@ def _append(decisions: Sequence[Decision], user: User) -> None:
     release(items, user)
     if decisions[0].action != Decision.Action.SKIP:
         settle(items, decisions_by_item(items))
+    if decisions[0].action != Decision.Action.SKIP or items[0].audit:  # A skipped audit counts too.
         note_change(decisions[0].collection)

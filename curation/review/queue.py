@@ -69,10 +69,10 @@ def _candidates(collection: Collection) -> list[tuple[Pick, QuerySet[Item]]]:
 
 
 def available_to(user: User, items: QuerySet[Item]) -> QuerySet[Item]:
-    return items.filter(_free() | Q(held_by=user)).exclude(_skipped_by(user))
+    return items.filter(is_free() | Q(held_by=user)).exclude(_skipped_by(user))
 
 
-def _free() -> Q:
+def is_free() -> Q:
     return Q(held_until=None) | Q(held_until__lte=timezone.now())
 
 
@@ -82,7 +82,7 @@ def _skipped_by(user: User) -> Exists:
 
 def _skips(collection: Collection, user: User) -> QuerySet[Lease]:
     """Those that are still open and free, oldest first. A join would scan the collection instead."""
-    available = collection.items.filter(_free(), pk=OuterRef("item"), state=Item.State.OPEN)
+    available = collection.items.filter(is_free(), pk=OuterRef("item"), state=Item.State.OPEN)
     return Lease.objects.filter(Exists(available), user=user, skipped_at__isnull=False).order_by("skipped_at")
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from curation.learning import scheduling
 from curation.learning.examples import TrainingSet
 from curation.library.models import Collection, Item
 from tests.articles import articles, true_label, unlabelled
@@ -7,7 +8,8 @@ from tests.promotions import sentences
 
 
 @pytest.fixture(autouse=True)
-def words_alone(settings, tmp_path):
+def words_alone(settings, tmp_path, monkeypatch):
+    monkeypatch.setattr(scheduling, "REST", 0)
     settings.EMBEDDER = str(tmp_path / "absent")
 
 
@@ -108,6 +110,51 @@ def test_a_changed_text_loses_its_automatic_label_and_a_new_label_pauses(ready, 
     manager.post("labels/", name="Late")
     catch_up()
     assert latest(manager)["state"] == "paused"
+    other = automatic().first()
+    manager.imports([{"pmid": other.article.pmid, "title": "Erratum", "abstract": "Withdrawn."}])
+    catch_up()
+    assert not automatic().filter(pk=other.pk).exists()
+    assert {entry["audits"] for entry in manager.get("automation/").json()["outlook"]} == {0}
+
+
+def test_a_new_import_is_audited_before_it_is_automated(ready, manager, curator, catch_up):
+    audit(curator, 40)
+    manager.imports(unlabelled(100, 3000))
+    manager.post("automation/", promise=0.8)
+    catch_up()
+    assert latest(manager)["state"] == "waiting"
+    audit(curator, 30)
+    catch_up()
+    before = automatic().count()
+    manager.imports(unlabelled(30, 5000))
+    catch_up()
+    assert (latest(manager)["fresh"]["awaited"] > 0, automatic().count()) == (True, before)
+    for item in Item.objects.filter(audit=True, state="open"):
+        served = curator.next(item=item.pk)
+        curator.decide(served, true_label(served))
+    catch_up()
+    assert automatic().count() > before > 0
+
+
+def test_a_newer_model_needs_new_audits_and_replaces_the_old_labels(ready, manager, curator, catch_up):
+    audit(curator, 40)
+    manager.post("automation/", promise=0.8)
+    catch_up()
+    manager.post("automation/stop/")
+    manager.post("automation/", promise=0.85)
+    catch_up()
+    assert latest(manager)["evidence"]["audits"] == 0
+    audit(curator, 50)
+    catch_up()
+    assert {note[-4:] for note in automatic().values_list("note", flat=True)} == {"85%."}
+
+
+def test_a_second_answer_is_not_blind(ready, curator):
+    item = curator.post("queues/audits/next/").json()
+    assert [curator.decide(item, label)["how"] for label in ("Mechanism", "Treatment")] == [
+        "blind",
+        "assisted",
+    ]
 
 
 def test_for_compliance_it_only_passes_sentences_and_clears_none(admin, copy, catch_up):

@@ -19,6 +19,7 @@ def test_the_bound_is_clopper_and_pearsons_and_errors_in_one_document_widen_it()
         stats.binomtest(192, 200, alternative="greater").proportion_ci().low
     )
     assert lower_bound(against, apart(200) // 10) < lower_bound(against, apart(200)) - 0.05
+    assert lower_bound(np.zeros(60, bool), apart(60) // 10) == pytest.approx(0.05 ** (1 / 6))
     assert lower_bound(against[:0], apart(0)) == 0
 
 
@@ -45,6 +46,12 @@ def test_ninety_five_percent_recall_takes_fifty_nine_claims():
     ]
     assert (fewest_audits(0.95), found[0]) == (59, None)
     assert 0.2 < found[1].cut < 0.3
+
+
+def test_a_skipped_sentence_is_never_a_caught_claim():
+    skipped = np.ones(2, bool)
+    trials = Trials(np.array([0.1, 0.9], np.float32), skipped, apart(2), unanswered=skipped)
+    assert trials.at(0.5, of_misses=True)[0].tolist() == [True]
 
 
 def test_watching_rarely_cries_wolf_and_sees_a_late_change():

@@ -106,5 +106,5 @@ def stop(request: Request, slug: str) -> Response:
 )
 @api_view(["POST"])
 def withdraw(request: Request, slug: str) -> Response:
-    services.withdraw_all(collection := collection_for(request, slug, Role.MANAGER), signed_in(request))
+    services.withdraw_all(collection := collection_for(request, slug, Role.MANAGER))
     return _reply(collection)

@@ -3,8 +3,7 @@
 from functools import cache
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef, Q
-from django.utils import timezone
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from classifiers.model import Progress
 from curation.jobs.running import Run
@@ -16,10 +15,11 @@ from curation.learning.failures import model_errors_fail_the_job
 from curation.learning.models import Automation
 from curation.library.bulk import insert, upsert
 from curation.library.locking import note_change, writing
-from curation.library.models import How, Item
+from curation.library.models import Collection, How, Item
 from curation.library.selectors import open_items
 from curation.review.final_labels import decisions_by_item, settle
 from curation.review.models import Decision, Lease
+from curation.review.queue import is_free
 
 LABELS_CHANGED = "A label was added, which the pinned model does not know. Start again with the live model."
 
@@ -27,6 +27,8 @@ LABELS_CHANGED = "A label was added, which the pinned model does not know. Start
 @model_errors_fail_the_job()
 def run_automation(run: Run) -> dict[str, Any]:
     collection = run.job.collection
+    # The promise was about the text that the model read.
+    services.withdraw(collection, _made_here(collection).filter(revision__lt=F("item__revision")))
     automation = services.current(collection)
     if automation is None:
         return {}
@@ -34,27 +36,31 @@ def run_automation(run: Run) -> dict[str, Any]:
     if set(label_ids) != set(collection.label_names()):
         _update(run, automation, {"state": Automation.State.PAUSED, "explanation": LABELS_CHANGED})
         return {}
-    # The promise was about the text that the model read.
-    services.withdraw(
-        collection, services.automatic_labels(collection).filter(revision__lt=F("item__revision"))
-    )
     scored = _score(run, automation)
     if automation.state == Automation.State.WAITING and not scored.get("more"):
         _update(run, automation, judging.certify(automation, label_ids))
     if automation.state == Automation.State.ACTIVE and (fields := judging.watch(automation, label_ids)):
         _update(run, automation, fields)
+        if automation.state == Automation.State.ACTIVE:
+            # Its certificate is about all items, not about those that an earlier model left over.
+            services.withdraw(collection, _made_here(collection).filter(pk__lte=automation.tested_until or 0))
         while _label_a_batch(run, automation, label_ids):
             run.report(1, "Labelling")
     return scored
+
+
+def _made_here(collection: Collection) -> QuerySet[Decision]:
+    """Not those that came in a file."""
+    return services.automatic_labels(collection).filter(job=None)
 
 
 def _score(run: Run, automation: Automation) -> dict[str, Any]:
     collection, pinned = automation.collection, cache(lambda: PinnedModel(automation))
     current = automation.scores.filter(item=OuterRef("pk"), revision=OuterRef("revision"))
     answered = collection.decisions.filter(how=How.BLIND, pk__gt=automation.audits_after).values("item")
-    pending = collection.items.filter(Q(state=Item.State.OPEN) | Q(audit=True, pk__in=answered)).exclude(
-        Exists(current)
-    )
+    pending = collection.items.filter(
+        Q(state=Item.State.OPEN) | Q(decided_by=How.AUTOMATIC) | Q(audit=True, pk__in=answered)
+    ).exclude(Exists(current))
     if not pending.exists():
         return {}
 
@@ -77,9 +83,10 @@ def _label_a_batch(run: Run, automation: Automation, label_ids: list[int]) -> bo
     """Never an audit item, nor one that a person holds, has skipped or has judged in part."""
     assert automation.certificate
     confident = open_items(automation.collection, audit=False).filter(
-        Q(held_until=None) | Q(held_until__lte=timezone.now()),
+        is_free(),
         ~Exists(Lease.objects.filter(item=OuterRef("pk"), skipped_at__isnull=False)),
         decided_by="",
+        pk__lte=automation.covered_until,
         pinned_score__automation=automation,
         pinned_score__revision=F("revision"),
         pinned_score__confidence__gte=automation.certificate["cut"],

@@ -4,14 +4,16 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
+from django.db.models import Max
 
 from classifiers.data import Document
 from classifiers.model import side_hashes
-from classifiers.promises.certificate import Plan, Trials, fewest_audits
+from classifiers.promises.certificate import Plan, Trials, effective_size, fewest_audits
 from classifiers.promises.watching import is_contradicted
-from curation.learning.automation.audits import Answer, answers_after
+from curation.learning.automation.audits import Answer, answers_after, audits_awaited
 from curation.learning.automation.pinned import confidence_of
 from curation.learning.models import Automation
+from curation.learning.quality import untried_audits
 from curation.library.models import Article
 from curation.review.final_labels import last_decision_id
 
@@ -22,19 +24,24 @@ PLANNED_FROM = 20_000  # Items, in random order.
 def certify(automation: Automation, label_ids: list[int]) -> dict[str, Any]:
     """The fields to change. The answers are looked at once only, when there are enough of them."""
     collection, until = automation.collection, last_decision_id(automation.collection)
+    newest = collection.items.aggregate(last=Max("pk"))["last"] or 0
     pool = automation.scores.filter(item__audit=False).order_by("item__draw")
     confidences = np.array(pool.values_list("confidence", flat=True)[:PLANNED_FROM], np.float32)
     confidences = confidence_of(automation).padded(confidences)
     if not len(confidences):
         return {"explanation": "There is nothing left to automate."}
     plan = Plan.for_pool(confidences, automation.promise, of_misses=collection.is_compliance)
-    answers = [a for a in answers_after(collection, automation.audits_after, label_ids) if a.first <= until]
+    answers = [
+        a
+        for a in answers_after(collection, automation.audits_after, label_ids, fresh=False)
+        if a.first <= until
+    ]
     trials = _trials(automation, answers)
     if trials is None:
         return {}
     fewest = fewest_audits(automation.promise)
     if collection.is_compliance:  # How many are non-compliant says nothing of how many the model misses.
-        have, needed, chance = int(trials.wrong.sum()), fewest, None
+        have, needed, chance = int(effective_size(trials.groups[trials.known_wrong])), fewest, None
     elif (wanted := plan.audits_needed) is None:
         return {
             "state": State.REFUSED,
@@ -43,9 +50,10 @@ def certify(automation: Automation, label_ids: list[int]) -> dict[str, Any]:
     else:
         have, needed, chance = len(answers), wanted, float(plan.chances(len(answers)).max())
     evidence = {"audits": have, "audits_needed": needed, "chance": chance}
+    evidence["audits_left"] = untried_audits(collection).count()
     if have < needed and not (automation.test_now and chance):
         return {"evidence": evidence, "test_now": False, "explanation": ""}
-    tested = {"evidence": evidence, "tested_until": until, "explanation": ""}
+    tested = {"evidence": evidence, "tested_until": until, "covered_until": newest, "explanation": ""}
     if certificate := plan.certify(trials):
         share = float((confidences >= certificate.cut).mean())
         return tested | {"state": State.ACTIVE, "certificate": asdict(certificate) | {"share": share}}
@@ -59,11 +67,17 @@ def watch(automation: Automation, label_ids: list[int]) -> dict[str, Any] | None
     """The fields to change, or None if an audit has not been scored yet."""
     collection = automation.collection
     assert automation.certificate and automation.tested_until is not None
-    trials = _trials(automation, answers_after(collection, automation.tested_until, label_ids))
+    # In this order, the audits that let new arrivals through are among those that are tested.
+    newest, awaited = collection.items.aggregate(last=Max("pk"))["last"] or 0, audits_awaited(automation)
+    trials = _trials(automation, answers_after(collection, automation.tested_until, label_ids, fresh=True))
     if trials is None:
         return None
     against, _ = trials.at(automation.certificate["cut"], of_misses=collection.is_compliance)
-    fields: dict[str, Any] = {"fresh": {"audits": len(against), "errors": int(against.sum())}}
+    fields: dict[str, Any] = {
+        "fresh": {"audits": len(against), "errors": int(against.sum()), "awaited": awaited}
+    }
+    if not awaited:
+        fields["covered_until"] = newest
     if is_contradicted(against, automation.promise):
         explanation = "Fresh audits contradict the promise. Consider withdrawing the automatic labels."
         fields |= {
@@ -90,4 +104,5 @@ def _trials(automation: Automation, answers: list[Answer]) -> Trials | None:
         side_hashes(
             [Document(str(answer.item.pk), group=groups[answer.item.article_id]) for answer in answers]
         ),
+        np.array([answer.labels is None for answer in answers], bool),
     )

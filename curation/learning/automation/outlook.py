@@ -14,6 +14,10 @@ def outlook(suggester: Suggester, pool: Judged) -> list[dict[str, Any]]:
     collection, cut = suggester.collection, suggester.cut
     confidence = Confidence.fit(suggester.quick.labels, cut.held_out, cut.choose(cut.held_out.scores))
     confidences, entries = confidence.padded(confidence.of(pool.scores, pool.chosen)), []
+    if collection.automations.exclude(certificate=None).exists() and len(
+        confidence.usual
+    ):  # What they left open is no fair sample.
+        confidences = confidence.usual
     for promise in PROMISES if len(confidences) else ():
         plan = Plan.for_pool(confidences, promise, of_misses=collection.is_compliance)
         needed, have = plan.audits_needed, usable_audits(collection, promise)

@@ -24,7 +24,7 @@ def automation(request: HttpRequest, slug: str) -> HttpResponse:
         case "stop":
             services.stop(collection)
         case "withdraw":
-            count = services.withdraw_all(collection, signed_in(request))
+            count = services.withdraw_all(collection)
             messages.success(request, f"Withdrew {count:,} automatic labels.")
         case _:
             promise = PromiseSerializer(data=request.POST)

@@ -5,10 +5,10 @@ from django.db.models import QuerySet
 from curation.accounts.models import User
 from curation.learning.automation.audits import spent_until
 from curation.learning.models import Automation
-from curation.library.bulk import insert
 from curation.library.locking import note_change, writing
 from curation.library.models import Collection, How, Item
 from curation.review.final_labels import decisions_by_item, settle, standing_decisions
+from curation.review.imported import take_back
 from curation.review.models import Decision
 from curation.web.errors import Conflict
 
@@ -54,38 +54,23 @@ def automatic_labels(collection: Collection) -> QuerySet[Decision]:
     return standing_decisions().filter(collection=collection, how=How.AUTOMATIC)
 
 
-def withdraw_all(collection: Collection, user: User) -> int:
+def withdraw_all(collection: Collection) -> int:
     """Stops automation, and returns its items to the queue. Returns how many labels that took back."""
     stop(collection)
-    return withdraw(collection, automatic_labels(collection), user)
+    return withdraw(collection, automatic_labels(collection))
 
 
-def withdraw(collection: Collection, decisions: QuerySet[Decision], user: User | None = None) -> int:
+def withdraw(collection: Collection, decisions: QuerySet[Decision]) -> int:
     """In batches, so that curators never wait long for the lock."""
-    count = last = 0
-    while True:
+    ids = list(decisions.values_list("pk", flat=True))
+    for start in range(0, len(ids), BATCH):
         with writing(collection):
-            batch = list(
-                decisions.filter(pk__gt=last).order_by("pk").values_list("pk", "item", "revision")[:BATCH]
-            )
-            if not batch:
-                return count
-            shared = {
-                "collection_id": collection.pk,
-                "user": user,
-                "action": Decision.Action.UNDO,
-                "how": How.AUTOMATIC,
-            }
-            insert(
-                [
-                    Decision(undoes_id=pk, item_id=item, revision=revision, complete=False, **shared)
-                    for pk, item, revision in batch
-                ]
-            )
-            items = list(Item.objects.filter(pk__in=[item for _, item, _ in batch]))
-            settle(items, decisions_by_item(items))
+            batch = list(standing_decisions().filter(pk__in=ids[start : start + BATCH]))
+            items = collection.items.in_bulk([decision.item_id for decision in batch])
+            take_back(batch, items)
+            settle(items.values(), decisions_by_item(items.values()))
             if collection.is_compliance:
-                replaced = Item.objects.filter(pk__in=[item.pk for item in items], article__superseded=True)
-                replaced.filter(state=Item.State.OPEN).update(state=Item.State.SUPERSEDED)
-            note_change(collection)
-        count, last = count + len(batch), batch[-1][0]
+                replaced = Item.objects.filter(pk__in=items, article__superseded=True, state=Item.State.OPEN)
+                replaced.update(state=Item.State.SUPERSEDED)
+            note_change(collection, texts=True)  # They may have missed a deep model's scoring.
+    return len(ids)

@@ -110,6 +110,7 @@ class Migration(migrations.Migration):
                 ("frozen", models.JSONField(null=True)),
                 ("tested_until", models.PositiveBigIntegerField(null=True)),
                 ("certificate", models.JSONField(null=True)),
+                ("covered_until", models.PositiveBigIntegerField(default=0)),
                 ("paused_at", models.PositiveBigIntegerField(null=True)),
                 ("fresh", models.JSONField(default=dict)),
                 (
