@@ -8,6 +8,8 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
+from curation.cli import simulating
+
 # By the module that holds each.
 SERVER_COMMANDS = {
     **dict.fromkeys(("serve", "web", "worker", "scheduler", "token", "link"), "server"),
@@ -16,6 +18,7 @@ SERVER_COMMANDS = {
 FILE_COMMANDS = {  # They need no Django.
     "read": "files",
     "datasets": "datasets",
+    "simulate": "simulating",
     **dict.fromkeys(("train", "predict", "evaluate"), "modelling"),
 }
 
@@ -142,6 +145,10 @@ def build_parser() -> argparse.ArgumentParser:
         scoring = add(name, summary)
         scoring.add_argument("model", metavar="DIR", type=Path)
         scoring.add_argument("file", metavar="FILE", type=Path)
+
+    simulating.add_arguments(
+        add("simulate", "Replay a review on labelled files, and print its learning curve")
+    )
 
     web = add("web", "Run the web server alone")
     web.add_argument("--host", default="127.0.0.1")
