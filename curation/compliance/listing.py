@@ -6,7 +6,8 @@ from typing import Any
 
 from django.db.models import Count, QuerySet
 
-from curation.compliance.sheet import Sheet, Status, non_compliant_id, status_of
+from curation.compliance.revisions import non_compliant_id
+from curation.compliance.sheet import Sheet, Status, status_of
 from curation.library.models import Article, Collection, Item
 
 

@@ -10,7 +10,17 @@ from curation.review.suggestions import current_suggestion, snapshot
 
 DISCLAIMER = "Litcurate assists a legal and regulatory review. It does not replace one."
 COLUMNS = (
-    *("sentence", "text", "verdict", "reason", "note", "decided_by", "reviewer", "decided_at"),
+    *(
+        "sentence",
+        "text",
+        "verdict",
+        "reason",
+        "note",
+        "other_verdicts",
+        "decided_by",
+        "reviewer",
+        "decided_at",
+    ),
     *("model_flagged", "model_risk", "model_version", "change", "document", "version", "sha256"),
     *("signed_off_by", "signed_off_at"),
 )
@@ -25,6 +35,7 @@ def sentence_rows(sheet: Sheet) -> Iterator[dict[str, Any]]:
             "verdict": sheet.status(sentence),
             "reason": sentence.get_reason_display(),
             "note": sentence.note,
+            "other_verdicts": " | ".join(sheet.dissent(sentence)),
             "decided_by": sentence.decided_by,
             "reviewer": decision.user.username if decision and decision.user else "",
             "decided_at": decision.created_at if decision else None,

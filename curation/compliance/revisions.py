@@ -4,7 +4,9 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from curation.library.models import BY_A_PERSON, Article, How, Item
+from classifiers.cuts import NON_COMPLIANT
+from curation.library.models import Article, Collection, How, Item
+from curation.review.final_labels import standing_decisions
 
 VERSIONS_LOOKED_BACK = 20
 
@@ -15,6 +17,10 @@ class Changes:
     # Each with the id of the sentence that it followed, or None if it came first.
     removed: list[tuple[Item, int | None]] = field(default_factory=list)
     earlier: dict[int, Item] = field(default_factory=dict)  # The same words, as someone last decided them.
+
+
+def non_compliant_id(collection: Collection) -> int:
+    return collection.labels.get(name=NON_COMPLIANT).pk
 
 
 def changes_in(article: Article, sentences: Sequence[Item]) -> Changes:
@@ -29,17 +35,26 @@ def changes_in(article: Article, sentences: Sequence[Item]) -> Changes:
         place = successors.get(old.pk, place)
         if old.pk not in successors:
             changes.removed.append((old, place))
-    # A version may have been replaced before anyone looked at it.
-    for _ in range(VERSIONS_LOOKED_BACK):
-        for old in before:
-            if old.pk in successors and old.decided_by in (*BY_A_PERSON, How.BULK):
-                changes.earlier.setdefault(successors[old.pk], old)
-        previous = previous.previous
-        if previous is None or len(changes.earlier) == len(sentences) - len(changes.added):
-            break
-        before = list(previous.items.order_by("pk"))
-        successors = _match(before, [item for item in sentences if item.pk not in changes.added])
+    known = _earlier_verdicts(article)
+    changes.earlier = {item.pk: known[_words(item)] for item in sentences if _words(item) in known}
     return changes
+
+
+def _earlier_verdicts(article: Article) -> dict[str, Item]:
+    """By their words, from every earlier version: a claim may have been taken out, and then put back."""
+    versions, previous = [], article.previous_id
+    while previous and len(versions) < VERSIONS_LOOKED_BACK:
+        versions.append(previous)
+        previous = Article.objects.values_list("previous", flat=True).get(pk=previous)
+    judged = standing_decisions().filter(item__article__in=versions, user__isnull=False).values("item")
+    items = list(Item.objects.filter(pk__in=judged))
+    for item in items:
+        if not item.decided_by:  # Its reviewers still disagreed when it was replaced.
+            item.state = Item.State.DISPUTED
+    warning = non_compliant_id(article.collection)
+    # The last of each wins: one looked at by itself, from the newest version, and non-compliant.
+    items.sort(key=lambda item: (item.decided_by != How.BULK, item.article_id, warning in item.labels))
+    return {_words(item): item for item in items}
 
 
 def _match(before: Sequence[Item], after: Sequence[Item]) -> dict[int, int]:

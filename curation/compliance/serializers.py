@@ -34,7 +34,9 @@ class NextDocumentSerializer(serializers.Serializer):
 
 
 class ClearSerializer(serializers.Serializer):
-    flagged = serializers.BooleanField(default=False, help_text="Clear the undecided flags too.")
+    flagged = serializers.BooleanField(
+        default=False, help_text="Clear what is flagged or not scored yet too."
+    )
 
 
 class DecisionIdsSerializer(serializers.Serializer):
@@ -94,6 +96,7 @@ class SentenceSerializer(VerdictSerializer, RangeSerializer):
     id = serializers.IntegerField(help_text="Its item.")
     field = serializers.CharField()
     reviewer = serializers.CharField(allow_null=True)
+    dissent = serializers.ListField(child=serializers.CharField(), help_text="Verdicts that do not stand.")
     risk = serializers.FloatField(allow_null=True, help_text="Null if blind or not scored yet.")
     flagged = serializers.BooleanField()
     added = serializers.BooleanField(help_text="Since the previous version.")
@@ -162,6 +165,7 @@ def _sentence_fields(sheet: Sheet, sentence: Item, user: User) -> dict[str, Any]
         "end": sentence.end,
         **_verdict_fields(sheet, sentence),
         "reviewer": decision.user.username if decision and decision.user else None,
+        "dissent": sheet.dissent(sentence),
         "risk": suggestion.scores[str(sheet.non_compliant)] if suggestion else None,
         "flagged": sheet.is_flagged(sentence, suggestion.labels if suggestion else None),
         "added": sentence.pk in sheet.changes.added,

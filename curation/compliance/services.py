@@ -12,6 +12,7 @@ from curation.library.models import Collection, Item
 from curation.review import decisions, queue
 from curation.review.leases import hold_all, is_held_by_another
 from curation.review.models import Decision, Lease, Pick
+from curation.review.suggestions import current_suggestion
 from curation.web.errors import Conflict, Refused
 
 
@@ -37,7 +38,7 @@ def open_document(collection: Collection, user: User, document_id: int, pick: st
 def clear_rest(
     collection: Collection, user: User, document_id: int, *, flagged: bool = False
 ) -> list[Decision]:
-    """Passes the sentences that nobody has reviewed, except those that were shown as flagged."""
+    """Passes the sentences that nobody has reviewed, except those that are flagged or not scored yet."""
     with writing(collection) as collection:
         sheet, shown = Sheet(collection, document_id), _shown(user, document_id)
         refuse_if_superseded(sheet.article)
@@ -47,9 +48,17 @@ def clear_rest(
             sentence
             for sentence in _theirs(sheet, user, shown)
             if sheet.status(sentence) == Status.UNREVIEWED
-            and (flagged or not sheet.is_flagged(sentence, shown[sentence.pk]))
+            and (flagged or _seems_fine(sheet, sentence, shown[sentence.pk]))
         ]
         return decisions.decide_in_bulk(rest, user, labels=[COMPLIANT])
+
+
+def _seems_fine(sheet: Sheet, sentence: Item, shown: list[int] | None) -> bool:
+    """By what they were shown, and by what the model has found since."""
+    latest = current_suggestion(sentence)
+    opinions = [shown, latest.labels if latest else None]
+    assessed = shown is not None or sheet.was_looked_at(sentence) or sheet.audit
+    return assessed and not any(sheet.is_flagged(sentence, labels) for labels in opinions)
 
 
 def skip_document(collection: Collection, user: User, document_id: int) -> list[Decision]:

@@ -7,9 +7,9 @@ from functools import cached_property
 from django.db import models
 from django.http import Http404
 
-from classifiers.cuts import NON_COMPLIANT
+from classifiers.cuts import COMPLIANT, NON_COMPLIANT
 from curation.compliance.models import SignOff
-from curation.compliance.revisions import Changes, changes_in
+from curation.compliance.revisions import Changes, changes_in, non_compliant_id
 from curation.library.models import BY_A_PERSON, Article, Collection, How, Item, Upload
 from curation.review.final_labels import PRECEDENCE, standing_decisions
 from curation.review.models import Decision
@@ -39,10 +39,6 @@ def status_of(decided_by: str, state: str, non_compliant: bool) -> Status:
     return Status.NON_COMPLIANT if non_compliant else Status.CLEARED
 
 
-def non_compliant_id(collection: Collection) -> int:
-    return collection.labels.get(name=NON_COMPLIANT).pk
-
-
 class Sheet:
     def __init__(self, collection: Collection, document_id: int) -> None:
         self.collection, self.article = collection, find_document(collection, document_id)
@@ -53,13 +49,39 @@ class Sheet:
             sentence.collection = collection
 
     def status(self, sentence: Item) -> Status:
+        if (
+            sentence.decided_by == How.BULK
+            and not self.article.title
+            and not self.deciding[sentence.pk].user_id
+        ):
+            return Status.UNREVIEWED  # A table of lone sentences said so.
         return status_of(sentence.decided_by, sentence.state, self.non_compliant in sentence.labels)
 
     def is_flagged(self, sentence: Item, suggested: list[int] | None) -> bool:
-        """What someone said of the same words in an earlier version outweighs the model."""
+        """A verdict on the same words in an earlier version outweighs the model, unless it came in bulk."""
+        if self.was_looked_at(sentence):
+            earlier = self.changes.earlier[sentence.pk]
+            return self.non_compliant in earlier.labels or earlier.state == Item.State.DISPUTED
+        return self.non_compliant in (sentence.labels or suggested or [])
+
+    def was_looked_at(self, sentence: Item) -> bool:
         earlier = self.changes.earlier.get(sentence.pk)
-        known = earlier.labels if earlier else sentence.labels or suggested or []
-        return self.non_compliant in known
+        return earlier is not None and earlier.decided_by != How.BULK
+
+    def dissent(self, sentence: Item) -> list[str]:
+        """Each person's last verdict, where it is not the one that stands."""
+        last = {decision.user: decision for decision in self._decisions.get(sentence.pk, []) if decision.user}
+        return [
+            self._described(decision, user.username)
+            for user, decision in last.items()
+            if decision.labels != sentence.labels
+        ]
+
+    def _described(self, decision: Decision, name: str) -> str:
+        verdict = NON_COMPLIANT if self.non_compliant in decision.labels else COMPLIANT
+        return ", ".join(
+            filter(None, [f"{name}: {verdict}", decision.get_reason_display().lower(), decision.note])
+        )
 
     @property
     def audit(self) -> bool:
@@ -77,10 +99,20 @@ class Sheet:
     @cached_property
     def deciding(self) -> dict[int, Decision]:
         """By sentence, the decision that its verdict comes from."""
-        decided = {sentence.pk for sentence in self.sentences if sentence.decided_by}
-        decisions = standing_decisions().filter(item__article=self.article).select_related("user")
-        weakest_first = sorted(decisions, key=lambda decision: (-PRECEDENCE[decision.how], decision.pk))
-        return {decision.item_id: decision for decision in weakest_first if decision.item_id in decided}
+        return {
+            sentence.pk: min(
+                self._decisions[sentence.pk], key=lambda decision: (PRECEDENCE[decision.how], -decision.pk)
+            )
+            for sentence in self.sentences
+            if sentence.decided_by and sentence.pk in self._decisions
+        }
+
+    @cached_property
+    def _decisions(self) -> dict[int, list[Decision]]:
+        by_sentence: dict[int, list[Decision]] = {}
+        for decision in standing_decisions().filter(item__article=self.article).select_related("user"):
+            by_sentence.setdefault(decision.item_id, []).append(decision)
+        return by_sentence
 
     @property
     def sha256(self) -> str:

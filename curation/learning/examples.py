@@ -12,13 +12,13 @@ from django.db.models import QuerySet
 
 from classifiers import data
 from classifiers.selection import FEWEST_DOCUMENTS
+from classifiers.unlabelled import MOST_UNLABELLED
 from curation.learning.models import Vector
 from curation.library.models import BY_A_PERSON, Collection, How, Item, Label
 from curation.library.selectors import as_document, in_chunks, items_of, open_items, with_articles
 from curation.review.models import Decision
 
 TRAINING_WEIGHTS: dict[str, float] = {**dict.fromkeys(BY_A_PERSON, 1), How.IMPORTED: 1, How.BULK: 0.3}
-MOST_UNLABELLED = 50_000  # Sentences, for the models that learn from them too.
 VECTOR_TYPE = "<f2"
 
 

@@ -17,6 +17,8 @@ def similar_decided(item: Item, count: int = 3) -> list[tuple[Item, float]]:
     embeddings = ItemEmbedding.objects.filter(embedder=settings.EMBEDDER)
     own = embeddings.filter(item=item).first()
     decided = trainable_items(item.collection).exclude(article=item.article_id).exclude(decided_by=How.BULK)
+    if item.article.version > 1:
+        decided = decided.exclude(article__group=item.article.group)
     rows = list(
         embeddings.filter(item__in=decided).order_by("-item").values_list("item", "vector")[:COMPARED]
     )

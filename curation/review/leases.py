@@ -25,7 +25,9 @@ def hold_all(items: Sequence[Item], user: User, pick: str, prompted: Many[int] =
     """Gives the curator these items in place of any others. `prompted` have an earlier verdict on show."""
     now, collection, ids = timezone.now(), items[0].collection, [item.pk for item in items]
     collection.items.filter(held_by=user).update(held_by=None, held_until=None)
-    Item.objects.filter(pk__in=ids).update(held_by=user, held_until=now + HOLD)
+    # A document's decided sentences stay free, so that whoever signs it can correct them.
+    held = [item.pk for item in items if len(items) == 1 or item.state != Item.State.DECIDED]
+    Item.objects.filter(pk__in=held).update(held_by=user, held_until=now + HOLD)
     earlier = {lease.item_id: lease for lease in Lease.objects.filter(item__in=ids, user=user)}
     by_others = labelled_by_others(items, user)
     contested = {item.pk for item in items if _needs_adjudication(item, item.pk in by_others)}
@@ -33,7 +35,7 @@ def hold_all(items: Sequence[Item], user: User, pick: str, prompted: Many[int] =
     leases = [earlier.get(item.pk) or Lease(user=user, pick=pick) for item in items]
     for item, lease in zip(items, leases, strict=True):
         lease.item, lease.revision, lease.served_at, lease.skipped_at = item, item.revision, now, None
-        suggestion = current_suggestion(item) if item.state == Item.State.OPEN else None
+        suggestion = current_suggestion(item) if item.state == Item.State.OPEN or item.field else None
         lease.shown = snapshot(suggestion) if suggestion else None
         lease.helped |= bool(suggestion) or item.pk in by_others or item.pk in prompted
         lease.adjudicating = adjudicates and item.pk in contested

@@ -4,10 +4,14 @@ import { call, newKey } from "./api.js";
 import { drawCopy, markWords, shade } from "./copy.js";
 import { POLL_MILLISECONDS, act, api, busy, onClick, queue, report, showEmpty, takeFromQueue, undoLast } from "./desk.js";
 import { all, byId, counted, element } from "./dom.js";
-import { drawNotes, drawPanel, drawSimilar, isWaiting, lookOf, proposal } from "./sentence.js";
+import { drawNotes, drawPanel, drawSimilar, isUnscored, isWaiting, lookOf, proposal } from "./sentence.js";
 
 const SETTLING_POLLS = 10; // A new document's first scores, from its words alone, are soon bettered.
+const SETTLE_MILLISECONDS = 600; // After a redraw that nobody asked for, a key was meant for what was there.
 
+const drafts = new Map(); // Notes that are typed but not saved, by sentence.
+const isWriting = () => document.activeElement === byId("note");
+let redrawnAt = -Infinity;
 let sheet = null;
 let spans = [];
 let index = 0;
@@ -87,7 +91,12 @@ async function select(position) {
   span.ariaCurrent = "true";
   span.scrollIntoView({ block: "nearest" });
   drawPanel(sheet, index);
-  byId("copy").focus({ preventScroll: true }); // Or Enter would press whichever button was last clicked.
+  if (isWriting()) { // They pressed M before the last verdict was saved, and mean this sentence.
+    drafts.set(sentence.id, byId("note").value);
+  } else {
+    byId("note").value = drafts.get(sentence.id) ?? (sentence.status === "unreviewed" ? (sentence.earlier?.note ?? "") : sentence.note);
+    byId("copy").focus({ preventScroll: true }); // Or Enter would press whichever button was last clicked.
+  }
   if (sentence.risk === null) return;
   const explanation = await call(`${api}items/${sentence.id}/explanation/`).catch(() => null);
   if (!explanation || span !== spans[index]) return;
@@ -97,24 +106,38 @@ async function select(position) {
 
 function moveTo(position) {
   pollsLeft = 0;
+  byId("note").blur();
   if (position !== null) select(position);
 }
 
 async function decide(verdict) {
   if (!sheet || !verdict) return;
   pollsLeft = 0;
-  const { id, flagged } = sheet.sentences[index];
+  const sentence = sheet.sentences[index];
+  const { id, flagged } = sentence;
   const [label, reason] = verdict.compliant ? ["compliant", ""] : ["non-compliant", verdict.reason ?? ""];
   const note = byId("note").value;
   const key = `${attempt}-${id}-${label}-${reason}-${note.length}`;
-  const decision = await call(`${api}decisions/`, { item: id, labels: [label], reason, note, key });
+  byId("note").value = "";
+  const decision = await call(`${api}decisions/`, { item: id, labels: [label], reason, note, key }).catch((error) => {
+    byId("note").value = note;
+    throw error;
+  });
   attempt = newKey();
+  drafts.delete(id);
   report(`Saved: ${label}`, { document: sheet.id, sentence: id, decisions: [decision.id] });
   if (id === doubted || (sheet.sentences.length === 1 && !sheet.title)) return showNext();
-  sheet = await onSheet("open");
+  const isFirstVerdict = sentence.status === "unreviewed";
+  if (isFirstVerdict) { // Nothing can contradict it, so a long document need not be fetched again.
+    const status = verdict.compliant ? "cleared" : label;
+    Object.assign(sentence, { status, reason, note, decided_by: decision.how, reviewer: byId("review").dataset.username });
+    shade(spans[index], status, sentence.risk);
+  } else {
+    show(await onSheet("open"), id);
+  }
+  if (sheet.sentences[index].dissent.length && !isFirstVerdict) return report(`Saved: ${label}. It differs from another verdict.`);
   // Someone who is reading sentence by sentence goes on that way.
-  const next = (flagged ? following(index, isFlag) : null) ?? following(index, isWaiting) ?? index;
-  show(sheet, sheet.sentences[next].id);
+  select((flagged ? following(index, isFlag) : null) ?? following(index, isWaiting) ?? index);
   if (!sheet.sentences.some(isWaiting)) report(`Saved: ${label}. This document is finished.`);
   else if (flagged && !sheet.sentences.some(isFlag)) report(`Saved: ${label}. No flags are left.`);
 }
@@ -123,8 +146,8 @@ async function clearRest() {
   if (!sheet || byId("clear").disabled) return;
   pollsLeft = 0;
   const rest = sheet.sentences.filter((sentence) => isWaiting(sentence) && sentence.status === "unreviewed");
-  const flagged = rest.length > 0 && rest.every(isFlag);
-  if (flagged && !confirm(`Only flagged sentences are left. Clear ${counted(rest.length, "flag")} as compliant?`)) return;
+  const flagged = rest.length > 0 && rest.every((sentence) => isFlag(sentence) || isUnscored(sentence));
+  if (flagged && !confirm(`What is left is flagged, or not scored yet. Clear ${counted(rest.length, "sentence")} as compliant?`)) return;
   const { decisions } = await onSheet("clear", { flagged });
   report(`Cleared ${counted(decisions.length, "sentence")} in bulk`, decisions.length && { document: sheet.id, decisions });
   show(await onSheet("open"));
@@ -149,7 +172,7 @@ async function undo() {
 }
 
 async function poll() {
-  if (busy || document.hidden || document.activeElement === byId("note")) return;
+  if (busy || document.hidden || isWriting()) return;
   if (!sheet) {
     if (!byId("empty").hidden && (await showEmpty())) act(showNext);
     return;
@@ -161,7 +184,11 @@ async function poll() {
   if (!unscored) pollsLeft--;
   const latest = await call(`${api}documents/${sheet.id}/`);
   if (sheet !== before || risks(latest) === risks(before) || byId("note").value) return;
-  act(async () => show(await onSheet("open"), untouched && unscored ? null : sheet.sentences[index].id));
+  if (isWriting()) return;
+  act(async () => {
+    show(await onSheet("open"), untouched && unscored ? null : sheet.sentences[index].id);
+    redrawnAt = performance.now();
+  });
 }
 
 const accept = () => sheet && decide(proposal(sheet.sentences[index]));
@@ -183,7 +210,6 @@ const moves = {
   k: () => moveTo(following(index, isFlag, -1) ?? following(index, marked, -1)),
   arrowdown: () => moveTo(Math.min(index + 1, spans.length - 1)),
   arrowup: () => moveTo(Math.max(index - 1, 0)),
-  m: () => byId("note").focus(),
 };
 
 document.addEventListener("keydown", (event) => {
@@ -194,12 +220,17 @@ document.addEventListener("keydown", (event) => {
     event.preventDefault(); // The note goes with the verdict that is given next.
     return byId("copy").focus({ preventScroll: true });
   }
+  if (pressed === "m") { // Even during a save, or the note's letters would run as commands.
+    event.preventDefault();
+    return byId("note").focus();
+  }
   if (!(actions[pressed] || moves[pressed]) || (pressed === "enter" && event.target.closest("a, button"))) return;
   event.preventDefault();
   if (moves[pressed]) return sheet && !busy && moves[pressed]();
-  if (!event.repeat) act(actions[pressed]);
+  if (!event.repeat && performance.now() - redrawnAt > SETTLE_MILLISECONDS) act(actions[pressed]);
 });
 
+byId("note").addEventListener("input", ({ target }) => busy || drafts.set(sheet.sentences[index].id, target.value));
 for (const [id, pressed] of Object.entries({ confirm: "enter", pass: "c", fail: "x", clear: "a", next: "s" })) onClick(byId(id), actions[pressed]);
 for (const button of all(".undo")) onClick(button, undo);
 onClick(byId("revisit"), async () => {

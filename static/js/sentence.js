@@ -6,12 +6,14 @@ const reasonName = (value) => all(".reason").find((button) => button.value === v
 const joined = (...parts) => parts.filter(Boolean).join(" · ");
 
 export const isWaiting = ({ status, held_by_another: held }) => (status === "unreviewed" || status === "disputed") && !held;
+export const isUnscored = ({ risk, earlier }) => risk === null && (!earlier || earlier.decided_by === "bulk");
 export const lookOf = ({ status, flagged }) => (status !== "unreviewed" ? status : flagged ? "flagged" : "unflagged");
 
 // What Enter would save: the verdict that stands, else an earlier version's, else the model's.
-export function proposal({ status, reason, earlier, flagged, risk }) {
+export function proposal(sentence) {
+  const { status, reason, earlier, flagged } = sentence;
   if (status === "cleared" || status === "non-compliant") return { compliant: status === "cleared", reason };
-  if (status === "disputed" || (risk === null && !earlier && !flagged)) return null;
+  if (status === "disputed" || earlier?.status === "disputed" || (isUnscored(sentence) && !flagged)) return null;
   return { compliant: !flagged, reason: earlier?.reason ?? "" };
 }
 
@@ -48,18 +50,18 @@ export function drawPanel(sheet, index) {
     cleared: "Cleared",
     "non-compliant": "Non-compliant",
     disputed: "Reviewers disagree",
-    unreviewed: flagged ? "Flagged" : risk === null && !earlier ? "Not reviewed" : "No flag, not reviewed",
+    unreviewed: flagged ? "Flagged" : isUnscored(sentence) ? "Not reviewed" : "No flag, not reviewed",
   }[status];
   byId("basis").textContent = joined(
     sentence.reviewer ? `By ${sentence.reviewer}${sentence.decided_by === "bulk" ? ", in bulk" : ""}` : sentence.decided_by && `Its label is ${sentence.decided_by}`,
     risk !== null ? `Risk ${percent(risk)}` : !sheet.audit && status === "unreviewed" && "Not scored yet",
-    earlier && `Earlier version: ${earlier.status}`,
+    earlier && `Earlier version: ${earlier.status}${earlier.decided_by === "bulk" ? " in bulk" : ""}`,
+    ...sentence.dissent,
   );
   const proposed = proposal(sentence);
   for (const button of all(".reason")) button.ariaPressed = button.value === proposed?.reason;
-  byId("note").value = status === "unreviewed" ? (earlier?.note ?? "") : sentence.note;
   byId("confirm").disabled = !proposed;
-  byId("confirm").firstChild.textContent = !proposed ? "Choose a verdict" : `${earlier && status === "unreviewed" ? "Reconfirm" : "Confirm"} as ${proposed.compliant ? "compliant" : "non-compliant"}`;
+  byId("confirm").firstChild.textContent = !proposed ? "Choose a verdict" : `${earlier && earlier.decided_by !== "bulk" && status === "unreviewed" ? "Reconfirm" : "Confirm"} as ${proposed.compliant ? "compliant" : "non-compliant"}`;
   byId("clear").disabled = sheet.audit || !waiting.length;
   byId("next").firstChild.textContent = waiting.length ? "Skip document" : "Next document";
   byId("similar").replaceChildren();

@@ -144,7 +144,7 @@ def test_a_newer_model_needs_new_audits_and_replaces_the_old_labels(ready, manag
     manager.post("automation/", promise=0.85)
     catch_up()
     assert latest(manager)["evidence"]["audits"] == 0
-    audit(curator, 50)
+    audit(curator, Item.objects.filter(audit=True, state="open").count())
     catch_up()
     assert {note[-4:] for note in automatic().values_list("note", flat=True)} == {"85%."}
 

@@ -6,7 +6,7 @@ import hashlib
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from curation.learning.examples import TrainingSet
+from curation.learning.examples import TRAINING_WEIGHTS, TrainingSet
 from curation.library.models import Collection
 from curation.review.models import Decision
 from tests.articles import unlabelled
@@ -148,8 +148,9 @@ def test_sign_off_needs_every_verdict_and_lapses_when_one_changes(curator, revie
     assert "Lapsed" in client.get(f"/collections/copy/documents/{document}/").text
 
 
-def test_a_label_that_no_person_gave_clears_nothing(admin, reviewer):
-    admin.imports([{"text": "It comes in a jar.", "label": "compliant"}])
+@pytest.mark.parametrize("how", ["", "bulk", "automatic", "blind"])
+def test_a_label_that_no_person_gave_clears_nothing(admin, reviewer, how):
+    admin.imports([{"text": "It comes in a jar.", "label": "compliant", "decided_by": how}])
     document = admin.items()[0]["document"]
     assert opened(reviewer, document)["counts"]["unreviewed"] == 1
     assert report(reviewer, document)[0]["verdict"] == "unreviewed"
@@ -180,7 +181,7 @@ def test_a_revision_shows_what_changed_and_offers_the_earlier_verdicts(curator, 
     claim = find(sheet, "cancer")
     assert (sheet["version"], sheet["counts"]["unreviewed"]) == (3, 6)
     assert (claim["flagged"], claim["earlier"]["reason"]) == (True, "unapproved-use")
-    curator.post(f"documents/{third}/clear/")
+    curator.post(f"documents/{third}/clear/", flagged=True)
     assert curator.decide(claim, "non-compliant")["how"] == "assisted"
     assert peer.post("documents/next/").status_code == 204
     assert len({item["group"] for item in peer.items()}) == 1
@@ -247,3 +248,40 @@ def test_a_collection_trains_only_its_own_kinds(admin, collection, trained):
     assert "gan-bert" in admin.post("trainings/", model="lwan").json()["detail"]
     assert admin.finish(admin.post("trainings/", model="naive-bayes"))["result"]["examples"] == 66
     assert admin.on(collection).post("trainings/", model="gan-bert").status_code == 400
+
+
+def test_bulk_clearing_spares_what_is_unscored_and_hides_no_later_flag(
+    trained, curator, catch_up, monkeypatch
+):
+    monkeypatch.delitem(TRAINING_WEIGHTS, "bulk")  # Or the model would learn from the mistake.
+    first = add(curator)
+    opened(curator, first)
+    assert curator.post(f"documents/{first}/clear/").json()["decisions"] == []
+    assert len(curator.post(f"documents/{first}/clear/", flagged=True).json()["decisions"]) == 6
+    second = add(curator, LEAFLET + "- Sold in shops\n", revises=first)
+    catch_up()
+    claim = find(opened(curator, second), "cancer")
+    assert (claim["earlier"]["decided_by"], claim["flagged"]) == ("bulk", True)
+
+
+def test_a_claim_that_is_put_back_and_a_dispute_are_flagged(curator, peer):
+    first = add(curator)
+    review_fully(curator, first)
+    jar = find(opened(curator, first), "jar")
+    curator.decide(jar, "compliant")
+    peer.decide(find(opened(peer, first), "jar"), "non-compliant", note="It is a tin")
+    assert find(opened(peer, first), "jar")["dissent"] == [
+        "curator: compliant",
+        "peer: non-compliant, It is a tin",
+    ]
+    second = add(curator, LEAFLET.replace("This syrup cures cancer.", ""), revises=first)
+    sheet = opened(curator, add(curator, LEAFLET, revises=second))
+    assert [find(sheet, words)["flagged"] for words in ("cancer", "jar", "food")] == [True, True, False]
+    assert curator.get("progress/").json()["disputed"] == 0
+
+
+def test_pasted_text_is_never_taken_for_markup_and_its_spacing_does_not_move_it(curator):
+    text = "Use when LDL <normal and it cures gout. Tag is </p> ok."
+    assert opened(curator, add(curator, text))["text"] == text
+    add(curator, text + "\n\n")
+    assert len({item["group"] for item in curator.items()}) == 1

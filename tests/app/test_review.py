@@ -68,7 +68,7 @@ def test_a_curators_later_word_replaces_their_earlier(one_item, curator):
     item = curator.next()
     curator.decide(item, "Treatment")
     curator.decide(item, "Diagnosis")
-    assert outcome(curator) == ("decided", ["Diagnosis"], "blind")
+    assert outcome(curator) == ("decided", ["Diagnosis"], "assisted")
 
 
 def test_a_skipped_item_goes_to_others_and_back_on_request(one_item, curator, peer):

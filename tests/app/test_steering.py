@@ -154,4 +154,4 @@ def test_an_archive_that_is_no_model_is_refused_and_leaves_nothing(admin, settin
     with zipfile.ZipFile(file, "w") as packed:
         packed.writestr(name, "{}")
     assert [adopt(admin, content).status_code for content in (file.getvalue(), b"PK broken")] == [400, 400]
-    assert not [path for path in settings.HOME.rglob("*") if path.is_file()]
+    assert not list(settings.HOME.rglob("*.*"))

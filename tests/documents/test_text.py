@@ -73,3 +73,8 @@ def test_every_word_is_in_exactly_one_sentence_of_one_cell(text):
 
 def test_invisible_characters_are_removed():
     assert read_pasted("\ufeff\x1b[32mCu\xadres\0 all\u200b\x1b[0m").text == "Cures all"
+
+
+def test_markdown_loses_nothing_that_looks_like_markup(read):
+    lines = ["[Warning]: Fatal.", "<Brand> cures <condition name>", ">90% were cured"]
+    assert read("\n\n".join(lines), "copy.md").text.splitlines() == lines

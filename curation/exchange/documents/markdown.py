@@ -2,6 +2,7 @@
 
 import re
 
+from lxml.html.defs import tags
 from markdown_it import MarkdownIt
 
 from curation.exchange.documents import limits
@@ -14,6 +15,14 @@ def read_markdown(text: str) -> Content:
     # CommonMark has no footnotes, and would drop a short one as the definition of a link.
     text = re.sub(r"(?m)^\[\^([\w-]+)\]:[ \t]*(.*)", r"\n<footer>\n\n\\[\1\\] \2\n\n</footer>\n", text)
     text = re.sub(r"\[\^([\w-]+)\]", r"\\[\1\\]", text)
+    # Placeholders such as <Brand>, and ">90%", would be taken for markup and lost.
+    text = re.sub(
+        r"</?([A-Za-z][\w-]*)(?=[\s/>])",
+        lambda tag: tag[0] if tag[1].lower() in tags else f"&lt;{tag[0][1:]}",
+        text,
+    )
+    text = re.sub(r"(?m)^>(?=[\d=])", "&gt;", text)
     # Line breaks are kept, as people write headlines with no empty line after them.
     parser = MarkdownIt("commonmark", {"breaks": True, "maxNesting": 100}).enable(["table", "strikethrough"])
+    parser.disable("reference")  # It would drop "[Warning]: Fatal." as the definition of a link.
     return read_html(parser.render(text.replace("\0", "")))

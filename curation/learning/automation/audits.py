@@ -20,7 +20,7 @@ class Answer(NamedTuple):
 
 
 def spent_until(collection: Collection, promise: float) -> int:
-    """Audits are spent by choosing a model, by a pause, and by a test, unless that refused a higher promise."""
+    """Audits are spent by choosing a model, by a pause, and by a test, unless it refused more than this."""
     tested = collection.automations.exclude(state=Automation.State.REFUSED, promise__gt=promise)
     ends = tested.aggregate(tested=Max("tested_until"), paused=Max("paused_at"))
     return max(Policy.of(collection).chosen_until, ends["tested"] or 0, ends["paused"] or 0)
@@ -33,7 +33,7 @@ def usable_audits(collection: Collection, promise: float) -> int:
 
 
 def audits_awaited(automation: Automation) -> int:
-    """Items that arrived after the certificate may be on another subject, so some of their audits come first."""
+    """Later arrivals may be on another subject, so some of their own audits come first."""
     collection, later = automation.collection, Q(pk__gt=automation.covered_until)
     untried = untried_audits(collection).filter(later).count()
     tried = (
