@@ -19,9 +19,9 @@ from classifiers.model import Flags
 RISK = 0.05
 GOOD_CHANCE = 0.8  # Of passing, for which it is worth waiting for more audits.
 
-_SHARES = np.arange(1, 21) / 20  # Of the items, the most confident first.
+_SHARES = np.arange(1, 41) / 40  # Of the items, the most confident first.
 _AUDIT_COUNTS = np.unique(np.round(np.geomspace(10, 5000, 80)).astype(int))
-_NEARLY = 0.9
+_NEARLY = 0.99
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ class Plan:
         if self.of_misses:
             return 0
         chances = self.chances(audits)
-        return int(np.flatnonzero(chances >= _NEARLY * chances.max())[0])
+        return int(np.flatnonzero(chances >= _NEARLY * chances.max())[-1])
 
 
 def fewest_audits(promise: float) -> int:
