@@ -14,7 +14,7 @@ _MAX_PAIRS = 600  # With many labels, only the commonest speak for the others.
 _MAX_EXAMPLES = 10_000
 _OWN, _RIVALS = Belief(1, 0.1, 0.1), Belief(0.1, 0.15, 0.05)
 _NEEDED = Belief(0.8, 0.3, 0.1)
-_OTHER, _INTERCEPT = Belief(0, 0.3, 0.5), Belief(0, 0.3, 0.3)
+_OTHER, _INTERCEPT = Belief(0, 0.3, 0.9), Belief(0, 0.3, 0.3)
 
 
 @dataclass(frozen=True)

@@ -35,12 +35,13 @@ from classifiers.tasks import both_columns, is_compliance, risk_column
 from classifiers.unlabelled import rows_of, with_bounded_unlabelled
 
 _BELIEFS = (
-    Belief(0.6, 0.2, 0.1),  # Words
+    Belief(0.8, 0.2, 0.1),  # Words
     Belief(0.5, 0.2, 0.1),  # Discriminant
-    Belief(11, 3, 1.5),  # Description
+    Belief(7, 3, 1.5),  # Description
     Belief(0.1, 0.2, 0.1),  # Neighbours
     Belief(-1, 0.5, 0.3),  # Intercept
 )
+_LENIENCE, _FEW_POSITIVES = 0.35, 50
 
 
 @dataclass(frozen=True)
@@ -121,7 +122,7 @@ class QuickModel(Model):
         progress(1, "Fitted")
         return cls(
             labels=labels,
-            thresholds=fit_cut(held_out, labels, goal) if compliance else fit_thresholds(scores),
+            thresholds=fit_cut(held_out, labels, goal) if compliance else _thresholds(scores, targets),
             at_least_one=always_labelled(targets),
             encoder=resolve(options.encoder) if joint and options.encoder else None,
             embedder=options.encoder if joint else None,
@@ -201,6 +202,12 @@ class QuickModel(Model):
             joint = Joint(*views, arrays["coefficients"], Interplay(**part("joint")))
         wording = Wording(WordWeights.load(folder), arrays["intercepts"])
         return cls(**shared, wording=wording, interplay=Interplay(**part("interplay")), joint=joint)
+
+
+def _thresholds(scores: Floats, targets: Floats) -> Floats:
+    """Lower while a label has few examples, for the next may be unlike them all."""
+    inexperience = _FEW_POSITIVES / (_FEW_POSITIVES + (targets == 1).sum(axis=0))
+    return (fit_thresholds(scores) * (1 - _LENIENCE * inexperience)).astype(np.float32)
 
 
 def _probabilities(logits: Floats, labels: list[str]) -> Floats:

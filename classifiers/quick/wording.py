@@ -1,4 +1,4 @@
-"""The quick model's view of words: one linear machine per label, and a match with its description."""
+"""The quick model's view of words: one linear machine per label, its description, and feedback on that."""
 
 import warnings
 from collections.abc import Sequence
@@ -14,6 +14,8 @@ from classifiers.calibration import Belief, combine, fit_combination
 from classifiers.data import Document, Examples, Floats
 from classifiers.evidence import WordWeights
 from classifiers.model import FOLDS, Progress, are_real, fold_numbers, portion
+from classifiers.quick.feedback import feedback
+from classifiers.tasks import is_compliance
 from classifiers.words import Counts, Vocabulary, count_documents
 
 BATCH = 1000
@@ -23,7 +25,8 @@ _MAX_WEIGHTS = 8_000_000  # Bounds the folder when labels are many.
 _COST = 0.4
 _EMPHASIS = 0.7
 _SMOOTHING = 6
-_BELIEFS = (Belief(2, 1, 0.3), Belief(25, 8, 4), Belief(-1, 1, 0.5))  # Margin, description, intercept.
+_MARGIN, _INTERCEPT = Belief(2, 1, 0.3), Belief(-2, 1, 0.5)
+_DESCRIPTION, _FEEDBACK = Belief(25, 8, 4), Belief(18, 8, 3)
 
 
 @dataclass(frozen=True)
@@ -53,14 +56,18 @@ class Wording:
                 fold_mass[left_out] = 0
                 machine = machines[:, column] = _fit_machine(rows, truth[:, column], fold_mass, seed)
                 margins[left_out, column] = features[left_out] @ machine[:-1] + machine[-1]
-        signals = [margins, (features @ described.T).toarray()]
+        matches = (features @ described.T).toarray()
+        views = [(machines[:-1], margins, _MARGIN), (described.T.toarray(), matches, _DESCRIPTION)]
+        if not is_compliance(labels):  # A verdict is not a subject, with words of its own.
+            views.append((*feedback(features, matches), _FEEDBACK))
+        directions, signals, beliefs = zip(*views, strict=True)
         coefficients = fit_combination(
-            signals, targets, weights * are_real(examples.documents)[:, None], _BELIEFS
+            signals, targets, weights * are_real(examples.documents)[:, None], [*beliefs, _INTERCEPT]
         )
-        margin, description, intercept = coefficients.T
-        merged = machines[:-1] * margin + described.T.toarray() * description
+        merged = np.sum([view * coefficients[:, index] for index, view in enumerate(directions)], axis=0)
         words = WordWeights([label.name for label in labels], vocabulary, merged.astype(np.float16))
-        return cls(words, machines[-1] * margin + intercept), combine(signals, coefficients)
+        intercepts = machines[-1] * coefficients[:, 0] + coefficients[:, -1]
+        return cls(words, intercepts), combine(signals, coefficients)
 
     def features(self, documents: Sequence[Document]) -> sparse.csr_matrix:
         return _matrix(self.words.vocabulary, count_documents(documents), len(documents))

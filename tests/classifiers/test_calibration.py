@@ -35,5 +35,6 @@ def test_a_label_that_is_hard_to_tell_gets_a_lower_threshold():
 )
 def test_no_label_is_an_answer_once_someone_has_given_it(rows, expected):
     at_least_one = always_labelled(np.array(rows, np.float32))
-    chosen = apply_thresholds(np.array([[0.1, 0.3]], np.float32), np.full(2, 0.5, np.float32), at_least_one)
+    scores, thresholds = np.array([[0.1, 0.3]], np.float32), np.full(2, 0.5, np.float32)
+    chosen = apply_thresholds(scores, thresholds, at_least_one, ["A", "B"])
     assert chosen.tolist() == [[False, expected]]

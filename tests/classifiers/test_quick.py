@@ -38,6 +38,15 @@ def test_embeddings_suggest_without_examples_or_shared_words(examples):
     assert f1(model, replace(test, documents=prepare(model, test.documents))) > 0.7 > f1(model, test)
 
 
+def test_unlabelled_documents_teach_the_words_that_go_with_a_description(examples):
+    pool, test = examples(300), examples(60, seed=1)
+    names = [" ".join(pool.labels[column].name for column in np.flatnonzero(row)) for row in pool.targets]
+    # A few titles name their topics. No test article shares a word with a description.
+    named = [replace(item, title=name) for item, name in zip(pool.documents[:30], names, strict=False)]
+    unjudged = Examples(pool.labels, named + pool.documents[30:], pool.targets * np.nan)
+    assert f1(fit(unjudged), test) > 0.8 and f1(fit(examples(0)), test) < 0.5
+
+
 @pytest.mark.parametrize("every", [1, 2, 1000])
 def test_any_mix_of_embedded_documents_is_calibrated(examples, embedder, every):
     def partly(examples, every):
