@@ -16,7 +16,9 @@ FEWEST_DOCUMENTS = 1000  # Below this, unlabelled items are added to show the qu
 RANDOM_SHARE = 0.2
 
 _GOLDEN_RATIO = 0.6180339887498949  # Its multiples spread evenly, however the curators take turns.
+_LOWEST_AIM = 0.4  # Below a cut for high recall lie only easy negatives, which teach nothing.
 _REPULSION = 2.0  # In log odds: what a row loses for being the double of one already taken.
+_BREADTH = 0.3  # And what it gains for each standard deviation of doubt, summed over all labels.
 _FEW_POSITIVES = 5
 
 
@@ -60,21 +62,27 @@ def rank(
 def _balanced(
     scores: Floats, thresholds: Floats, limit: int, vectors: Floats | None, positives: Sequence[int] | None
 ) -> list[int]:
-    """Labels take turns, rare ones more often. Each takes a row near its threshold, unlike those taken."""
+    """Labels take turns. Each takes a row that it is unsure of, and that is unlike those already taken."""
+    aims = thresholds.clip(_LOWEST_AIM, 1 - _LOWEST_AIM)
+    doubt = (scores * (1 - scores)).sum(axis=1)
+    gains = _BREADTH * (doubt - doubt.mean()) / (doubt.std() + 1e-3)
     places = None if vectors is None else _centred(vectors)
-    penalties = np.zeros(len(scores), np.float32)
+    losses = np.zeros(len(scores), np.float32)
     ranked = []
-    for column in _turns(np.zeros(len(thresholds)) if positives is None else np.array(positives), limit):
-        row = int(np.argmin(np.abs(logit(scores[:, column]) - logit(thresholds[column])) + penalties))
+    for column in _turns(scores.max(axis=0) / aims, positives, limit):
+        row = int(np.argmin(np.abs(logit(scores[:, column]) - logit(aims[column])) + losses - gains))
         ranked.append(row)
         if places is not None:
-            np.maximum(penalties, _REPULSION * (places @ places[row]), out=penalties)
-        penalties[row] = np.inf
+            np.maximum(losses, _REPULSION * (places @ places[row]), out=losses)
+        losses[row] = np.inf
     return ranked
 
 
-def _turns(positives: np.ndarray, count: int) -> list[int]:
-    waits = np.sqrt(positives + _FEW_POSITIVES)
+def _turns(promise: Floats, positives: Sequence[int] | None, count: int) -> list[int]:
+    """A label with few examples comes round more often, unless no row comes near it (`promise` below 1)."""
+    if positives is None:
+        return [turn % len(promise) for turn in range(count)]
+    waits = np.sqrt(np.array(positives) + _FEW_POSITIVES) / promise.clip(1e-3, 1)
     due = np.outer(np.arange(1, count + 1), waits)
     return (np.argsort(due, axis=None, kind="stable")[:count] % len(waits)).tolist()
 

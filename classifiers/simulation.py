@@ -40,18 +40,17 @@ class Plan:
 
 
 class Replay:
-    """A collection under review. The pool's rows are its items, oldest first."""
+    """A collection under review. The pool's rows are its items, in the order of their import."""
 
     def __init__(
         self, pool: Examples, plan: Plan, options: Options, embedder: "Embedder | None" = None
     ) -> None:
         self.plan, self.options, self._embedder = plan, options, embedder
         self.pool = replace(pool, documents=list(pool.documents))
-        # As in a collection, the sentences of one document are all audited or none is.
-        dice = np.random.default_rng(options.seed)
+        # As in a collection, the sentences of one document share their place in random order.
         groups, group_of = np.unique(side_hashes(pool.documents), return_inverse=True)
-        audit = dice.random(len(groups))[group_of] < plan.audit_share
-        order = dice.permutation(len(audit))
+        draws = np.random.default_rng(options.seed).random(len(groups))[group_of]
+        order, audit = np.argsort(draws, kind="stable"), draws < plan.audit_share
         # Dictionaries serve as ordered sets of the open rows.
         self._audits = dict.fromkeys(order[audit[order]].tolist())
         self._ordinary = dict.fromkeys(order[~audit[order]].tolist())
@@ -88,6 +87,8 @@ class Replay:
             return
         if self.plan.strategy == "newest":
             rows = sorted(self._ordinary, reverse=True)[:POOL]
+        elif self.plan.strategy == "most-likely":  # Screening wants the likeliest items of all.
+            rows = list(self._ordinary)
         else:
             rows = list(islice(self._ranked | self._ordinary, POOL))
         documents = self._embed(rows)

@@ -10,7 +10,6 @@ from curation.library.schemes import SCHEMES, built_in_descriptions, comparable
 
 if TYPE_CHECKING:
     from classifiers.data import Examples
-    from curation.exchange.formats.record import Record
 
 PLOT_SUFFIXES = (".svg", ".png", ".pdf")
 
@@ -84,7 +83,7 @@ def _read(arguments: Namespace) -> tuple["Examples", "Examples"]:
         with_one_verdict,
     )
 
-    pool, test = sorted(labelled_records(arguments.pool), key=_age), labelled_records(arguments.test)
+    pool, test = labelled_records(arguments.pool), labelled_records(arguments.test)
     known = SCHEMES[arguments.scheme].labels if arguments.scheme else {}
     names = label_names(pool + test, list(known))
     if known and (others := names[len(known) :]):
@@ -100,11 +99,6 @@ def _read(arguments: Namespace) -> tuple["Examples", "Examples"]:
     if shared := len({item.key for item in reviewed.documents} & {item.key for item in scored.documents}):
         print(f"{shared:,} test records are in the pool too, which flatters the figures.", file=sys.stderr)
     return reviewed, scored
-
-
-def _age(record: "Record") -> tuple[int, int]:
-    """Oldest first. Records that tie keep the file's order."""
-    return record.year or 0, int(record.pmid or 0)
 
 
 def _column(label: str | None, names: list[str]) -> int | None:

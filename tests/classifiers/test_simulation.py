@@ -81,3 +81,18 @@ def test_the_curve_rises(examples, columns):
     )
     first, *_, last = simulate(pool, test, Plan(50), Options())
     assert first["micro_f1"] < 0.8 and last["micro_f1"] > 0.9
+
+
+def test_a_label_added_late_catches_up(examples):
+    pool, test = examples(300), examples(60, seed=1)
+    replay = replayed(pool, Plan(60))
+    early = list(replay.decided)
+    truth, pool.targets[early, 2] = pool.targets[:, 2].copy(), np.nan
+    for _ in range(3):
+        replay.rerank(replay.refit())
+        for _ in range(10):
+            replay.decide_next()
+    asked = [row for row, source in replay.decided.items() if source == "ranked" and row not in early]
+    model = replay.refit()
+    assert truth[asked].sum() >= 5
+    assert (model.choose(model.scores(test.documents)) == test.targets)[:, 2].mean() > 0.9
