@@ -2,7 +2,7 @@
 
 import warnings
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -73,9 +73,11 @@ class SupportVectors(Machine):
         rows = np.concatenate([order[truth[order] == verdict][: _MOST_FOR_SVM // 2] for verdict in (0, 1)])
         fitted = SVC(C=1, gamma=_GAMMA).fit(features[rows], truth[rows], sample_weight=weights[rows])
         vectors = fitted.support_vectors_
-        return cls(
-            vectors.data, vectors.indices, vectors.indptr, fitted.dual_coef_.toarray()[0], fitted.intercept_
-        )
+        duals = fitted.dual_coef_.toarray()[0]
+        machine = cls(vectors.data, vectors.indices, vectors.indptr, duals, np.zeros(1))
+        # With few examples the fitted intercept swings to the commoner verdict, so folds would not compare.
+        means = [machine.margins(features[order[truth[order] == verdict][:500]]).mean() for verdict in (0, 1)]
+        return replace(machine, intercept=-np.mean(means, keepdims=True))
 
     def margins(self, features: Features) -> Numbers:
         return rbf_kernel(features, self._vectors(features), _GAMMA) @ self.duals + self.intercept

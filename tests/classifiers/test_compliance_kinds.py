@@ -8,6 +8,7 @@ from classifiers.blend import Mixer
 from classifiers.data import Document
 from classifiers.kinds import kinds_for, load_model, prepare, train
 from classifiers.model import ModelError, Options
+from classifiers.unlabelled import rows_of
 from tests.classifiers.sentences import make_sentences
 
 KINDS = kinds_for("compliance")
@@ -81,3 +82,10 @@ def test_the_sentences_of_a_single_document_are_enough(kind):
     data = replace(data, documents=[replace(document, group="one") for document in data.documents])
     verdicts = predict(train(kind, data, Options()), "Zorvex cures cancer", "Take Zorvex with water")
     assert [prediction.labels for prediction in verdicts] == [["Non-compliant"], ["Compliant"]]
+
+
+def test_the_svm_is_calibrated_when_its_folds_lean_to_different_verdicts():
+    data = make_sentences(60)
+    balanced = rows_of(data, np.flatnonzero(np.arange(60) % 3 < 2)[:20])
+    model, test = train("svm", balanced, Options(cut="f1")), make_sentences(30, seed=1)
+    assert (model.choose(model.scores(test.documents)) == test.targets).mean() >= 0.9
