@@ -117,6 +117,8 @@ class DocumentSerializer(DocumentSummarySerializer):
     unread = serializers.ListField(child=serializers.CharField())
     audit = serializers.BooleanField()
     pmid = serializers.CharField(allow_null=True)
+    retracted = serializers.BooleanField()
+    deleted = serializers.BooleanField(help_text="From PubMed.")
     previous = serializers.IntegerField(allow_null=True)
     replaced_by = serializers.IntegerField(allow_null=True)
     sha256 = serializers.CharField()
@@ -146,6 +148,8 @@ def document_fields(sheet: Sheet, user: User) -> dict[str, Any]:
         "unread": upload.unread if upload else [],
         "audit": sheet.audit,
         "pmid": article.pmid,
+        "retracted": article.retracted,
+        "deleted": article.deleted,
         "previous": article.previous_id,
         "replaced_by": sheet.next_version,
         "sha256": sheet.sha256,

@@ -10,7 +10,9 @@ from curation.exchange.formats.record import Record, Rejection
 from curation.exchange.models import Arrival, RejectedRecord
 from curation.jobs.running import JobFailed, Run
 from curation.library.bulk import insert
+from curation.library.identity import KnownItems
 from curation.library.locking import writing
+from curation.library.models import Item
 from curation.library.storing import Stored, store_articles
 from curation.review.imported import Verdict, agrees, record_imported_labels
 from curation.web.errors import Refused
@@ -18,7 +20,7 @@ from curation.web.errors import Refused
 BATCH = 500  # Small enough that a curator's decision never waits long for the lock.
 COUNTS = ("read", "created", "updated", "unchanged", "rejected", "deleted", "overruled")
 REJECTIONS_IN_RESULT = 20
-CONTRADICTION = "An earlier record gives the same article other labels. Those were kept."
+CONTRADICTION = "An earlier record gives the same article other labels. That record was kept."
 UNKNOWN = "It has no text, and the collection has no article with its PMID."
 
 Taken = tuple[Record, Stored, Verdict | None]
@@ -53,18 +55,27 @@ class Importer:
             except Refused as refusal:
                 rejections.append(Rejection(entry.position, str(refusal)))
         with writing(self.job.collection) as collection:
-            results = store_articles(collection, [article for _, article, _ in converted])
-            given, taken, arrivals = self._labels_given_earlier(results), [], []
-            for (record, _, verdict), stored in zip(converted, results, strict=True):
-                if stored is None:
-                    rejections += [] if record.deleted else [Rejection(record.position, UNKNOWN)]
-                    continue
-                if verdict and given.setdefault(stored.item.article_id, verdict.labels) != verdict.labels:
-                    rejections.append(Rejection(record.position, CONTRADICTION))
-                    verdict = None
-                else:
+            articles, taken, arrivals = [article for _, article, _ in converted], [], []
+            known = KnownItems(collection, articles)
+            given, contradicting = self._labels_given_earlier(known), set()
+
+            def admit(row: int, item: Item) -> bool:
+                """A mistyped PMID must not put one record's text under another's labels."""
+                if (verdict := converted[row][2]) and given.setdefault(
+                    id(item), verdict.labels
+                ) != verdict.labels:
+                    contradicting.add(row)
+                return row not in contradicting
+
+            for row, stored in enumerate(store_articles(collection, known, articles, admit)):
+                record, _, verdict = converted[row]
+                if stored:
                     taken.append((record, stored, verdict))
-                arrivals.append(self._arrival(stored, verdict))
+                    arrivals.append(self._arrival(stored, verdict))
+                elif not record.deleted or row in contradicting:
+                    rejections.append(
+                        Rejection(record.position, CONTRADICTION if row in contradicting else UNKNOWN)
+                    )
             insert(arrivals)
             self._label_and_count(taken)
             self._reject(rejections)
@@ -73,11 +84,10 @@ class Importer:
                 self.result["trouble"] = self.completer.trouble
             self.run.record(result=self.result)
 
-    def _labels_given_earlier(self, results: list[Stored | None]) -> dict[int, list[int]]:
-        """By article, in this import's earlier batches."""
-        repeats = [stored.item.article_id for stored in results if stored and not stored.is_new]
-        earlier = self.job.arrivals.filter(article__in=repeats).values_list("article", "verdict")
-        return {article: Verdict(*verdict).labels for article, verdict in earlier if verdict}
+    def _labels_given_earlier(self, known: KnownItems) -> dict[int, list[int]]:
+        """In this import's earlier batches. By the item's identity, as a new one has no id yet."""
+        earlier = self.job.arrivals.filter(article__in=known.items).values_list("article", "verdict")
+        return {id(known.items[article]): Verdict(*verdict).labels for article, verdict in earlier if verdict}
 
     def _arrival(self, stored: Stored, verdict: Verdict | None) -> Arrival:
         return Arrival(

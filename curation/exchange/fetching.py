@@ -34,7 +34,8 @@ class Completer:
     def __init__(self, run: Run) -> None:
         self.run, self.collection = run, run.job.collection
         self.abstracts = run.job.params.get("fetch_abstracts", False)
-        self.refreshes = run.job.params["source"] == "pubmed"  # Known articles are fetched too.
+        # Whether known articles are fetched too. A saved query's runs overlap, so it meets many.
+        self.refreshes = run.job.params["source"] == "pubmed" and "saved" not in run.job.params
         self.trouble = ""  # After one failure, nothing more is asked.
 
     def complete(self, batch: list[Entry]) -> list[Entry]:

@@ -70,7 +70,11 @@ def _import_files(run: Run, paths: Sequence[Path]) -> dict[str, Any]:
         spool.seek(0)
         checked = chain.from_iterable(pickle.load(spool) for _ in range(batches))
         result = Importer(run, labels_used).store(checked, total)
-    if total and result["rejected"] == total:
+    return _unless_all_rejected(result)
+
+
+def _unless_all_rejected(result: dict[str, Any]) -> dict[str, Any]:
+    if 0 < result["read"] == result["rejected"]:
         first = result["rejections"][0]
         raise JobFailed(f"No record could be imported. The first, at {first['position']}: {first['reason']}")
     return result
@@ -98,7 +102,9 @@ def _import_from_pubmed(run: Run) -> dict[str, Any]:
         for given in _pmids(run):
             entry = record_from_fields({"pmid": given}, f"PMID {given}", pmid_suffices=True)
             entries.setdefault(entry.pmid if isinstance(entry, Record) else given, entry)
-        return Importer(run, labels_used=set()).store(iter(entries.values()), len(entries))
+        return _unless_all_rejected(
+            Importer(run, labels_used=set()).store(iter(entries.values()), len(entries))
+        )
 
 
 def _pmids(run: Run) -> list[str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from curation.exchange.batches import COUNTS
-from curation.exchange.documents.reading import read_document
+from curation.exchange.documents.reading import read_document, read_pasted
 from curation.exchange.formats.reading import read_file
 from curation.exchange.formats.record import Record, UnreadableFile
 from curation.exchange.models import Arrival
@@ -35,11 +35,12 @@ def import_document(run: Run) -> dict[str, Any]:
     assert job.created_by
     if job.params.get("label"):
         raise JobFailed("A document cannot be given one label: each of its sentences needs its own verdict.")
-    content = read_document(path, job.params["file_name"])
+    name = job.params["file_name"]
+    content = read_document(path, name) if name else read_pasted(path.read_text("utf-8"))
     with path.open("rb") as file:
         sha256 = hashlib.file_digest(file, "sha256").hexdigest()
     article = Article(
-        title=job.params.get("title") or job.params["file_name"] or content.title or content.text[:60],
+        title=job.params.get("title") or name or content.title or content.text[:60],
         abstract=content.text,
         sentences=[["abstract", *span] for span in content.sentences],
     )

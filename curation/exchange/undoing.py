@@ -96,6 +96,8 @@ class _Batch:
             self.to_delete.append(article.pk)
             return "removed"
         previous = withdraw_version(article, self.own[article.pk][0].before.get("pmid", article.pmid))
+        sentences = list(previous.items.all())
+        settle(sentences, decisions_by_item(sentences))  # Some may have been disputed.
         if previous.pk in self.items:
             self.items[previous.pk].article = previous
         return "restored"

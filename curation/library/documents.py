@@ -1,6 +1,7 @@
 """The articles of a compliance collection: their sentences as items, and their versions."""
 
 from collections.abc import Sequence
+from hashlib import sha256
 
 from curation.accounts.models import User
 from curation.library.bulk import insert
@@ -24,8 +25,11 @@ def store_document(
     if existing := same.first():
         return existing, False
     article.collection = collection
+    # By its words, since saving a file again changes its bytes.
+    article.group = sha256(" ".join(article.abstract.split()).encode()).hexdigest()
+    if previous:
+        article.pmid, article.doi = previous.pmid, previous.doi
     set_keys(article)
-    article.group = upload.sha256
     if previous:
         replace(previous, article)
     insert([article])
@@ -44,7 +48,7 @@ def replace(previous: Article, article: Article) -> None:
     forgotten = {"pmid": None, "doi_key": None, "local_key": None, "text_key": hashed(str(previous.pk))}
     Article.objects.filter(pk=previous.pk).update(superseded=True, **forgotten)
     previous.items.update(held_by=None, held_until=None)
-    previous.items.filter(state=Item.State.OPEN).update(state=Item.State.SUPERSEDED)
+    previous.items.exclude(state=Item.State.DECIDED).update(state=Item.State.SUPERSEDED)
 
 
 def withdraw_version(article: Article, pmid: str | None) -> Article:

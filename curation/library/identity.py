@@ -6,7 +6,7 @@ must be the same, with no identifier that says otherwise.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 
@@ -51,11 +51,16 @@ class KnownItems:
         all_have_pmids, has_merged = all(article.pmid for article in incoming), collection.aliases.exists()
         for key in KEYS:
             having = {f"{key}__in": {getattr(article, key) for article in incoming} - {None}}
-            found = collection.articles.filter(**having).values_list("pk", "pmid")
-            # One with another PMID could never match, so it is not worth loading.
-            article_ids.update(pk for pk, pmid in found if key == "pmid" or not (pmid and all_have_pmids))
+            found = collection.articles.filter(**having).values_list("pk", "pmid", key)
+            namesakes: Counter[object] = Counter()
+            for pk, pmid, value in sorted(found):
+                # One with another PMID could never match, so it is not worth loading.
+                if (key == "pmid" or not (pmid and all_have_pmids)) and namesakes[value] < MAX_NAMESAKES:
+                    namesakes[value] += 1
+                    article_ids.add(pk)
             aliases.update(collection.aliases.filter(**having).defer("record") if has_merged else ())
         items = first_items(collection, article_ids | {alias.article_id for alias in aliases})
+        self.items = items
         for item in items.values():
             self.add(item)
         for alias in sorted(aliases, key=lambda alias: alias.pk):

@@ -1,7 +1,8 @@
 """Adding articles to a collection, or bringing them up to date."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from classifiers.sentences import sentence_offsets
@@ -34,13 +35,17 @@ def derive_fields(article: Article) -> Article:
     return article
 
 
-def store_articles(collection: Collection, incoming: Sequence[Article]) -> list[Stored | None]:
+def store_articles(
+    collection: Collection, known: KnownItems, incoming: Sequence[Article], admit: Callable[[int, Item], bool]
+) -> list[Stored | None]:
     """Takes unsaved articles that have been through `derive_fields`. The caller holds `writing`.
 
-    One without text can only add to a known article, and otherwise gives None.
+    `admit` is asked about each one's position and item before anything changes. One that it turns down gives
+    None, and so does one without text that no article matches.
     """
-    known = KnownItems(collection, incoming)
-    results = [_store(collection, known, article) for article in incoming]
+    results = [
+        _store(collection, known, article, partial(admit, row)) for row, article in enumerate(incoming)
+    ]
     changed = [stored.item for stored in results if stored and stored.outcome != "unchanged"]
     _insert(collection, list({id(item): item for item in changed if item.pk is None}.values()))
     if changed:
@@ -48,23 +53,26 @@ def store_articles(collection: Collection, incoming: Sequence[Article]) -> list[
     return results
 
 
-def _store(collection: Collection, known: KnownItems, article: Article) -> Stored | None:
-    item, under_alias = known.find(article)
-    if item and under_alias:  # A preprint must not overwrite the paper that it was merged into.
-        return Stored(item, "unchanged", False, [], {})
-    if item:
-        stored = _update(item, article)
-    elif article.title or article.abstract:
-        article.collection_id, draw = collection.pk, random_draw(article)
-        item = Item(
-            collection_id=collection.pk, article=article, draw=draw, audit=draw < collection.audit_share
-        )
-        stored = Stored(item, "created", True, [], {})
-    else:
+def _store(
+    collection: Collection, known: KnownItems, article: Article, admit: Callable[[Item], bool]
+) -> Stored | None:
+    found, under_alias = known.find(article)
+    if not (found or article.title or article.abstract):
         return None
+    item = found or _new_item(collection, article)
+    if not admit(item):
+        return None
+    if under_alias:  # A preprint must not overwrite the paper that it was merged into.
+        article = Article(retracted=article.retracted)
+    stored = _update(item, article) if found else Stored(item, "created", True, [], {})
     if stored.outcome != "unchanged":
         known.add(item)
     return stored
+
+
+def _new_item(collection: Collection, article: Article) -> Item:
+    article.collection_id, draw = collection.pk, random_draw(article)
+    return Item(collection_id=collection.pk, article=article, draw=draw, audit=draw < collection.audit_share)
 
 
 def _insert(collection: Collection, items: list[Item]) -> None:

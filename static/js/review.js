@@ -65,7 +65,13 @@ function showTicks() {
 const takeNext = () => (queue ? takeFromQueue() : call(`${api}next/`, { skipped: withSkipped }));
 
 async function submit(path, body, describe) {
-  const decision = await call(api + path, { item: item.id, ...body });
+  const decision = await call(api + path, { item: item.id, ...body }).catch(async (error) => {
+    if (error.message.includes("has no item")) { // It was merged away, or its import was undone.
+      await show(await takeNext());
+      throw new Error("That article has been removed from the collection, so nothing was saved. Here is the next.");
+    }
+    throw error;
+  });
   touched = true;
   report(describe(decision), decision.id);
   await show(await takeNext());

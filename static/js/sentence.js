@@ -22,6 +22,7 @@ export function drawNotes(sheet, newest) {
   const list = (lines) => element("ul", {}, ...lines.map((line) => element("li", {}, line)));
   const added = sheet.sentences.filter(({ added }) => added).length;
   const notes = [
+    (sheet.retracted || sheet.deleted) && note("bad", sheet.retracted ? "This article has been retracted." : "This record has been deleted from PubMed."),
     sheet.replaced_by && note("warn", "This version has been replaced, and takes no more verdicts. ", element("a", { href: newest }, "Open the next one.")),
     sheet.sentences.some((sentence) => sentence.held_by_another) && note("warn", "Someone else is reviewing this document just now."),
     sheet.sign_off && note("good", `Signed off by ${sheet.sign_off.name}. Changing a verdict makes that lapse.`),

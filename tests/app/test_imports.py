@@ -117,8 +117,8 @@ def test_an_import_that_dies_resumes_with_exact_counts(manager, monkeypatch):
     monkeypatch.setattr(batches, "BATCH", 4)
     store = batches.store_articles
 
-    def die_in_the_second_batch(collection, batch):
-        stored = store(collection, batch)
+    def die_in_the_second_batch(collection, known, batch, admit):
+        stored = store(collection, known, batch, admit)
         if batch[0].pmid == "5":
             raise SystemExit
         return stored
@@ -187,3 +187,11 @@ def test_a_file_that_contradicts_itself_is_told_so(manager):
 
 def test_a_post_without_its_final_slash_stays_a_post(manager):
     assert manager.post("imports", records=articles(1)).status_code == 308
+
+
+def test_a_record_that_contradicts_an_earlier_one_changes_nothing(manager):
+    first, second = articles(2)
+    assert manager.imports([first, second | {"pmid": first["pmid"]}])["result"]["rejected"] == 1
+    assert [(item["title"], item["labels"]) for item in manager.items()] == [
+        (first["title"], [first["label"]])
+    ]

@@ -38,7 +38,7 @@ def test_decisions_teach_the_model_and_rerank_the_queue(manager, curator, catch_
     new_ranks = dict(Item.objects.filter(rank__lt=UNRANKED).values_list("pk", "rank"))
     assert set(new_ranks) == {item["id"] for item in remaining}
     assert sorted(new_ranks, key=new_ranks.get) != sorted(new_ranks, key=ranks.get)
-    assert list(manager.get("models/").json()[0]["metrics"]) == ["curators"]
+    assert list(manager.get("models/").json()["results"][0]["metrics"]) == ["curators"]
 
 
 def test_refits_pile_nothing_up_and_rest_when_nothing_changed(manager, curator, collection, catch_up):
@@ -59,7 +59,7 @@ def test_audit_items_are_measured_but_never_trained_on(manager, collection, catc
     audit_ids = {str(item.pk) for item in Item.objects.filter(audit=True)}
     trained = {document.key for document in TrainingSet.current(collection).examples.documents}
     assert audit_ids and not audit_ids & trained
-    version = manager.get("models/").json()[0]
+    version = manager.get("models/").json()["results"][0]
     assert (version["examples"], version["metrics"]["imported"]["count"]) == (len(trained), len(audit_ids))
 
 
@@ -136,7 +136,7 @@ def test_a_baseline_is_measured_but_does_not_go_live(client, manager, catch_up):
     client.force_login(manager.user)
     client.post("/collections/covid/models/", {"model": "tfidf"})
     catch_up()
-    baseline, quick, *_ = manager.get("models/").json()
+    baseline, quick, *_ = manager.get("models/").json()["results"]
     assert (baseline["kind"], baseline["live"], quick["live"]) == ("tfidf", False, True)
     assert baseline["metrics"]["imported"]["micro"]["f1"] > 0.9
 

@@ -84,7 +84,7 @@ def test_the_whole_loop(postgres_url, redis_url, site):
     rows = [json.loads(line) for line in admin.get("collections/covid/export.jsonl").text.splitlines()]
     assert {row["id"]: row["labels"] for row in rows if row["checked_by_person"]} == decided
     wait_for(lambda: admin.live_version("quick")["examples"] == sum(not row["audit"] for row in rows))
-    wait_for(lambda: {job["state"] for job in admin.read("jobs/")} == {"done"})
+    wait_for(lambda: {job["state"] for job in admin.read("jobs/")["results"]} == {"done"})
     with_masks = sum("masks" in f"{row['title']} {row['abstract']}".lower() for row in rows)
     assert admin.read("items/", q="mask")["count"] == with_masks > 0
     assert not list((site.folder / "home").glob("*.sqlite3"))

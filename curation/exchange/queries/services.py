@@ -15,7 +15,7 @@ from curation.library.models import Collection
 from curation.library.services import LabelIndex
 from curation.web.errors import Refused
 
-OVERLAP = timedelta(days=2)  # PubMed's days are not ours, and its index lags behind its dates.
+OVERLAP = timedelta(days=120)  # A record may match only once it is indexed, months after it entered PubMed.
 RETRY_AFTER = timedelta(hours=3)
 MAX_QUERIES = 200
 MAX_HOURS = 24 * 366
