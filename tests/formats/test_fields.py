@@ -53,6 +53,7 @@ def test_the_first_year_is_taken(given, year):
         ({"keywords": ["x"] * 20_001}, "limit is 20,000"),
         ({"title": " \0 "}, "no title, abstract or text"),
         ({"title": {"en": "Masks"}}, "an object"),
+        ({"authors": [{"id": 1}]}, "an object"),
         ({"labels": [True]}, "true or false"),
         ({"label": "A", "labels": "B"}, "same field"),
         ({"Title": "Gloves"}, "same field"),
@@ -60,6 +61,11 @@ def test_the_first_year_is_taken(given, year):
 )
 def test_bad_values_reject_the_record(values, reason):
     assert reason in clean(**values).reason
+
+
+def test_authors_can_be_objects():
+    authors = [{"name": "An Li", "id": 1}, {"fullName": "Ng B"}, {"given": "Cy", "family": "Oh"}, "Wu D"]
+    assert clean(authors=authors).authors == ["An Li", "Ng B", "Oh, Cy", "Wu D"]
 
 
 def test_only_objects_are_records():

@@ -61,6 +61,13 @@ def test_nesting_is_limited(read):
         read(nested(100_000))
 
 
+def test_pmids_can_stand_alone_unless_text_would_be_lost(read):
+    [record] = read('[{"pmid": "11", "labels": ["A"], "seen": "today"}]')
+    assert (record.pmid, record.has_text, record.labels) == ("11", False, ["A"])
+    with pytest.raises(UnreadableFile, match="has a key named title"):
+        read('[{"pmid": "11", "body": "Masks help in schools."}]')
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [("[]", "no records"), ('{"data": [{"title": "A"}]}', "No record .* has a key"), ("[1, 2]", "No record")],

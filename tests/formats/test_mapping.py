@@ -43,8 +43,19 @@ def test_where_only_the_labels_that_apply_are_marked_a_blank_is_no(read):
     assert verdicts(records) == [(["HER2+"], []), (["HER2-"], []), (None, [])]
 
 
-def test_other_values_are_reported_and_a_text_column_is_no_label(read):
-    good, bad = read("title,Treatment,Review\nA,1,by a reader\nB,maybe,later\n", known_labels=KNOWN)
+@pytest.mark.parametrize(
+    ("yes", "no"), [("WAHR", "FALSCH"), ("VRAI", "FAUX"), ("Verdadero", "Falso"), ("ИСТИНА", "ЛОЖЬ")]
+)
+def test_excels_booleans_in_other_languages(read, yes, no):
+    records = read(f"title;Treatment;Review\nA;{yes};{no}\nB;{no};{yes}\n", known_labels=KNOWN)
+    assert [record.labels for record in records] == [["Treatment"], ["Review"]]
+
+
+def test_other_values_under_a_labels_name_are_reported(read):
+    content = "title,Treatment,Review\nA,1,by a reader\nB,maybe,later\n"
+    with pytest.raises(UnreadableFile, match=r"“Review” has a label's name.*“by a reader”"):
+        read(content, known_labels=KNOWN)
+    good, bad = read(content, known_labels=KNOWN, mapping={"Review": "ignore"})
     assert good.labels == ["Treatment"]
     assert bad.reason == "The column “Treatment” holds “maybe”, not 0 or 1."
 

@@ -16,6 +16,7 @@ from tests.eutils_server import pubmed_xml
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=100, phases=[Phase.generate])
 pieces = st.sampled_from([*"'\"=+-@,;|[]<&\t\r\n aé", "\nER  - ", "<r>", "</r>", "_x0041_", "]]>", '="'])
+pieces |= st.sampled_from(["<i>a</i>", "&lt;"])
 texts = st.lists(pieces | st.characters(exclude_categories=()), max_size=8).map("".join)
 lists = st.lists(texts.filter(lambda text: "[]" not in text), max_size=3)  # That is pandas' empty list.
 verdicts = {
@@ -28,13 +29,13 @@ verdicts = {
 
 def cleaned(fields):
     entries = st.fixed_dictionaries(verdicts | fields).map(lambda value: record_from_json(value, ""))
-    return entries.filter(lambda entry: isinstance(entry, Record))
+    return entries.filter(lambda entry: isinstance(entry, Record) and entry.has_text)
 
 
-sentences = cleaned({"text": texts, "group": texts})
+sentences = cleaned(dict.fromkeys(["text", "group", "document", "reason", "note"], texts))
 articles = cleaned(
     {"pmid": st.integers(0, 10**9), "year": st.integers(1400, 2100), "retracted": st.booleans()}
-    | {"doi": st.sampled_from(["", "10.1000/a<1>"])}
+    | {"doi": st.sampled_from(["", "10.1000/a<1>"]), "deleted": st.booleans()}
     | dict.fromkeys(["title", "abstract", "journal"], texts)
     | dict.fromkeys(["authors", "keywords", "publication_types"], lists)
 )

@@ -44,6 +44,22 @@ def test_source_is_the_journal_only_for_articles(read):
     assert read("text,source\nSafe,leaflet\n")[0].journal == ""
 
 
+def test_an_article_has_no_group_or_note(read):
+    [record] = read("title,group,document,reason,note\nMasks,A,B,C,D\n")
+    assert (record.group, record.document, record.reason, record.note) == ("", "", "", "")
+
+
+def test_a_row_can_give_only_a_pmid_which_never_makes_it_a_deletion(read):
+    bare, whole = read("pmid,title,label,deleted\n11,,A,true\n12,Masks,,true\n")
+    assert (bare.pmid, bare.has_text, bare.labels, bare.deleted, whole.deleted) == (
+        "11",
+        False,
+        ["A"],
+        False,
+        True,
+    )
+
+
 def test_a_title_that_opens_with_a_quoted_word_keeps_its_quotes(read):
     records = read('title;abstract\n"Long COVID" in children;"A; ""B"""\nA 5" tube;C\n')
     assert [(record.title, record.abstract) for record in records] == [
@@ -64,7 +80,7 @@ def test_a_file_that_ends_within_a_row_is_refused(read):
 
 
 def test_a_bad_row_is_rejected_and_the_rest_are_read(read):
-    surplus, blank, good = read("pmid,title\n1,Masks, gloves\n2,\n3,Gowns\n")
+    surplus, blank, good = read("pmid,title\n1,Masks, gloves\nNA,\n3,Gowns\n")
     assert (surplus.position, surplus.reason[:14]) == ("line 2", "It has 3 cells")
     assert blank == Rejection("line 3", "It has no title, abstract or text.")
     assert good.title == "Gowns"
@@ -74,6 +90,7 @@ def test_a_bad_row_is_rejected_and_the_rest_are_read(read):
     ("content", "cause"),
     [
         ("pmid,body\n1,Masks help in schools\n", "no column of text.*pmid,body"),
+        ("pmid,document\n1,Masks help in schools\n", "no column of text"),
         ("body,kind\nMasks,abstract\nGowns,letter\n", "no column of text"),
         ("pmid,title\n\n", "no records"),
         ("title,Title\nA,B\n", "“title” and “Title” name the same field"),

@@ -73,7 +73,61 @@ def test_medline_fields(read):
 
 
 def test_a_record_added_by_hand_is_no_sign_of_a_cut(read):
-    assert read(MEDLINE + "\nPMID- 12\nTI  - Gowns")[1].title == "Gowns"
+    assert read(MEDLINE + "\nPMID- 12\nTI  - Gowns\n")[1].title == "Gowns"
+
+
+@pytest.mark.parametrize("content", ["PMID- 12\nTI  - Gow", MEDLINE + "\nPMID- 12\nTI  - Gow"])
+def test_a_last_record_needs_its_citation_or_a_line_break(read, content):
+    with pytest.raises(UnreadableFile, match="cut off"):
+        read(content)
+    assert read(MEDLINE.rstrip()) == read(MEDLINE)
+
+
+def ovid(number, *lines):
+    return "\n".join(
+        [f"<{number}>", "VN  - Ovid Technologies", "DB  - Embase", f"UI  - 60{number[0]}", *lines, ""]
+    )
+
+
+@pytest.mark.parametrize("gap", ["", "\n"])
+@pytest.mark.parametrize("style", ["{}", "{}. ", "{}001. "])
+def test_ovids_numbers_part_its_records(read, style, gap):
+    content = gap.join(ovid(style.format(n), f"TI  - T{n}", "DO  - 10.1000/supplement") for n in (1, 2))
+    assert [(r.title, r.local_id, r.id) for r in read(content)] == [
+        ("T1", "601", "601"),
+        ("T2", "602", "602"),
+    ]
+
+
+def test_ovid_embase_gives_its_pmid_and_plain_text(read):
+    [record] = read(ovid("1", "TI  - CO<inf>2</inf>", "PM  - 11 [https://pubmed.example/?term=11]"))
+    assert (record.id, record.pmid, record.local_id, record.title) == ("11", "11", "601", "CO2")
+
+
+def test_an_ovid_file_cut_within_a_line_is_refused(read):
+    first, last = (ovid(n, "TI  - Masks", "SO  - Trials. 2020.", "AB  - They help.") for n in "12")
+    for end in range(1, len(last)):
+        if last[end - 1] != "\n" and not last[:end].endswith(("Trials.", "2020.", "Trials. ")):
+            with pytest.raises(UnreadableFile, match="cut off"):
+                read(f"{first}\n{last[:end]}")
+
+
+@pytest.mark.parametrize(
+    ("lines", "local_id", "id"),
+    [
+        (["U2  - L2000000001"], "L2000000001", "L2000000001"),
+        (["U2  - L2000000001", "DB  - Embase", "C5  - 11"], "L2000000001", "11"),
+        (["UR  - https://scopus.example/record.uri?eid=2-s2.0-85&partnerID=40"], "2-s2.0-85", "2-s2.0-85"),
+        (["AN  - WOS:0001"], "WOS:0001", "WOS:0001"),
+        (["AN  - CN-01", "ID  - 5"], "5", "5"),
+        (["AN  - 11", "DP  - NLM"], "", "11"),
+        (["AN  - MEDLINE:11"], "", "11"),
+        (["AN  - ask the library", "U2  - 2020"], "", "10.1000/a"),
+    ],
+)
+def test_an_accession_number_serves_as_the_own_id(read, lines, local_id, id):
+    [record] = read(ris("TI  - Masks", "DO  - 10.1000/a", *lines))
+    assert (record.local_id, record.id) == (local_id, id)
 
 
 def test_medline_from_other_sources(read):
@@ -103,6 +157,11 @@ def test_a_file_cut_within_a_record_is_refused(read, record):
         (["AN  - NLM11"], "11"),
         (["N1  - Read it", "PMID: 11"], "11"),
         (["UR  - http://www.ncbi.nlm.nih.gov/pubmed/11"], "11"),
+        (["UR  - http://europepmc.org/abstract/MED/11"], "11"),
+        (["AN  - pub.5", "U1  - 11 [PMID]"], "11"),
+        (["DB  - Ovid MEDLINE(R)", "L2  - http://ovid.example/ovidweb.cgi?T=JS&AN=11"], "11"),
+        (["DB  - Embase", "L2  - http://ovid.example/ovidweb.cgi?T=JS&AN=11"], ""),
+        (["UR  - http://europepmc.org/abstract/AGR/11", "U1  - 12"], ""),
         (["AN  - 11", "ID  - 12", "C2  - 13", "C5  - 14"], ""),
         (["DB  - Embase", "DP  - Ovid Technologies", "AN  - 11"], ""),
         (["DB  - PubMed Central", "AN  - 11"], ""),

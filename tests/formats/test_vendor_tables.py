@@ -59,6 +59,18 @@ def test_other_databases_numbers_are_not_pmids(read):
     assert read("Title,Accession Number\nMasks,11\n")[0].pmid == ""
 
 
+def test_ovids_pm_column_holds_a_pmid_with_a_link_or_a_pmc_link(read):
+    records = read(
+        "UI,DB,TI,PM\n601,Embase,Masks,11 [https://www.ncbi.nlm.nih.gov/pubmed/?term=11]\n"
+        "12,Ovid MEDLINE(R),Gowns,https://www.ncbi.nlm.nih.gov/pmc/articles/PMC5\n"
+    )
+    assert [(r.id, r.pmid, r.local_id) for r in records] == [("11", "11", "601"), ("12", "12", "")]
+
+
+def test_embases_pui_is_an_own_id(read):
+    assert read("Title,PUI\nMasks,L601\n")[0].local_id == "L601"
+
+
 def test_a_placeholder_is_no_abstract(read):
     assert read("Title,Abstract\nMasks,[No abstract available]\n")[0].abstract == ""
 

@@ -72,10 +72,39 @@ def test_the_scorer_layout(read):
         row(pmid="13", labels=["Case Report"], decided_by="automatic"),
         row(pmid=None, decided_by="blind"),
     )
-    assert content.decode().splitlines() == ["PMID,Treatment,Case Report", "11,1,0", "12,,0", "13,0.01,0.99"]
+    assert content.decode().splitlines() == [
+        "PMID,Treatment,Case Report",
+        "11,1,0",
+        "12,NA,0",
+        "13,0.01,0.99",
+    ]
     checked, partial, automatic = read(content, known_labels=LABELS)
     assert (checked.labels, partial.labels, partial.unjudged_labels) == (["Treatment"], [], ["Treatment"])
     assert "not 0 or 1" in automatic.reason
+
+
+@pytest.mark.parametrize("known", [LABELS, []])
+def test_unjudged_labels_stay_so_in_a_scorer_layout_without_zeros(read, known):
+    rows = [
+        row(labels=[label], decided_by="imported", unjudged_labels=[other])
+        for label, other in (LABELS, LABELS[::-1], LABELS)
+    ]
+    records = read(written("biocreative.csv", *rows), known_labels=known)
+    assert [(r.labels, r.unjudged_labels) for r in records] == [
+        (r["labels"], r["unjudged_labels"]) for r in rows
+    ]
+
+
+@pytest.mark.parametrize("extension", ["csv", "xlsx", "jsonl"])
+def test_a_sentence_keeps_its_context(read, extension):
+    sentence = row(text="It cures.", group="Drugex", document=7, reason="misleading", note="See\nabove")
+    [record] = read(written(extension, sentence))
+    assert (record.group, record.document, record.reason, record.note) == (
+        "Drugex",
+        "7",
+        "misleading",
+        "See\nabove",
+    )
 
 
 def test_bioc_has_the_standard_shape():

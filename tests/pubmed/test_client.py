@@ -5,7 +5,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from curation.exchange.formats.record import Rejection
 from curation.exchange.pubmed import client
 from curation.exchange.pubmed.client import Hits, PubMed, PubMedError
 from tests.eutils_server import Reply, eutils_server, pubmed_xml
@@ -40,16 +39,14 @@ def test_count_asks_for_no_pmids_and_explains_the_query(pubmed, eutils):
     assert [form["retmax"] for _, form in eutils.requests] == ["0", "0"]
 
 
-def test_a_period_includes_both_ends_and_records_that_came_late(pubmed, eutils, low_cap):
+def test_a_period_includes_its_first_day_and_records_that_came_late(pubmed, eutils, low_cap):
     eutils.entered = {pmid: date(2021, 3, int(pmid)) for pmid in eutils.articles}
     eutils.backdated = {"29": date(1990, 1, 1)}
     assert pubmed.search("masks", since=date(2021, 3, 28)) == ["28", "29", "30"]
-    assert pubmed.search("masks", until=date(2021, 3, 2)) == ["1", "2"]
-    period = {"since": date(2021, 3, 5), "until": date(2021, 3, 29)}
-    assert sorted(map(int, pubmed.search("masks", **period))) == list(range(5, 30))
-    assert pubmed.count("masks", **period).count == 25
+    assert sorted(map(int, pubmed.search("masks", since=date(2021, 3, 5)))) == list(range(5, 31))
+    assert pubmed.count("masks", since=date(2021, 3, 5)).count == 26
     with pytest.raises(PubMedError, match="is after the last"):
-        pubmed.search("masks", since=period["until"], until=period["since"])
+        pubmed.search("masks", since=date.today() + timedelta(days=9))
 
 
 def test_a_search_beyond_the_cap_is_sliced_by_date(pubmed, eutils):
@@ -84,11 +81,10 @@ def test_queries_that_are_too_broad_or_empty(pubmed, eutils):
 
 
 def test_fetch_accounts_for_every_pmid_in_batches(pubmed, eutils):
-    entries = list(pubmed.fetch(["x", "PMID: 1", *map(str, range(1, 451))]))
-    assert entries[0] == Rejection("PMID 'x'", "“x” is not a PMID.")
-    assert [entry.position for entry in entries[1:]] == [f"PMID {pmid}" for pmid in range(1, 451)]
-    assert [record.title for record in entries[1:31]] == [f"Masks {pmid}" for pmid in range(1, 31)]
-    assert all("sent no record" in rejection.reason for rejection in entries[31:])
+    entries = list(pubmed.fetch(list(map(str, range(1, 451)))))
+    assert [entry.position for entry in entries] == [f"PMID {pmid}" for pmid in range(1, 451)]
+    assert [record.title for record in entries[:30]] == [f"Masks {pmid}" for pmid in range(1, 31)]
+    assert all("sent no record" in rejection.reason for rejection in entries[30:])
     assert [len(form["id"].split(",")) for _, form in eutils.requests] == [200, 200, 50]
 
 

@@ -5,11 +5,15 @@ import re
 # Only at the start of a line or list item: notes also cite other papers' PMIDs.
 _SAYS_SO = re.compile(
     r"""(?: (?:^|(?<=\d[,;]))\ ?(?:<p>)? (?:(?:pmid|pubmed(?:\ id)?|medline)\ ?:?\ ?(?:NLM)? | NLM | mdl-)
-          | ^https?://(?:www\.)?(?:pubmed\.ncbi\.nlm\.nih\.gov|ncbi\.nlm\.nih\.gov/pubmed)/ )
-        ([1-9]\d{,8}) (?=/?\ *(?:$|[,;<]))""",
+          | ^https?://(?:www\.)?(?:pubmed\.ncbi\.nlm\.nih\.gov|ncbi\.nlm\.nih\.gov/pubmed)/
+          | ^https?://(?:www\.)?europepmc\.org/(?:abstract|article)/MED/
+          | ^(?=\d+\ ?\[PMID\]) )
+        ([1-9]\d{,8}) (?=/?\ *(?:$|[,;<]|\[PMID\]))""",
     re.ASCII | re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
-_NUMBER = re.compile(r"([1-9]\d{,7})(?:\.0)?", re.ASCII)
+LINK_AFTER_PMID = r"(?:\ ?\[https?://\S*\])?"  # As Ovid writes one.
+_NUMBER = re.compile(rf"([1-9]\d{{,7}})(?:\.0)?{LINK_AFTER_PMID}", re.ASCII)
+_ACCESSION = re.compile(r"(?=\D*\d)[\w:.-]{1,100}", re.ASCII)
 # MED is Europe PMC's name for PubMed, and the last three are EBSCO's.
 _PUBMED = re.compile(r"\b(pubmed|medline|nlm|med$|cmedm|mdc|mnh)\b", re.IGNORECASE)
 _NOT_PUBMED = re.compile(r"\b(embase|central|pmc|psycinfo|cinahl)\b", re.IGNORECASE)
@@ -20,6 +24,13 @@ def pmid_in(identifier: str, database: str = "") -> str:
     if match := _SAYS_SO.search(identifier):
         return match[1]
     return bare_number(identifier) if _PUBMED.search(database) and not _NOT_PUBMED.search(database) else ""
+
+
+def other_accession(identifier: str, pmid: str) -> str:
+    """The identifier, if it is an accession number and not merely the PMID again."""
+    identifier = identifier.strip().removesuffix(".0")
+    is_other = _ACCESSION.fullmatch(identifier) and identifier != pmid and not pmid_in(identifier)
+    return identifier if is_other else ""
 
 
 def bare_number(identifier: str) -> str:

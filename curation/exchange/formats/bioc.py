@@ -26,6 +26,7 @@ INFONS = (
     "keywords",
     "publication_types",
     "retracted",
+    "deleted",
 )
 _JSON_SIGNATURE = re.compile(r'(?<!\\)"passages"\s*:\s*\[')
 _Document = dict[str, Any]  # In the shape that BioC JSON gives it.

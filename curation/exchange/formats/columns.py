@@ -25,16 +25,22 @@ NAMES = {
     "publication_types": "publication types, document type, doctype, dt, publication type, pub type, "
     "item type, reference type, pt",
     "retracted": "retracted, is retracted",
-    "accession": "accession, accession number, external id, unique identifier, ui, an, extra",
+    "deleted": "deleted",
+    "accession": "accession, accession number, external id, unique identifier, ui, pui, an, extra",
     "database": "database, name of database, db, database provider",
     "labels": "labels, label",
     "group": "group",
+    "document": "document",
+    "reason": "reason",
+    "note": "note",
     "decided_by": "decided by",
     "unjudged_labels": "unjudged labels",
 }
 TEXT_FIELDS = ("title", "abstract", "text")
 LABEL_FIELDS = ("labels", "decided_by", "unjudged_labels")
+SENTENCE_FIELDS = ("group", "document", "reason", "note")  # Read only beside a text.
 LONGEST_NAME = 100
+_WORDS_IN_PROSE = 4
 
 
 class AmbiguousColumns(ValueError):
@@ -45,15 +51,22 @@ def field_for(name: str) -> str | None:
     return _FIELDS.get(plain(name)) if len(name) < LONGEST_NAME else None
 
 
+def is_overlooked_text(name: str, value: object) -> bool:
+    """Whether a value beside a PMID, with no text field, is prose that would be lost."""
+    is_prose = isinstance(value, str) and len(value.split(maxsplit=_WORDS_IN_PROSE)) >= _WORDS_IN_PROSE
+    return is_prose and field_for(name) in (None, *SENTENCE_FIELDS)
+
+
 @lru_cache(maxsize=16)  # The objects of a JSON file nearly all have the same keys.
 def find_columns(names: tuple[str, ...], *, labels: bool) -> dict[str, int]:
     """Maps each field that is present to the index of its name."""
     plain_names = [plain(name) for name in names]
-    if not {"title", "abstract"} & {_FIELDS.get(name) for name in plain_names}:
+    present = {_FIELDS.get(name) for name in plain_names}
+    if not {"title", "abstract"} & present:
         # An article's source is its journal. A sentence's is not.
         plain_names = ["" if name == "source" else name for name in plain_names]
-    else:
-        plain_names = ["" if name == "group" else name for name in plain_names]
+    if "text" not in present:
+        plain_names = ["" if _FIELDS.get(name) in SENTENCE_FIELDS else name for name in plain_names]
     if "externalid" in plain_names:  # Europe PMC's source is the database that gave that id.
         plain_names = ["database" if name == "source" else name for name in plain_names]
     columns: dict[str, int] = {}

@@ -7,9 +7,10 @@ from collections.abc import Callable, Mapping
 from decimal import Decimal
 from urllib.parse import unquote
 
-from curation.exchange.formats.accessions import pmid_in
-from curation.exchange.formats.columns import AmbiguousColumns, find_columns
+from curation.exchange.formats.accessions import LINK_AFTER_PMID, other_accession, pmid_in
+from curation.exchange.formats.columns import TEXT_FIELDS, AmbiguousColumns, find_columns, plain
 from curation.exchange.formats.limits import MAX_LENGTH, MAX_LIST_ITEMS, MAX_NESTING, MAX_PMID_DIGITS
+from curation.exchange.formats.marks import yes_or_no
 from curation.exchange.formats.record import Record, Rejection
 
 # Control characters other than whitespace, lone surrogates, and characters that take no space.
@@ -19,9 +20,11 @@ _CANONICAL_PMID = re.compile(rf"[1-9][0-9]{{,{MAX_PMID_DIGITS - 1}}}")
 _PMID = re.compile(
     r"""(?:' | (?:pmid|pubmed)\ ?:?\ ? | (?:https?://)?[a-z.]*ncbi\.nlm\.nih\.gov/(?:pubmed/)?)?
         (?: (?P<digits>\d+ | \d{1,3}(?:[,.'\ ]\d{3})+) (?:[.,]00?)? /?
-          | (?P<scientific>\d[.,]\d+e\+?\d\d?) )""",
+          | (?P<scientific>\d[.,]\d+e\+?\d\d?) )"""
+    + LINK_AFTER_PMID,
     re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
+_PMC_LINK = re.compile(r"https?://\S*/articles/PMC\d+/?")  # What `PM` holds in Ovid MEDLINE.
 _DOI = re.compile(r"(?<![\d.])10\.\d{4,9}(?:\.\d+)*/\S+", re.ASCII)
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)", re.ASCII)
 _NO_ABSTRACT = re.compile(r"\[?no abstract (is )?available\.?\]?|#N/A", re.IGNORECASE)
@@ -29,9 +32,11 @@ _RETRACTED_TITLE = re.compile(
     r"^\[?retracted( article)? ?[:\]]|\(retracted article\b|\[retracted\]\.?$", re.IGNORECASE
 )
 _NAME_AND_INITIALS = re.compile(r"[^,]+ (?:[A-Z]\.?-?){1,4}\.?")
-_MARKS = dict.fromkeys(
-    ["1", "1.0", "1.00", "1,0", "1,00", "true", "yes", "y", "x", "✓"], True
-) | dict.fromkeys(["0", "0.0", "0.00", "0,0", "0,00", "false", "no", "n"], False)
+_WHOLE_NAME = ("name", "fullname", "displayname", "literal", "collectivename")
+_NAME_PARTS = (
+    ("family", "familyname", "lastname", "surname"),
+    ("given", "givenname", "firstname", "forename"),
+)
 _QUOTED = r"""'[^']*'|"[^"]*\""""
 _PRINTED_LIST = re.compile(rf"\[(?:(?:{_QUOTED})(?:, ?(?:{_QUOTED}))*)?\]")
 
@@ -50,7 +55,8 @@ def record_from_json(value: object, position: str, *, labels: bool = True) -> Re
     except AmbiguousColumns as error:
         return Rejection(position, f"The keys {error}")
     values = list(value.values())
-    return record_from_fields({field: values[index] for field, index in columns.items()}, position)
+    fields = {field: values[index] for field, index in columns.items()}
+    return record_from_fields(fields, position, pmid_suffices=True)
 
 
 def record_from_fields(
@@ -64,15 +70,18 @@ def record_from_fields(
                 setattr(record, field, _CLEANERS[field](value, field))
     except BadValue as error:
         return Rejection(position, str(error))
+    accession = str(fields.get("accession", ""))
     if not record.pmid:
-        database = str(fields.get("database", ""))
-        record.pmid = pmid_in(str(fields.get("accession", "")), database) or pmid_in(record.local_id)
+        record.pmid = pmid_in(accession, str(fields.get("database", ""))) or pmid_in(record.local_id)
     if not (record.has_text or (pmid_suffices and record.pmid)):
-        return Rejection(
-            position, "It has no PMID." if pmid_suffices else "It has no title, abstract or text."
-        )
+        only_pmid = "pmid" in fields and fields.keys().isdisjoint(TEXT_FIELDS)
+        return Rejection(position, "It has no PMID." if only_pmid else "It has no title, abstract or text.")
+    record.deleted = record.deleted and record.has_text  # Only PubMed itself gives notice of a deletion.
     record.retracted = record.retracted or _shows_retraction(record)
-    record.id = record.local_id or record.pmid or record.doi
+    # It tells apart conference abstracts that share their supplement's DOI.
+    accession = accession and other_accession(accession, record.pmid)
+    record.id = record.local_id or record.pmid or accession or record.doi
+    record.local_id = record.local_id or accession
     if not record.labels:
         record.labels = [] if record.decided_by and "labels" in fields else None
     return record
@@ -84,17 +93,12 @@ def _shows_retraction(record: Record) -> bool:
     return "retracted" in types or _RETRACTED_TITLE.search(record.title) is not None
 
 
-def yes_or_no(value: object) -> bool | None:
-    """None for anything that is neither."""
-    return _MARKS.get(unicodedata.normalize("NFKC", str(value)).strip().lower())
-
-
 def clean_pmid(value: object, field: str = "pmid") -> str:
     """Canonical digits, or "" where the value says that there is no PMID."""
     if isinstance(value, str) and _CANONICAL_PMID.fullmatch(value):
         return value
     text = _one_line(_numeral(value, field))
-    if text.lower() in _NO_PMID:
+    if text.lower() in _NO_PMID or _PMC_LINK.fullmatch(text):
         return ""
     match = _PMID.fullmatch(text)
     if not match:
@@ -205,7 +209,20 @@ def _authors(value: object, field: str) -> list[str]:
             return _list(names, field)
         if len(names := text.split(", ")) > 1 and all(map(_NAME_AND_INITIALS.fullmatch, names[:2])):
             return _list(names, field)
+    if isinstance(value, list):
+        value = [_name(author) if isinstance(author, dict) else author for author in value]
     return _list(value, field)
+
+
+def _name(author: dict[str, object]) -> object:
+    """An object that names nobody is left as it is, to be reported."""
+    given = {plain(key): part for key, part in author.items() if part and isinstance(part, str)}
+    whole, *parts = (next(filter(None, map(given.get, keys)), "") for keys in (_WHOLE_NAME, *_NAME_PARTS))
+    return whole or ", ".join(filter(None, parts)) or author
+
+
+def _flag(value: object, field: str) -> bool:
+    return bool(yes_or_no(value))
 
 
 def _distinct(value: object, field: str) -> list[str]:
@@ -225,6 +242,9 @@ def _nested_too_deeply(value: dict[object, object]) -> bool:
 _CLEANERS: dict[str, Callable[[object, str], object]] = {
     "local_id": _line,
     "group": _line,
+    "document": _line,
+    "reason": _line,
+    "note": _paragraphs,
     "pmid": clean_pmid,
     "doi": _doi,
     "title": _line,
@@ -235,7 +255,8 @@ _CLEANERS: dict[str, Callable[[object, str], object]] = {
     "authors": _authors,
     "keywords": _distinct,
     "publication_types": _distinct,
-    "retracted": lambda value, field: bool(yes_or_no(value)),
+    "retracted": _flag,
+    "deleted": _flag,
     "labels": _distinct,
     "decided_by": _line,
     "unjudged_labels": _distinct,

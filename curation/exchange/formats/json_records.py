@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, starmap
 
-from curation.exchange.formats.columns import TEXT_FIELDS, field_for
+from curation.exchange.formats.columns import TEXT_FIELDS, field_for, is_overlooked_text
 from curation.exchange.formats.fields import record_from_json
 from curation.exchange.formats.json_stream import DECODER, JsonStream, explain
 from curation.exchange.formats.options import Options
@@ -21,11 +21,13 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source, options: Options) -> Iterator[Record | Rejection]:
-    found_any = found_text = False
+    found_any = found_text = found_pmid = overlooks_text = False
     for position, value in _lines(source) if _is_json_lines(source) else _documents(source):
         found_any = True
         if isinstance(value, dict) and not found_text:
-            found_text = any(field_for(key) in TEXT_FIELDS for key in value)
+            fields = set(map(field_for, value))
+            found_text, found_pmid = not fields.isdisjoint(TEXT_FIELDS), found_pmid or "pmid" in fields
+            overlooks_text = overlooks_text or any(starmap(is_overlooked_text, value.items()))
         yield (
             value
             if isinstance(value, Rejection)
@@ -33,7 +35,7 @@ def read(source: Source, options: Options) -> Iterator[Record | Rejection]:
         )
     if not found_any:
         raise UnreadableFile("The file holds no records.")
-    if not found_text:
+    if not found_text and (overlooks_text or not found_pmid):
         raise UnreadableFile(
             "No record in the file has a key named title, abstract or text. The file must hold an array of "
             'records, {"records": [...]}, or one record on each line.'

@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 
 from curation.exchange.formats.columns import plain
-from curation.exchange.formats.fields import yes_or_no
+from curation.exchange.formats.marks import says_unjudged, yes_or_no
 from curation.exchange.formats.record import Record, Rejection
-
-_BLANK = ("", "na", "n/a", "#n/a", "nan", "?")
 
 
 def known_label(name: str, known_labels: Sequence[str]) -> str | None:
@@ -27,17 +25,19 @@ class LabelColumns:
 
     def apply(self, record: Record, cells: list[str]) -> Record | Rejection:
         verdicts: dict[str, bool | None] = {}
+        unjudged = []
         for index, label in self._labels.items():
             cell = cells[index].strip()
             verdicts[label] = yes_or_no(cell)
-            if verdicts[label] is None and cell.lower() not in _BLANK:
+            if says_unjudged(cell) or not (cell or self._blank_is_no):
+                unjudged.append(label)
+            elif cell and verdicts[label] is None:
                 return Rejection(record.position, f"The column “{label}” holds “{cell[:40]}”, not 0 or 1.")
         if set(verdicts.values()) == {None}:
             return record
         positive = [label for label, verdict in verdicts.items() if verdict]
         record.labels = list(dict.fromkeys((record.labels or []) + positive))
-        blank = [label for label, verdict in verdicts.items() if verdict is None and not self._blank_is_no]
         record.unjudged_labels = [
-            label for label in blank + self._without_column if label not in record.labels
+            label for label in unjudged + self._without_column if label not in record.labels
         ]
         return record

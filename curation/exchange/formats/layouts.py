@@ -12,7 +12,7 @@ Row = tuple[str, list[str]]  # Its position, and its cells.
 # Embase can export each field as a row: the field's name, then its values.
 _ROW_NAMES = (
     *("TITLE", "AUTHOR NAMES", "SOURCE TITLE", "SOURCE", "PUBLICATION YEAR", "DATE OF PUBLICATION"),
-    *("PUBLICATION TYPE", "ABSTRACT", "AUTHOR KEYWORDS", "MEDLINE PMID", "DOI"),
+    *("PUBLICATION TYPE", "ABSTRACT", "AUTHOR KEYWORDS", "MEDLINE PMID", "PUI", "DOI"),
 )
 _ROWS_BY_PLAIN_NAME = {plain(name): name for name in _ROW_NAMES}
 _LIST_ROWS = ("AUTHOR NAMES", "PUBLICATION TYPE", "AUTHOR KEYWORDS")

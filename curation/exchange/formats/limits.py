@@ -12,6 +12,9 @@ MAX_LIST_ITEMS = 20_000  # Consortium papers list over 15,000 authors.
 MAX_LENGTH = {
     "local_id": 255,
     "group": 255,
+    "document": 100_000,
+    "reason": 100_000,
+    "note": 100_000,
     "doi": 255,
     "title": 10_000,
     "abstract": 100_000,

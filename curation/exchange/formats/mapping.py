@@ -14,8 +14,8 @@ from curation.exchange.formats.columns import (
     find_columns,
     plain,
 )
-from curation.exchange.formats.fields import yes_or_no
 from curation.exchange.formats.label_columns import known_label
+from curation.exchange.formats.marks import says_unjudged, yes_or_no
 from curation.exchange.formats.options import Options
 from curation.exchange.formats.record import UnreadableFile
 
@@ -67,17 +67,39 @@ def choose_roles(names: Sequence[str], samples: Sequence[list[str]], options: Op
     return roles
 
 
-def stray_label_columns(
+def refuse_dropped_labels(
     keys: Sequence[str], roles: Sequence[str], samples: Sequence[list[str]], options: Options
-) -> list[str]:
-    """0/1 columns that seem to be labels, misspelt or another collection's, and would be dropped unseen."""
+) -> None:
+    """A column that seems meant as a label is never dropped unseen."""
     if not (options.labels and options.known_labels) or "labels" in roles:
-        return []
+        return
     unknown = [
         index
         for index, key in enumerate(keys)
         if roles[index] == IGNORE and key not in options.mapping and not field_for(key)
     ]
+    for index in unknown:
+        if known_label(keys[index], options.known_labels):
+            value = next((value for value in samples[index] if not _is_mark(value)), "")
+            raise UnreadableFile(
+                f"The column “{keys[index][:100]}” has a label's name, but holds values such as "
+                f"“{' '.join(value[:40].split())}”, not 0 or 1. Correct them, or map the column to “ignore”."
+            )
+    if strays := _strays(keys, roles, unknown, samples, options):
+        raise UnreadableFile(
+            f"The 0/1 columns “{','.join(strays)[:200]}” name none of the collection's labels. "
+            "Rename them, or map them to “ignore”."
+        )
+
+
+def _strays(
+    keys: Sequence[str],
+    roles: Sequence[str],
+    unknown: list[int],
+    samples: Sequence[list[str]],
+    options: Options,
+) -> list[str]:
+    """0/1 columns that seem to be labels, misspelt or another collection's."""
     used = {known_label(key, options.known_labels) for key in keys} - {None}
     if not used and LABEL_COLUMN not in roles and (block := _likely_label_columns(unknown, samples)):
         return [keys[index] for index in sorted(block)]
@@ -107,13 +129,17 @@ def _name_to_match(name: str, role: str | None, chosen: list[str | None]) -> str
 
 
 def _mostly_marks(values: list[str]) -> bool:
-    """Scores count here, so that they are reported instead of passed over."""
-    marks = sum(yes_or_no(value) is not None or bool(re.fullmatch(r"0[.,]\d+", value)) for value in values)
-    return marks * 2 >= len(values)
+    return sum(map(_is_mark, values)) * 2 >= len(values)
+
+
+def _is_mark(value: str) -> bool:
+    """Scores count here, so that only their own rows are rejected."""
+    return yes_or_no(value) is not None or says_unjudged(value) or bool(re.fullmatch(r"0[.,]\d+", value))
 
 
 def _is_binary(values: list[str]) -> bool:
-    return bool(values) and all(map(_ZERO_OR_ONE.fullmatch, values))
+    judged = [value for value in values if not says_unjudged(value)]
+    return bool(judged) and all(map(_ZERO_OR_ONE.fullmatch, judged))
 
 
 def _likely_label_columns(unknown: list[int], samples: Sequence[list[str]]) -> set[int]:

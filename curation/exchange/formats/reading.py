@@ -61,9 +61,9 @@ def read_file(
 ) -> Iterator[Record | Rejection]:
     """Streams the file's records. UnreadableFile can come after any number of them.
 
-    A list or table of PMIDs gives records without text: see `Record.has_text`.
+    A list, row or JSON object can give a PMID without text: see `Record.has_text`.
     With labels=False, the file's labels are ignored, bad ones too.
-    With deletions=True, each PMID that PubMed XML deletes gives a record with `deleted` set.
+    With deletions=True, each PMID that PubMed XML deletes gives a record with `deleted` set and no text.
     `mapping` gives any of a table's columns, named as `preview` names them, one of `mapping.ROLES`.
     `known_labels` are the collection's. 0/1 columns of those names are labels, and the rest stay unjudged.
     """

@@ -10,14 +10,15 @@ class UnreadableFile(Exception):
 @dataclass(slots=True)
 class Record:
     position: str = ""  # Where it stands in its source: "line 12", "record 3".
-    id: str = ""  # The file's own id, else the PMID, else the DOI, else the record's number.
-    local_id: str = ""  # The file's own id, if it has one.
+    id: str = ""  # The file's own id, else the PMID, accession number or DOI, else the record's number.
+    local_id: str = ""  # The file's own id, else a vendor's accession number.
     pmid: str = ""
     doi: str = ""
     title: str = ""
     abstract: str = ""
     text: str = ""  # A lone sentence, in place of title and abstract.
     group: str = ""  # Sentences of one document, product or company: they stay on one side of every split.
+    document: str = ""  # The document that a sentence stands in.
     journal: str = ""
     year: int | None = None
     authors: list[str] = field(default_factory=list)
@@ -26,12 +27,14 @@ class Record:
     labels: list[str] | None = None  # None: nobody judged it. Empty: judged, and no label applies.
     decided_by: str = ""  # In Litcurate's own exports: how the labels were decided.
     unjudged_labels: list[str] = field(default_factory=list)  # Those that nobody considered.
+    reason: str = ""  # For a sentence's verdict.
+    note: str = ""  # Likewise.
     retracted: bool = False
-    deleted: bool = False  # PubMed has withdrawn this PMID. The record holds nothing else.
+    deleted: bool = False  # PubMed has withdrawn this PMID. Without text, the record is only that notice.
 
     @property
     def has_text(self) -> bool:
-        """False for a deletion, and for the records of a file that lists only PMIDs, with labels or not."""
+        """False for a notice of deletion, and for a record that gives only a PMID, with labels or not."""
         return bool(self.title or self.abstract or self.text)
 
 

@@ -7,6 +7,7 @@ from curation.exchange.formats.accessions import bare_number, pmid_in
 from curation.exchange.formats.columns import LABEL_FIELDS
 from curation.exchange.formats.fields import record_from_fields
 from curation.exchange.formats.json_stream import DECODER
+from curation.exchange.formats.markup_in_text import without_markup
 from curation.exchange.formats.options import Options
 from curation.exchange.formats.record import Record, Rejection
 from curation.exchange.formats.source import Source
@@ -18,6 +19,8 @@ _SIGNATURE = re.compile(r"^TY([ \t]+)-[\w \t-]*+\s*+(^[A-Z][A-Z0-9]{1,4}\1-|\Z)"
 _TITLES = ("TI", "T1", "CT", "BT", "TT", "ST")
 _NOTICE = re.compile(r"Copyright of .* is the property of|©")
 _DOI_LINK = re.compile(r"https?://(dx\.)?doi\.org/")
+_VENDOR_ID = re.compile(r"(?:^|[?&]e?id=)(L\d{6,}|2-s2\.0-\d+)(?:&|$)")  # Embase's or Scopus's.
+_OVID_LINK = re.compile(r"&AN=(\d+)(?:&|$)")
 
 
 def recognises(source: Source) -> bool:
@@ -31,9 +34,9 @@ def read(source: Source, options: Options) -> Iterator[Record | Rejection]:
         except (ValueError, RecursionError):
             yield Rejection(tags.position, "Its Litcurate note, which holds its labels, is damaged.")
             continue
-        kept = ("retracted", *LABEL_FIELDS) if options.labels else ("retracted",)
+        kept = ("retracted", "deleted", *(LABEL_FIELDS if options.labels else ()))
         fields = _fields(tags, keep_lines=bool(note)) | {name: note[name] for name in kept if name in note}
-        yield record_from_fields(fields, tags.position)
+        yield record_from_fields(fields if note else without_markup(fields), tags.position)
 
 
 def _records(source: Source) -> Iterator[Tags]:
@@ -43,7 +46,7 @@ def _records(source: Source) -> Iterator[Tags]:
     # The file's own spacing, so that a line such as "IL - 6 rose" continues a field in a standard file.
     tag_pattern = re.compile(rf"([A-Z][A-Z0-9]{{1,4}}(?={signature[1]}-(?:\s|$))|ER(?=\s*-\s*$))\s*-")
     record = None
-    for number, tag, text in tagged_lines(source, tag_pattern):
+    for number, tag, text in tagged_lines(source.lines(), tag_pattern):
         if tag == "TY" and record is not None and "TY" in record:
             yield record
             record = None
@@ -80,6 +83,7 @@ def _fields(tags: Tags, *, keep_lines: bool) -> dict[str, object]:
     return {
         "local_id": tags.text("ID"),
         "pmid": _pmid(tags),
+        "accession": tags.text("AN") or _first_match(_VENDOR_ID, tags.lines("U2", "UR")),
         "doi": next((text for text in dois if "10." in text), ""),
         "title": tags.text(*_TITLES),
         "abstract": abstracts[:1] + [text for text in abstracts[1:] if not _NOTICE.match(text)],
@@ -102,8 +106,13 @@ def _pmid(tags: Tags) -> str:
         bare_number(tags.text("C5")) if "embase" in origin or "medline" in origin else "",
         bare_number(tags.text("C2")) if "scopus" in origin else "",
         pmid_in(tags.text("ID"), database) if database.startswith("Ovid") and "AN" not in tags else "",
+        pmid_in(_first_match(_OVID_LINK, tags.lines("L2", "UR")), database),
         pmid_in(
             "\n".join(tags.lines("C1", "C2", "C3", "C4", "C5", "C6", "U1", "U2", "M2", "ID", "N1", "UR"))
         ),
     ]
     return next(filter(None, candidates), "")
+
+
+def _first_match(pattern: re.Pattern[str], lines: list[str]) -> str:
+    return next((match[1] for line in lines if (match := pattern.search(line))), "")

@@ -4,7 +4,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain, islice
 
-from curation.exchange.formats.columns import NAMES, TEXT_FIELDS, AmbiguousColumns, field_for
+from curation.exchange.formats.columns import (
+    NAMES,
+    TEXT_FIELDS,
+    AmbiguousColumns,
+    field_for,
+    is_overlooked_text,
+)
 from curation.exchange.formats.fields import record_from_fields
 from curation.exchange.formats.label_columns import LabelColumns
 from curation.exchange.formats.layouts import Row, Table
@@ -13,14 +19,14 @@ from curation.exchange.formats.mapping import (
     LABEL_COLUMN,
     choose_roles,
     column_keys,
-    stray_label_columns,
+    refuse_dropped_labels,
 )
+from curation.exchange.formats.markup_in_text import without_markup
 from curation.exchange.formats.options import Options
 from curation.exchange.formats.record import Record, Rejection, UnreadableFile
 
 _SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 500_000
-_WORDS_IN_PROSE = 4
 
 
 class TableReader:
@@ -53,11 +59,8 @@ class TableReader:
                 "The file has no column of text. Name one title, abstract or text, or map it. "
                 f"The columns are “{','.join(self.keys)[:200]}”."
             )
-        if strays := stray_label_columns(self.keys, self.roles, self.samples, self._options):
-            raise UnreadableFile(
-                f"The 0/1 columns “{','.join(strays)[:200]}” name none of the collection's labels. "
-                "Rename them, or map them to “ignore”."
-            )
+        refuse_dropped_labels(self.keys, self.roles, self.samples, self._options)
+        is_own_export = "decided_by" in map(field_for, self.keys)  # Its text is as stored, tags and all.
         label_names = {
             index: self.keys[index] for index, role in enumerate(self.roles) if role == LABEL_COLUMN
         }
@@ -73,15 +76,17 @@ class TableReader:
                 continue
             cells += [""] * (width - len(cells))
             fields = {field: cells[index] for field, index in columns.items()}
-            entry = record_from_fields(fields, position, pmid_suffices=pmids_only)
+            entry = record_from_fields(
+                fields if is_own_export else without_markup(fields), position, pmid_suffices=True
+            )
             yield labels.apply(entry, cells) if labels and isinstance(entry, Record) else entry
 
     def _overlooks_text(self) -> bool:
         """Whether a column holds prose that nobody chose to ignore."""
         return any(
-            len(value.split()) >= _WORDS_IN_PROSE
+            is_overlooked_text(key, value)
             for key, role, values in zip(self.keys, self.roles, self.samples, strict=True)
-            if role == IGNORE and key not in self._options.mapping and not field_for(key)
+            if role == IGNORE and key not in self._options.mapping
             for value in values
         )
 

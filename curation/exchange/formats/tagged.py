@@ -1,11 +1,11 @@
 """What RIS, MEDLINE and Web of Science's plain text share: a tag in column one starts each field."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from curation.exchange.formats import limits
 from curation.exchange.formats.record import UnreadableFile
-from curation.exchange.formats.source import Source, record_too_long
+from curation.exchange.formats.source import record_too_long
 
 _WRAPPED_WIDTH = 135
 _TAG_WIDTH = 8
@@ -54,9 +54,9 @@ def as_typed(text: str) -> str:
     return text.translate(_AS_TYPED)
 
 
-def tagged_lines(source: Source, tag: re.Pattern[str]) -> Iterator[tuple[int, str, str]]:
+def tagged_lines(lines: Iterable[str], tag: re.Pattern[str]) -> Iterator[tuple[int, str, str]]:
     """Each line's number, its tag if it has one, and the rest."""
-    for number, line in enumerate(source.lines(), 1):
+    for number, line in enumerate(lines, 1):
         line = line.lstrip("\ufeff")  # Files joined end to end each bring their own.
         if match := tag.match(line) or (not line.isascii() and tag.match(as_typed(line[:_TAG_WIDTH]))):
             yield number, match[1], line[match.end() :].strip()

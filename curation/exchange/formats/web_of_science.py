@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from curation.exchange.formats.fields import record_from_fields
+from curation.exchange.formats.markup_in_text import without_markup
 from curation.exchange.formats.options import Options
 from curation.exchange.formats.record import Record, Rejection, UnreadableFile
 from curation.exchange.formats.source import Source
@@ -20,14 +21,14 @@ def recognises(source: Source) -> bool:
 def read(source: Source, options: Options) -> Iterator[Record | Rejection]:
     record = None
     last_tag = ""
-    for number, tag, text in tagged_lines(source, _TAG):
+    for number, tag, text in tagged_lines(source.lines(), _TAG):
         last_tag = tag or text or last_tag
         if tag == "PT" and record is None:
             record = Tags(number)
         if record is not None:
             record.add(tag, text)
             if tag == "ER":
-                yield record_from_fields(_fields(record), record.position)
+                yield record_from_fields(without_markup(_fields(record)), record.position)
                 record = None
     if record is not None or last_tag != "EF":
         raise UnreadableFile("The file seems cut off: it does not end with the lines ER and EF.")

@@ -11,7 +11,7 @@ import httpx
 from lxml.etree import XMLSyntaxError
 from lxml.etree import _Element as Element
 
-from curation.exchange.formats.fields import BadValue, clean_pmid, record_from_fields
+from curation.exchange.formats.fields import record_from_fields
 from curation.exchange.formats.markup import flatten
 from curation.exchange.formats.pubmed_xml import article_fields
 from curation.exchange.formats.record import Record, Rejection
@@ -67,12 +67,12 @@ class _Period:
         return {"datetype": self.kind} | {end: day.isoformat().replace("-", "/") for end, day in ends.items()}
 
 
-def _period(since: date | None, until: date | None) -> _Period:
+def _period(since: date | None) -> _Period:
     # The Entrez date is set back for a record that arrives over a year late, so asking it for what is new
     # would miss that record. The create date is the same day otherwise, and never moves.
-    kind = "crdt" if since or until else "edat"
+    kind = "crdt" if since else "edat"
     # PubMed's today can be our tomorrow.
-    return _Period(kind, since or _BEFORE_PUBMED, until or date.today() + timedelta(days=2))
+    return _Period(kind, since or _BEFORE_PUBMED, date.today() + timedelta(days=2))
 
 
 class PubMed:
@@ -96,9 +96,9 @@ class PubMed:
     def __exit__(self, *exception: object) -> None:
         self._http.close()
 
-    def count(self, query: str, *, since: date | None = None, until: date | None = None) -> Hits:
+    def count(self, query: str, *, since: date | None = None) -> Hits:
         """What `search` would find, in one quick request."""
-        reply = self._esearch(query, _period(since, until) if since or until else None, most=0)
+        reply = self._esearch(query, _period(since) if since else None, most=0)
         warnings = [
             self._without_key(f"{_WARNINGS[problem.tag]}: {flatten(problem)}")
             for problem in reply.iterfind("*/*")
@@ -106,13 +106,13 @@ class PubMed:
         ]
         return Hits(_count(reply), self._without_key(flatten(reply.find("QueryTranslation"))), warnings)
 
-    def search(self, query: str, *, since: date | None = None, until: date | None = None) -> list[str]:
+    def search(self, query: str, *, since: date | None = None) -> list[str]:
         """Every PMID that matches. An incomplete list is never returned.
 
-        `since` and `until` are the first and last day on which a record may have entered PubMed.
+        `since` is the first day on which a record may have entered PubMed.
         """
-        period = _period(since, until)
-        hits, pmids = self._search(query, period if since or until else None)
+        period = _period(since)
+        hits, pmids = self._search(query, period if since else None)
         if hits > MAX_HITS:
             raise PubMedError(
                 f"The query has {hits:,} hits; the limit is {MAX_HITS:,}. Narrow it, for example by date."
@@ -127,18 +127,9 @@ class PubMed:
         return pmids
 
     def fetch(self, pmids: list[str]) -> Iterator[Record | Rejection]:
-        """A record or a rejection for each distinct PMID."""
-        wanted = []
-        for given in dict.fromkeys(pmids):
-            try:
-                if not (pmid := clean_pmid(given)):
-                    raise BadValue("It is not a PMID.")
-                wanted.append(pmid)
-            except BadValue as error:
-                yield Rejection(f"PMID {given!a:.40}", str(error))
-        wanted = list(dict.fromkeys(wanted))
-        for start in range(0, len(wanted), FETCH_BATCH):
-            yield from self._fetch_batch(wanted[start : start + FETCH_BATCH])
+        """A record or a rejection for each PMID, in order. They must be as `Record.pmid` has them."""
+        for start in range(0, len(pmids), FETCH_BATCH):
+            yield from self._fetch_batch(pmids[start : start + FETCH_BATCH])
 
     def _fetch_batch(self, pmids: list[str]) -> Iterator[Record | Rejection]:
         reply = self._request("efetch", {"id": ",".join(pmids)}, root="PubmedArticleSet")

@@ -40,7 +40,7 @@ def _document(row: Row) -> dict[str, Any]:
     passages = [("title", 0, title), ("abstract", len(title) + 1, abstract)]
     return {
         "id": str(row.get("pmid") or f"item-{row['id']}"),
-        "infons": {key: as_text(row.get(key)) for key in ("id", *INFONS, "deleted", *VERDICT)},
+        "infons": {key: as_text(row.get(key)) for key in ("id", *INFONS, *VERDICT)},
         "passages": [
             {"infons": {"type": kind}, "offset": offset, "text": text}
             | {"sentences": [], "annotations": [], "relations": []}

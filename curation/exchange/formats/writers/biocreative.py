@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
+from curation.exchange.formats.marks import UNJUDGED
 from curation.exchange.formats.writers.items import Row
 from curation.exchange.formats.writers.tables import csv_lines
 from curation.exchange.formats.writers.text import in_blocks
@@ -14,10 +15,10 @@ def write(rows: Iterable[Row], labels: Sequence[str]) -> Iterator[bytes]:
     return in_blocks(csv_lines(chain([["PMID", *labels]], cells)))
 
 
-def _cell(row: Row, label: str) -> float | None:
+def _cell(row: Row, label: str) -> float | str:
     applies = label in row["labels"]
     if not applies and (not row.get("decided_by") or label in row.get("unjudged_labels", ())):
-        return None
+        return UNJUDGED  # A blank would pass for "no" in a file without zeros.
     if row.get("decided_by") == "automatic":
         # The scorer cuts at 0.5, so it counts these the same. An import never takes a score for a label.
         return 0.99 if applies else 0.01
