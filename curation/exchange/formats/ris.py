@@ -19,7 +19,7 @@ _SIGNATURE = re.compile(r"^TY([ \t]+)-[\w \t-]*+\s*+(^[A-Z][A-Z0-9]{1,4}\1-|\Z)"
 _TITLES = ("TI", "T1", "CT", "BT", "TT", "ST")
 _NOTICE = re.compile(r"Copyright of .* is the property of|©")
 _DOI_LINK = re.compile(r"https?://(dx\.)?doi\.org/")
-_VENDOR_ID = re.compile(r"(?:^|[?&]e?id=)(L\d{6,}|2-s2\.0-\d+)(?:&|$)")  # Embase's or Scopus's.
+_VENDOR_ID = re.compile(r"(?:^|[?&]e?id=)(L\d+|2-s2\.0-\d+)(?:&|$)")  # Embase's or Scopus's.
 _OVID_LINK = re.compile(r"&AN=(\d+)(?:&|$)")
 
 
