@@ -11,23 +11,28 @@ from curation.exchange.formats.record import Record, Rejection, UnreadableFile
 
 LISTED = (
     *("title", "abstract", "text", "journal", "year", "authors", "keywords", "publication_types"),
-    *("retracted", "unjudged_labels"),
+    *("group", "retracted", "deleted", "unjudged_labels"),
 )
 
 
 def records_in(path: Path, *, labels: bool = True) -> Iterator[Record]:
     """The records of a file that is to be trained on or scored, so it must hold text."""
+    found, textless = False, 0
     for record in _records(path, labels=labels, deletions=False):
-        if not record.has_text:
-            sys.exit(
-                f"{path}: The file has PMIDs but no text. Import it into a collection to fetch the text."
-            )
-        yield record
+        if record.has_text:
+            found = True
+            yield record
+        else:
+            textless += 1
+    if textless and not found:
+        sys.exit(f"{path}: The file has PMIDs but no text. Import it into a collection to fetch the text.")
+    if textless:
+        print(f"{path}: left out {textless:,} records that have a PMID but no text.", file=sys.stderr)
 
 
 def read(arguments: Namespace) -> None:
     for record in _records(arguments.file, labels=True, deletions=True):
-        if record.deleted:
+        if record.deleted and not record.has_text:
             print(f"{arguments.file}: PubMed has deleted PMID {record.pmid}.", file=sys.stderr)
             continue
         identifiers = {"id": record.id, "pmid": record.pmid or None, "doi": record.doi or None}

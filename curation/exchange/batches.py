@@ -45,10 +45,13 @@ class Importer:
         return self.result
 
     def _store_batch(self, batch: list[Entry]) -> None:
-        converted, rejections = [], []
+        converted, rejections, already_here = [], [], 0
         for entry in batch:
             if isinstance(entry, Rejection):
                 rejections.append(entry)
+                continue
+            if self.converter.is_from_here(entry):
+                already_here += 1
                 continue
             try:
                 converted.append((entry, *self.converter.convert(entry)))
@@ -79,6 +82,7 @@ class Importer:
             insert(arrivals)
             self._label_and_count(taken)
             self._reject(rejections)
+            self.result["unchanged"] += already_here
             self.result["read"] += len(batch)
             if self.completer.trouble:
                 self.result["trouble"] = self.completer.trouble

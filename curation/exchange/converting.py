@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from curation.exchange.formats.record import Record
 from curation.library.identity import set_keys
-from curation.library.models import Article, Collection, How
+from curation.library.models import Article, Collection, How, Reason
 from curation.library.schemes import comparable
 from curation.library.services import LabelIndex
 from curation.library.storing import derive_fields
 from curation.review.decisions import ONE_VERDICT
 from curation.review.imported import Verdict
+from curation.review.serializers import MAX_NOTE
 from curation.web.errors import Refused
 
 LONGEST_SENTENCE = 1500
@@ -17,12 +18,14 @@ COPIED = (
     *("doi", "local_id", "title", "journal", "year", "authors", "keywords", "publication_types"),
     *("retracted", "deleted"),
 )
+REASONS = {comparable(name): value for value, label in Reason.choices for name in (value, label)}
 STAY_UNCHECKED = (How.AUTOMATIC, How.BULK)  # As `imported`, they would be trained on and measured against.
 
 
 class Converter:
     def __init__(self, collection: Collection, labels_used: set[str], label_for_all: str) -> None:
         self.index, self.by_sentence = LabelIndex(collection), collection.is_compliance
+        self.collection = collection
         self.for_all = [label_for_all] if label_for_all else []
         labels, used = list(collection.labels.all()), {comparable(name) for name in labels_used}
         self.first_labels = {label.pk for label in labels if not label.added_later}
@@ -41,7 +44,22 @@ class Converter:
         article, verdict = _as_sentences(record), self._verdict(replace(record, unjudged_labels=[]))
         if verdict and len(verdict.labels) != 1:
             raise Refused(ONE_VERDICT)
+        if verdict:
+            reason = REASONS.get(comparable(record.reason), "")
+            # A table may have reasons of its own.
+            note = " ".join(filter(None, ["" if reason else record.reason, record.note]))
+            verdict = verdict._replace(reason=reason, note=note[:MAX_NOTE])
         return article, verdict
+
+    def is_from_here(self, record: Record) -> bool:
+        """Whether an export names it as a sentence of one of this collection's documents."""
+        if not (
+            self.by_sentence and record.title and record.document.isdecimal() and len(record.document) < 19
+        ):
+            return False
+        return self.collection.items.filter(
+            article=int(record.document), article__group=record.group, text=record.text
+        ).exists()
 
     def _verdict(self, record: Record) -> Verdict | None:
         if record.labels is None and not self.for_all:

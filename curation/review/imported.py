@@ -16,6 +16,8 @@ class Verdict(NamedTuple):
     judged: list[int]
     complete: bool
     how: str = How.IMPORTED  # Or bulk or automatic, if the file says so.
+    reason: str = ""
+    note: str = ""
 
 
 def record_imported_labels(job: Job, verdicts: Sequence[tuple[Item, Verdict]]) -> set[int]:

@@ -8,6 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from curation.learning.examples import TRAINING_WEIGHTS, TrainingSet
 from curation.library.models import Collection
+from curation.library.services import create_collection
 from curation.review.models import Decision
 from tests.articles import unlabelled
 from tests.promotions import LEAFLET, sentences
@@ -285,3 +286,21 @@ def test_pasted_text_is_never_taken_for_markup_and_its_spacing_does_not_move_it(
     assert opened(curator, add(curator, text))["text"] == text
     add(curator, text + "\n\n")
     assert len({item["group"] for item in curator.items()}) == 1
+
+
+@pytest.mark.parametrize("extension", ["jsonl", "csv"])
+def test_an_export_comes_back_as_the_same_sentences(admin, extension):
+    def load():
+        file = SimpleUploadedFile(f"export.{extension}", content)
+        return admin.finish(admin.client.post(f"/api/v1/collections/{admin.slug}/imports/", {"file": file}))
+
+    def sentences_here():
+        return [
+            [item[name] for name in ("text", "group", "labels", "reason", "note")] for item in admin.items()
+        ]
+
+    admin.decide(find(opened(admin, add(admin)), "cancer"), "non-compliant", reason="misleading", note="No")
+    before, content = sentences_here(), admin.get(f"export.{extension}").getvalue()
+    assert (load()["result"]["unchanged"], sentences_here()) == (6, before)
+    admin.on(create_collection(slug="other", name="Other", scheme="compliance"))
+    assert (load()["result"]["created"], sentences_here()) == (6, before)

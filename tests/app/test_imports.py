@@ -88,7 +88,7 @@ def test_a_repeat_updates_without_blanking_or_overriding_a_curator(manager, cura
 
 
 def test_bad_records_are_listed_while_the_rest_go_in(manager):
-    job = manager.imports([{"title": "Fine"}, {"title": "X", "label": "=Surgery"}, 7, {"pmid": "3"}])
+    job = manager.imports([{"title": "Fine"}, {"title": "X", "label": "=Surgery"}, 7, {"year": 2020}])
     assert (job["state"], counts(job)) == ("done", [1, 0, 0, 3])
     listed = manager.client.get(f"/api/v1/jobs/{job['id']}/rejected.csv").getvalue().decode().splitlines()
     assert len(listed) == 4

@@ -133,10 +133,12 @@ def test_a_dropped_file_is_previewed_mapped_imported_and_undone(site, admin_page
     api.create_collection()
     api.finish(api.call("imports/", records=[{"pmid": "1", "title": "The old title"}]))
     page.goto("/collections/covid/imports/")
-    page.evaluate(DROP, "Headline;Number\nMasks in schools;1\n<b>Masks</b> at work;2\n")
+    page.evaluate(DROP, "Headline;Number\nMasks in schools;1\n<mark>Masks</mark> at work;2\n")
     expect(page.get_by_role("alert")).to_contain_text("no column of text")
     page.get_by_label("Headline").select_option("title")
-    expect(page.locator(".first-records li")).to_contain_text(["Masks in schools", "<b>Masks</b> at work"])
+    expect(page.locator(".first-records li")).to_contain_text(
+        ["Masks in schools", "<mark>Masks</mark> at work"]
+    )
     page.get_by_label("Number").select_option("pmid")
     expect(page.locator(".first-records li").first).to_contain_text("PMID 1")
     page.get_by_label("Give every record this label").select_option("Prevention")

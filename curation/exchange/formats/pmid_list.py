@@ -32,6 +32,12 @@ def read(source: Source, options: Options) -> Iterator[Record | Rejection]:
             yield record_from_fields({"pmid": item}, f"line {number}", pmid_suffices=True)
 
 
+def pasted_pmids(text: str) -> list[str]:
+    """Empty if the text is something else, such as a query."""
+    items = [item for _, items in _lines(text.splitlines()) for item in items if field_for(item) != "pmid"]
+    return list(dict.fromkeys(items)) if sum(map(_is_pmid, items)) > 0.8 * len(items) else []
+
+
 def _lines(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
     """Each line's number and items, without comments, a heading at the top, and repeats of "PMID"."""
     at_top = True

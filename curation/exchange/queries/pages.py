@@ -1,4 +1,3 @@
-import re
 from typing import Any
 
 from django import forms
@@ -8,6 +7,7 @@ from django.views.decorators.http import require_POST
 
 from curation.accounts.authentication import signed_in
 from curation.exchange.fetching import MAX_QUERY, count_hits
+from curation.exchange.formats.pmid_list import pasted_pmids
 from curation.exchange.forms import LabelForAllForm
 from curation.exchange.pubmed.client import MAX_HITS
 from curation.exchange.queries import services
@@ -34,9 +34,7 @@ class PubMedForm(LabelForAllForm):
 
     def clean(self) -> dict[str, Any]:
         text = self.cleaned_data.get("query", "")
-        words = re.findall(r"[^\s,;]+", re.sub(r"(?i)\bpmids?\b:?", " ", text))
-        is_list = words and all(word.removesuffix(".0").isdecimal() for word in words)
-        pmids = list(dict.fromkeys(words)) if is_list else []
+        pmids = pasted_pmids(text)
         if len(pmids) > MAX_PMIDS or (not pmids and len(text) > MAX_QUERY):
             self.add_error("query", f"The limit is {MAX_QUERY:,} characters, or {MAX_PMIDS:,} PMIDs.")
         return self.cleaned_data | {"pmids": pmids}
