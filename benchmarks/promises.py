@@ -53,7 +53,7 @@ def replay(confidences: Floats, wrong: Flags, promise: float, shifted: Trials | 
         "broken": broken,
         "paused_without_a_shift": false_pauses,
         "paused_after_a_shift": len(delays),
-        "median_audits_to_pause": float(np.median(delays or [np.nan])),
+        "median_audits_to_pause": float(np.median(delays)) if delays else np.nan,
     }
 
 

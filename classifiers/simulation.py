@@ -47,10 +47,12 @@ class Replay:
     ) -> None:
         self.plan, self.options, self._embedder = plan, options, embedder
         self.pool = replace(pool, documents=list(pool.documents))
-        # As in a collection, the sentences of one document share their place in random order.
+        # As in a collection, a group is audited whole, and other rows each have their own place in the order.
         groups, group_of = np.unique(side_hashes(pool.documents), return_inverse=True)
-        draws = np.random.default_rng(options.seed).random(len(groups))[group_of]
-        order, audit = np.argsort(draws, kind="stable"), draws < plan.audit_share
+        random = np.random.default_rng(options.seed)
+        draws = random.random(len(groups))[group_of]
+        audit, shares_a_group = draws < plan.audit_share, np.bincount(group_of)[group_of] > 1
+        order = np.argsort(np.where(shares_a_group & ~audit, random.random(len(draws)), draws), kind="stable")
         # Dictionaries serve as ordered sets of the open rows.
         self._audits = dict.fromkeys(order[audit[order]].tolist())
         self._ordinary = dict.fromkeys(order[~audit[order]].tolist())

@@ -42,7 +42,8 @@ def changes_in(article: Article, sentences: Sequence[Item]) -> Changes:
 
 def _earlier_verdicts(article: Article) -> dict[str, Item]:
     """By their words, from every earlier version: a claim may have been taken out, and then put back."""
-    versions, previous = [], article.previous_id
+    versions: list[int] = []
+    previous = article.previous_id
     while previous and len(versions) < VERSIONS_LOOKED_BACK:
         versions.append(previous)
         previous = Article.objects.values_list("previous", flat=True).get(pk=previous)

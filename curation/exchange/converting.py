@@ -53,13 +53,13 @@ class Converter:
 
     def is_from_here(self, record: Record) -> bool:
         """Whether an export names it as a sentence of one of this collection's documents."""
-        if not (
-            self.by_sentence and record.title and record.document.isdecimal() and len(record.document) < 19
-        ):
+        if not (self.by_sentence and record.document.isdecimal() and len(record.document) < 19):
             return False
-        return self.collection.items.filter(
-            article=int(record.document), article__group=record.group, text=record.text
-        ).exists()
+        return (
+            self.collection.items.exclude(article__title="")
+            .filter(article=int(record.document), article__group=record.group, text=record.text)
+            .exists()
+        )
 
     def _verdict(self, record: Record) -> Verdict | None:
         if record.labels is None and not self.for_all:

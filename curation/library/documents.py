@@ -74,6 +74,9 @@ def join_group(article: Article) -> None:
 
 def sentence_items(collection: Collection, article: Article) -> Sequence[Item]:
     draw = random_draw(article)
+    if not (audit := draw < collection.audit_share):
+        # Groups are audited whole, but serving one whole would make random picks all alike.
+        draw = random_draw(Article(text_key=article.text_key))
     return [
         Item(
             collection_id=collection.pk,
@@ -83,7 +86,7 @@ def sentence_items(collection: Collection, article: Article) -> Sequence[Item]:
             end=end,
             text=getattr(article, field)[start:end],
             draw=draw,
-            audit=draw < collection.audit_share,
+            audit=audit,
         )
         for field, start, end in article.sentences
     ]
