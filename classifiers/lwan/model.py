@@ -57,7 +57,7 @@ class LwanModel(DeepModel):
     @classmethod
     def fit_with(cls, settings: Settings, examples: Examples, options: Options, progress: Progress) -> Self:
         labels, targets = [label.name for label in examples.labels], examples.targets
-        weights = example_weights(examples)
+        weights, real = example_weights(examples), are_real(examples.documents)
         trained, held = _split(examples.documents, weights)
         held_documents = [examples.documents[row] for row in np.flatnonzero(held)]
         positive_weights = _class_weights(targets[trained], weights[trained], settings)
@@ -95,9 +95,9 @@ class LwanModel(DeepModel):
             encoder=base.name,
             embedder=None,
             details={
-                "examples": int(trained.sum() + held.sum()),
+                "examples": int((real & (trained | held)).sum()),
                 "held_out": len(held_documents),
-                "positives": (targets == 1).sum(axis=0).tolist(),
+                "positives": (targets[real] == 1).sum(axis=0).tolist(),
                 **run_details(settings, options, record),
             },
             held_out=HeldOut(key_hashes(held_documents), sigmoid(logits), targets[held]),

@@ -115,7 +115,8 @@ class QuickModel(Model):
                 known = words[embedded], vectors, targets[embedded], weights[embedded]
                 joint, logits[embedded] = Joint.fit(examples.labels, *known, step)
         scores = _probabilities(logits, labels)
-        held_out = HeldOut(key_hashes(documents)[judged], scores[judged], targets[judged])
+        sure = weights.max(axis=1) >= 1  # Answers given in bulk teach, but measure nothing.
+        held_out = HeldOut(key_hashes(documents)[sure], scores[sure], targets[sure])
         goal = {}
         if compliance:
             goal = aim(options, targets[judged, risk_column(labels)], scores[~judged, risk_column(labels)])

@@ -92,6 +92,9 @@ def test_claims_are_flagged_and_explained_and_the_rest_is_cleared_in_bulk(traine
     weights = {item.text: weight for item, weight in zip(examples.documents, examples.weights, strict=True)}
     assert weights[claim["text"]] == 1 > weights[jar["text"]]
 
+    catch_up()
+    assert curator.get("cut/").json()["sentences"] == 67
+
     undone = curator.post(f"documents/{document}/undo/", decisions=cleared).json()
     assert undone["counts"] == {"cleared": 0, "non_compliant": 1, "disputed": 0, "unreviewed": 5}
 
