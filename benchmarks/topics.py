@@ -13,7 +13,7 @@ STEPS = (
     "faithfulness litcovid {folder}/quick {folder}/lwan {folder} --every 10",
     "ablation litcovid",
     "augmentation litcovid tfidf quick --methods synonyms",
-    "augmentation litcovid tfidf quick --limit 2000 --methods back-translation --via German "
+    "augmentation litcovid tfidf --limit 1500 --methods back-translation --via German "
     "--translators google/flan-t5-small google/flan-t5-small",
 )
 
