@@ -41,7 +41,8 @@ def release_worker(name: str, *, crashed: bool) -> None:
 
 def release_dead_local_workers() -> None:
     """After a crash of everything, this saves waiting for the heartbeats to go stale."""
-    alive = {worker_name(pid) for pid in psutil.pids()}
+    processes = psutil.process_iter(["status"])
+    alive = {worker_name(each.pid) for each in processes if each.info["status"] != psutil.STATUS_ZOMBIE}
     for name in set(Job.objects.filter(state=Job.State.RUNNING).values_list("worker", flat=True)) - alive:
         if name.startswith(f"{socket.gethostname()}:"):
             release_worker(name, crashed=True)

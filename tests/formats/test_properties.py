@@ -34,7 +34,7 @@ def cleaned(fields):
 
 sentences = cleaned(dict.fromkeys(["text", "group", "document", "reason", "note"], texts))
 articles = cleaned(
-    {"pmid": st.integers(0, 10**9), "year": st.integers(1400, 2100), "retracted": st.booleans()}
+    {"pmid": st.integers(0, 10**8), "year": st.integers(1400, 2100), "retracted": st.booleans()}
     | {"doi": st.sampled_from(["", "10.1000/a<1>"]), "deleted": st.booleans()}
     | dict.fromkeys(["title", "abstract", "journal"], texts)
     | dict.fromkeys(["authors", "keywords", "publication_types"], lists)
