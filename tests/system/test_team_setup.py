@@ -90,6 +90,10 @@ def test_the_whole_loop(postgres_url, redis_url, site):
     assert not list((site.folder / "home").glob("*.sqlite3"))
 
 
+@pytest.mark.skipif(
+    not os.environ.get("LITCURATE_TEST_REQUIRE_PROGRAMS"),
+    reason="It repeats tests/app, so only .ci/run runs it.",
+)
 def test_the_apps_own_tests_pass_on_postgresql(postgres_url):
     command = [sys.executable, "-m", "pytest", "-q", "tests/app"]
     environment = os.environ | {"LITCURATE_TEST_DATABASE_URL": postgres_url}
