@@ -11,7 +11,7 @@ from classifiers.cuts import COMPLIANT, NON_COMPLIANT
 from curation.compliance.models import SignOff
 from curation.compliance.revisions import Changes, changes_in, non_compliant_id
 from curation.library.models import BY_A_PERSON, Article, Collection, How, Item, Upload
-from curation.review.final_labels import PRECEDENCE, standing_decisions
+from curation.review.final_labels import standing_decisions, strongest_first
 from curation.review.models import Decision
 
 
@@ -100,9 +100,7 @@ class Sheet:
     def deciding(self) -> dict[int, Decision]:
         """By sentence, the decision that its verdict comes from."""
         return {
-            sentence.pk: min(
-                self._decisions[sentence.pk], key=lambda decision: (PRECEDENCE[decision.how], -decision.pk)
-            )
+            sentence.pk: min(self._decisions[sentence.pk], key=strongest_first)
             for sentence in self.sentences
             if sentence.decided_by and sentence.pk in self._decisions
         }

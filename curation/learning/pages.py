@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
+from classifiers.kinds import DEEP_KINDS
 from curation.accounts.authentication import require_admin, signed_in
 from curation.jobs.models import Job
 from curation.learning import plots, services, sharing, side_queues, versions
@@ -34,7 +35,7 @@ def models(request: HttpRequest, slug: str) -> HttpResponse:
         collection,
         "learning/models.html",
         form=form,
-        deep_name=services.NAMES[services.default_kind(collection)],
+        deep_name=services.NAMES[DEEP_KINDS[collection.kind]],
         live_deep=collection.versions.filter(number=collection.deep_version).first(),
         policy=Policy.of(collection),
         training=any(job.is_active for job in trainings),

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 
-from classifiers.kinds import kinds_for
+from classifiers.kinds import DEEP_KINDS, kinds_for
 from classifiers.model import MIN_EXAMPLES
 from curation.accounts.models import User
 from curation.jobs.models import Job, Queue
@@ -32,10 +32,6 @@ NAMES = {
 FINE_TUNED = ("lwan", "gan-bert", "bert")
 
 
-def default_kind(collection: Collection) -> str:
-    return "gan-bert" if collection.is_compliance else "lwan"
-
-
 def start_training(
     collection: Collection,
     user: User,
@@ -50,7 +46,7 @@ def start_training(
     scheduled: bool = False,
 ) -> Job:
     if model in ("", "blend"):  # A live deep model is always blended with the quick model.
-        model = default_kind(collection)
+        model = DEEP_KINDS[collection.kind]
     if model not in (suitable := kinds_for(collection.kind)):
         raise Refused(f"A {collection.kind} collection trains one of: {', '.join(suitable)}.", field="model")
     if (encoder or translators) and not (user.is_admin or scheduled):

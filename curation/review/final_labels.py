@@ -28,12 +28,17 @@ def last_decision_id(collection: Collection) -> int:
     return collection.decisions.order_by("-pk").values_list("pk", flat=True).first() or 0
 
 
+def strongest_first(decision: Decision) -> tuple[int, int]:
+    """A sort key. Of equals, the newer wins."""
+    return PRECEDENCE[decision.how], -decision.pk
+
+
 def conclude(item: Item, decisions: Sequence[Decision]) -> None:
     """Sets the item's state and labels from its standing decisions and saves nothing."""
     deciders: dict[int, Decision] = {}
     item.reason = item.note = ""
     heard: set[tuple[int | None, int]] = set()
-    for decision in sorted(decisions, key=lambda decision: (PRECEDENCE[decision.how], -decision.pk)):
+    for decision in sorted(decisions, key=strongest_first):
         for label in decision.judged:
             decider = deciders.setdefault(label, decision)
             among_peers = PRECEDENCE[decider.how] == PRECEDENCE[decision.how] == ONE_PERSONS
