@@ -49,6 +49,8 @@ class Collection(models.Model):
     name = models.CharField(max_length=200)
     kind = models.CharField(max_length=20, choices=Kind, default=Kind.TOPICS)
     audit_share = models.FloatField(default=0.1)
+    overlap_share = models.FloatField(default=0)  # Of items, that go to several curators.
+    overlap_curators = models.PositiveSmallIntegerField(default=2)
     recall = models.FloatField(default=0.95)  # Of non-compliant sentences, which the models' cut aims at.
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -74,7 +76,11 @@ class Collection(models.Model):
         return settings.HOME / "models" / str(self.pk) / str(version)
 
     def label_names(self) -> dict[int, str]:
+        """Retired ones too, which earlier decisions still name."""
         return dict(self.labels.values_list("pk", "name"))
+
+    def offered_labels(self) -> "models.QuerySet[Label]":
+        return self.labels.filter(retired=False)
 
 
 class Member(models.Model):
@@ -93,6 +99,8 @@ class Label(models.Model):
     name = models.CharField(max_length=200)
     description = models.TextField(default="")
     key = models.CharField(max_length=1, default="")
+    hue = models.PositiveSmallIntegerField(default=250)  # In degrees. Each theme makes its own shades of it.
+    retired = models.BooleanField(default=False)  # Items keep it, but it is no longer offered or suggested.
     added_later = models.BooleanField(default=False)  # After the collection's first decision.
 
     class Meta:
@@ -174,9 +182,14 @@ class Item(models.Model):
 
     class State(models.TextChoices):
         OPEN = "open"
+        AWAITING = "awaiting", "Awaiting another curator"
         DECIDED = "decided"
-        DISPUTED = "disputed"
+        DISPUTED = "disputed", "For a reviewer"  # Curators disagree, or one is unsure.
+        OUT_OF_SCOPE = "out-of-scope", "Out of scope"
         SUPERSEDED = "superseded"  # Still undecided when a new version replaced its document.
+
+    # A curator may yet be given these, so nobody is shown another's answer.
+    SEALED = (State.OPEN, State.AWAITING)
 
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="items", db_index=False)
     article = models.ForeignKey(Article, models.CASCADE, related_name="items", db_index=False)
@@ -191,9 +204,10 @@ class Item(models.Model):
     rank = models.PositiveIntegerField(default=UNRANKED)
     held_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+", db_index=False)
     held_until = models.DateTimeField(null=True)
+    curators = models.PositiveSmallIntegerField(default=1)  # How many must answer. Fixed by the first answer.
 
     # These follow from the item's decisions. A label outside `judged` is unknown, not absent.
-    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    state = models.CharField(max_length=12, choices=State, default=State.OPEN)
     labels = models.JSONField(default=list)
     judged = models.JSONField(default=list)
     decided_by = models.CharField(max_length=12, choices=How, default="")

@@ -46,6 +46,7 @@ class Lease(models.Model):
     revision = models.PositiveIntegerField()
     shown = models.JSONField(null=True)  # The suggestion.
     helped = models.BooleanField(default=False)  # They have been shown a suggestion or others' labels.
+    saw_peers = models.BooleanField(default=False)  # Another person's answer has been open to them.
     adjudicating = models.BooleanField(default=False)
     pick = models.CharField(max_length=10, choices=Pick)
     served_at = models.DateTimeField()
@@ -60,14 +61,18 @@ class Decision(models.Model):
 
     class Action(models.TextChoices):
         LABEL = "label"
+        UNSURE = "unsure"
+        OUT_OF_SCOPE = "out-of-scope"
         SKIP = "skip"
         UNDO = "undo"
+
+    ANSWERS = (Action.LABEL, Action.UNSURE, Action.OUT_OF_SCOPE)  # The last two judge no label.
 
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="decisions")
     item = models.ForeignKey(Item, models.CASCADE, related_name="decisions")
     user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
     job = models.ForeignKey(Job, models.RESTRICT, null=True, related_name="+")  # The import that brought it.
-    action = models.CharField(max_length=10, choices=Action, default=Action.LABEL)
+    action = models.CharField(max_length=12, choices=Action, default=Action.LABEL)
     how = models.CharField(max_length=12, choices=How)
     undoes = models.OneToOneField("self", models.CASCADE, null=True, related_name="undone_by")
 
@@ -80,6 +85,7 @@ class Decision(models.Model):
     revision = models.PositiveIntegerField()
     shown = models.JSONField(null=True)
     pick = models.CharField(max_length=10, choices=Pick, default="")
+    independent = models.BooleanField(default=False)  # A person made it before they could see another's.
     seconds = models.FloatField(null=True)
     key = models.CharField(max_length=200, null=True)
     created_at = models.DateTimeField(default=timezone.now)

@@ -66,9 +66,15 @@ class Migration(migrations.Migration):
                 (
                     "action",
                     models.CharField(
-                        choices=[("label", "Label"), ("skip", "Skip"), ("undo", "Undo")],
+                        choices=[
+                            ("label", "Label"),
+                            ("unsure", "Unsure"),
+                            ("out-of-scope", "Out Of Scope"),
+                            ("skip", "Skip"),
+                            ("undo", "Undo"),
+                        ],
                         default="label",
-                        max_length=10,
+                        max_length=12,
                     ),
                 ),
                 (
@@ -118,6 +124,7 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
+                ("independent", models.BooleanField(default=False)),
                 ("seconds", models.FloatField(null=True)),
                 ("key", models.CharField(max_length=200, null=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
@@ -188,6 +195,7 @@ class Migration(migrations.Migration):
                 ("revision", models.PositiveIntegerField()),
                 ("shown", models.JSONField(null=True)),
                 ("helped", models.BooleanField(default=False)),
+                ("saw_peers", models.BooleanField(default=False)),
                 ("adjudicating", models.BooleanField(default=False)),
                 (
                     "pick",
