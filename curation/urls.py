@@ -7,6 +7,7 @@ from curation.compliance import urls as compliance
 from curation.exchange import api as exchange_api
 from curation.exchange import pages as exchange_pages
 from curation.exchange import urls as exchange
+from curation.insight import urls as insight
 from curation.jobs.health import healthz
 from curation.learning import urls as learning
 from curation.library import api as library_api
@@ -18,7 +19,7 @@ collection_pages = [
     *learning.collection_pages,
     *exchange.collection_pages,
     *compliance.collection_pages,
-    path("", library.overview, name="overview"),
+    *insight.collection_pages,
     path("labels/", library.labels, name="labels"),
     path("team/", library.team, name="team"),
     path("team/<int:member_id>/remove/", library.remove_member, name="remove-member"),

@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from curation.accounts.authentication import require_admin, signed_in
-from curation.jobs.models import SCHEDULER, Job, Queue, Worker
+from curation.jobs.models import Queue
 from curation.jobs.services import cancel
 from curation.library import services
 from curation.library.access import collection_for, has_role, job_for, visible_collections
@@ -34,20 +34,6 @@ def new_collection(request: HttpRequest) -> HttpResponse:
         with refusals_shown_on(form):
             return redirect("imports", services.create_collection(**form.cleaned_data).slug)
     return render(request, "library/new_collection.html", {"form": form})
-
-
-def overview(request: HttpRequest, slug: str) -> HttpResponse:
-    collection = collection_for(request, slug)
-    jobs = collection.jobs.order_by("-pk")
-    automatic = jobs.filter(created_by=None, state__in=[*Job.ACTIVE, Job.State.FAILED])
-    return render_in(
-        request,
-        collection,
-        "library/overview.html",
-        counts=state_counts(collection),
-        scheduler_is_down=SCHEDULER not in Worker.served_queues(),
-        jobs=[*automatic, *jobs.exclude(created_by=None)[:5]],
-    )
 
 
 def labels(request: HttpRequest, slug: str) -> HttpResponse:
