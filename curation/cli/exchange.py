@@ -18,7 +18,7 @@ from curation.jobs.running import run_job
 from curation.jobs.services import cancel
 from curation.library.access import has_role
 from curation.library.models import Collection, Role
-from curation.library.serializers import ItemSearchSerializer
+from curation.review.finding.serializers import ItemSearchSerializer
 from curation.web.errors import Refused
 
 SEARCH = ("q", "state", "label", "decided_by", "flag")

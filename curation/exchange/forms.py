@@ -5,8 +5,9 @@ from django.http import QueryDict
 
 from curation.exchange.formats.columns import NAMES
 from curation.exchange.formats.mapping import IGNORE, LABEL_COLUMN
-from curation.library.forms import SearchForm, label_choices
+from curation.library.forms import label_choices
 from curation.library.models import Collection
+from curation.review.finding.forms import SearchForm
 from curation.web.api import MAX_ID
 
 ROLE_NAMES = {

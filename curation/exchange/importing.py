@@ -22,9 +22,9 @@ from curation.exchange.queries.services import rescheduling
 from curation.exchange.services import pmids_path, upload_path
 from curation.jobs.running import JobFailed, Run
 from curation.library.models import Collection
-from curation.library.search import find_items
 from curation.library.selectors import in_chunks
 from curation.library.serializers import article_fields
+from curation.review.finding.filters import find_items
 
 
 def run_import(run: Run) -> dict[str, Any]:

@@ -19,8 +19,8 @@ from curation.library.documents import refuse_if_superseded
 from curation.library.locking import writing
 from curation.library.models import Collection
 from curation.library.schemes import SCHEMES, comparable
-from curation.library.search import find_items
 from curation.library.services import LabelIndex
+from curation.review.finding.filters import find_items
 from curation.web.errors import Conflict, Refused
 
 MAX_PMIDS = 200_000

@@ -1,13 +1,10 @@
 from typing import Any
 
 from django import forms
-from django.http import QueryDict
 from django.utils.text import slugify
 
-from curation.library.models import Collection, How, Item, Role
+from curation.library.models import Collection, Role
 from curation.library.schemes import SCHEMES
-from curation.library.search import MAX_QUERY_LENGTH, Flag
-from curation.web.api import MAX_ID
 
 
 class LabelLinesField(forms.CharField):
@@ -61,24 +58,6 @@ class LabelsForm(forms.Form):
 class MemberForm(forms.Form):
     username = forms.CharField(max_length=150)
     role = forms.ChoiceField(choices=Role.choices)
-
-
-class SearchForm(forms.Form):
-    q = forms.CharField(
-        label="Search",
-        required=False,
-        max_length=MAX_QUERY_LENGTH,
-        widget=forms.SearchInput({"placeholder": 'Words, "a phrase", OR, NOT, a PMID or a DOI'}),
-    )
-    state = forms.ChoiceField(choices=[("", "Any state"), *Item.State.choices], required=False)
-    label = forms.CharField(required=False, widget=forms.Select)
-    decided_by = forms.ChoiceField(choices=[("", "Any source"), *How.choices], required=False)
-    flag = forms.ChoiceField(choices=[("", "Flagged or not"), *Flag.choices], required=False)
-    job = forms.IntegerField(required=False, min_value=1, max_value=MAX_ID, widget=forms.HiddenInput)
-
-    def __init__(self, data: QueryDict, collection: Collection) -> None:
-        super().__init__(data)
-        self.fields["label"].widget.choices = label_choices(collection, "Any label")
 
 
 def label_choices(collection: Collection, none: str) -> list[tuple[str, str]]:

@@ -2,11 +2,9 @@ from typing import Any
 
 from rest_framework import serializers
 
-from curation.library.models import Article, Collection, How, Item, Label, Role
+from curation.library.models import Article, Collection, Label, Role
 from curation.library.schemes import SCHEMES
-from curation.library.search import MAX_QUERY_LENGTH, Flag
 from curation.library.services import MAX_LABELS
-from curation.web.api import MAX_ID
 
 
 class LabelSerializer(serializers.ModelSerializer):
@@ -43,22 +41,6 @@ class CollectionFilterSerializer(serializers.Serializer):
 class MemberSerializer(serializers.Serializer):
     username = serializers.CharField(max_length=150)
     role = serializers.ChoiceField(Role.choices, default=Role.CURATOR)
-
-
-class ItemSearchSerializer(serializers.Serializer):
-    q = serializers.CharField(
-        required=False,
-        allow_blank=True,
-        max_length=MAX_QUERY_LENGTH,
-        help_text='Words, "a phrase", OR, NOT, a PMID or a DOI.',
-    )
-    state = serializers.ChoiceField(Item.State.choices, required=False, allow_blank=True)
-    label = serializers.CharField(required=False, allow_blank=True, help_text="A final label.")  # type: ignore[assignment]
-    decided_by = serializers.ChoiceField(How.choices, required=False, allow_blank=True)
-    flag = serializers.ChoiceField(Flag.choices, required=False, allow_blank=True)
-    job = serializers.IntegerField(
-        required=False, min_value=1, max_value=MAX_ID, help_text="Only those that this import brought."
-    )
 
 
 class SpanSerializer(serializers.Serializer):

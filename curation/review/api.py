@@ -1,5 +1,4 @@
 from functools import partial
-from typing import Any
 
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
@@ -9,10 +8,7 @@ from rest_framework.response import Response
 
 from curation.accounts.authentication import signed_in
 from curation.library.access import collection_for
-from curation.library.models import Collection, Item
-from curation.library.search import find_items
 from curation.library.selectors import state_counts
-from curation.library.serializers import ItemSearchSerializer
 from curation.review import decisions, log, queue, serializers
 from curation.web.api import replies, validated
 from curation.web.paging import listing, page
@@ -85,25 +81,9 @@ def progress(request: Request, slug: str) -> Response:
     return Response(state_counts(collection) | queue.waiting_counts(collection, signed_in(request)))
 
 
-@extend_schema(
-    summary="List or search the items",
-    **listing(serializers.ItemSerializer, "collections_items", ItemSearchSerializer),
-)
-@api_view(["GET"])
-def items(request: Request, slug: str) -> Response:
-    collection = collection_for(request, slug)
-    found = find_items(collection, **validated(ItemSearchSerializer, request.query_params))
-    return page(request, serializers.with_details(collection, found), partial(_described, collection))
-
-
 @extend_schema(summary="Show an item, without holding it", responses=replies(200, serializers.ItemSerializer))
 @api_view(["GET"])
 def item_detail(request: Request, slug: str, item_id: int) -> Response:
     collection = collection_for(request, slug)
     item = get_object_or_404(serializers.with_details(collection, collection.items.all()), pk=item_id)
-    return Response(_described(collection, [item])[0])
-
-
-def _described(collection: Collection, items: list[Item]) -> list[dict[str, Any]]:
-    names = collection.label_names()
-    return [serializers.item_with_sentences(item, names) for item in items]
+    return Response(serializers.item_with_sentences(item, collection.label_names()))

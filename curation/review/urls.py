@@ -1,10 +1,11 @@
 from django.urls import path
 
 from curation.review import api, pages
+from curation.review.finding import urls as finding
 
 collection_pages = [
     path("review/", pages.review, name="review"),
-    path("items/", pages.items, name="items"),
+    *finding.collection_pages,
     path("items/<int:item_id>/", pages.item_detail, name="item"),
 ]
 
@@ -14,6 +15,6 @@ collection_calls = [
     path("decisions/<int:decision_id>/undo/", api.undo),
     path("skips/", api.skip),
     path("progress/", api.progress),
-    path("items/", api.items),
+    *finding.collection_calls,
     path("items/<int:item_id>/", api.item_detail),
 ]

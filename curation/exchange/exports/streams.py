@@ -7,8 +7,8 @@ from django.db.models import QuerySet
 from curation.accounts.models import User
 from curation.exchange.formats.writers.registry import TABLE_WRITERS, WRITERS, Writer
 from curation.library.models import BY_A_PERSON, Collection, Item
-from curation.library.search import find_items
 from curation.library.selectors import in_chunks
+from curation.review.finding.filters import find_items
 from curation.review.log import LOG_COLUMNS, find_decisions, log_entries
 from curation.review.serializers import item_fields, with_details
 from curation.web.errors import Refused

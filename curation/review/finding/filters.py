@@ -1,0 +1,3 @@
+from curation.library.search import find_items
+
+__all__ = ["find_items"]
