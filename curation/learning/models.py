@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import Any
 
 from django.db import models
+from django.utils import timezone
 
 from classifiers.selection import STRATEGIES
 from classifiers.tasks import NON_COMPLIANT
@@ -25,7 +26,9 @@ class ModelVersion(models.Model):
     encoder = models.TextField(default="")
     augmentation = models.TextField(default="")
     label_ids = models.JSONField()  # In the order of the model's columns.
+    label_names = models.JSONField(default=list)  # What its figures call them, which follows a rename.
     fingerprint = models.CharField(max_length=64)  # Of the training data.
+    read_at = models.DateTimeField(default=timezone.now)  # When that was read.
     embeddings = models.TextField(default="")  # How many a refit had, and whose.
     examples = models.PositiveIntegerField()
     recall = models.FloatField(default=0.95)  # The collection's target at the time.

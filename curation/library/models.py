@@ -92,6 +92,23 @@ class Member(models.Model):
         constraints = [models.UniqueConstraint(fields=["collection", "user"], name="one_role_each")]
 
 
+class Hue(models.IntegerChoices):
+    """The labels' palette, in degrees of OKLCH. Each theme makes its own shades."""
+
+    RED = 25
+    ORANGE = 58
+    YELLOW = 95
+    LIME = 125
+    GREEN = 150
+    TEAL = 182
+    CYAN = 215
+    BLUE = 250
+    INDIGO = 277
+    VIOLET = 302
+    MAGENTA = 328
+    PINK = 355
+
+
 class Label(models.Model):
     """Everything else refers to a label by its id, so its name is free to change."""
 
@@ -99,13 +116,30 @@ class Label(models.Model):
     name = models.CharField(max_length=200)
     description = models.TextField(default="")
     key = models.CharField(max_length=1, default="")
-    hue = models.PositiveSmallIntegerField(default=250)  # In degrees. Each theme makes its own shades of it.
+    hue = models.PositiveSmallIntegerField(choices=Hue, default=Hue.BLUE)
     retired = models.BooleanField(default=False)  # Items keep it, but it is no longer offered or suggested.
-    added_later = models.BooleanField(default=False)  # After the collection's first decision.
+    added_later = models.BooleanField(default=False)  # Or once retired: a file may well not know it.
+
+    # Files, and pages that were open at the time, still find it by these.
+    former_names = models.JSONField(default=list)
+    merged_names = models.JSONField(default=list)  # Of the labels that were merged into it.
+    merged_at = models.DateTimeField(null=True)  # A model that is older learnt something narrower.
+    merging_into = models.ForeignKey(
+        "self", models.RESTRICT, null=True, related_name="+"
+    )  # Until it is gone.
 
     class Meta:
         ordering = ["pk"]
-        constraints = [models.UniqueConstraint(fields=["collection", "name"], name="label_names_differ")]
+        constraints = [
+            models.UniqueConstraint(fields=["collection", "name"], name="label_names_differ"),
+            models.UniqueConstraint(
+                fields=["collection", "key"], condition=~models.Q(key=""), name="label_keys_differ"
+            ),
+        ]
+
+    @property
+    def colour(self) -> str:
+        return Hue(self.hue).name.lower()
 
 
 class Article(models.Model):

@@ -2,13 +2,13 @@ from typing import Any
 
 from rest_framework import serializers
 
+from curation.library.labels import MAX_DESCRIPTION, MAX_LABELS
 from curation.library.models import Article, Collection, Label, Role
 from curation.library.schemes import SCHEMES
-from curation.library.services import MAX_LABELS
 
 
 class LabelSerializer(serializers.ModelSerializer):
-    description = serializers.CharField(default="", allow_blank=True, max_length=5000)
+    description = serializers.CharField(default="", allow_blank=True, max_length=MAX_DESCRIPTION)
 
     class Meta:
         model = Label

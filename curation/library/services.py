@@ -1,4 +1,4 @@
-"""Writes to collections, their labels and their teams."""
+"""Writes to collections and their teams, and finding their labels by name."""
 
 from collections.abc import Sequence
 
@@ -6,16 +6,11 @@ from django.db import IntegrityError, transaction
 
 from classifiers.cuts import is_compliance
 from curation.accounts.models import User
+from curation.library.labels import MAX_LABELS, NewLabels, add_labels  # noqa: F401
 from curation.library.locking import note_change, writing
-from curation.library.models import Collection, Label, Member, Role
+from curation.library.models import Collection, Member, Role
 from curation.library.schemes import SCHEMES, comparable
 from curation.web.errors import Conflict, Refused
-
-LABEL_KEYS = "1234567890qwertyiopadfghjklzxcvbnm"  # The review page keeps s and u for skip and undo.
-MAX_LABELS = 1000
-MAX_LABEL_NAME = 200
-
-NewLabels = Sequence[tuple[str, str]]  # Name and description.
 
 
 @transaction.atomic
@@ -41,46 +36,15 @@ def create_collection(
     return collection
 
 
-def add_labels(collection: Collection, labels: NewLabels) -> None:
-    """Items decided earlier stay decided, and are unknown for the new labels."""
-    with writing(collection):
-        existing = list(collection.labels.all())
-        if len(existing) + len(labels) > MAX_LABELS:
-            raise Refused(f"A collection holds at most {MAX_LABELS:,} labels.", field="labels")
-        taken = {comparable(label.name) for label in existing}
-        for name, _ in labels:
-            _check_label_name(name, taken)
-            taken.add(comparable(name))
-        if is_compliance(sorted(taken)) != collection.is_compliance:
-            message = (
-                "A compliance collection, and no other, has just the labels compliant and non-compliant."
-            )
-            raise Refused(message, field="labels")
-        used_keys = {label.key for label in existing}
-        keys = (key for key in LABEL_KEYS if key not in used_keys)
-        shared = {"collection": collection, "added_later": collection.items.exclude(decided_by="").exists()}
-        Label.objects.bulk_create(
-            Label(name=" ".join(name.split()), description=description, key=next(keys, ""), **shared)
-            for name, description in labels
-        )
-        note_change(collection, texts=True)
-
-
-def _check_label_name(name: str, taken: set[str]) -> None:
-    if not 0 < len(name.strip()) <= MAX_LABEL_NAME:
-        raise Refused(f"A label's name has 1 to {MAX_LABEL_NAME} characters.", field="labels")
-    if ";" in name:
-        raise Refused(f"“{name}” holds a semicolon, which separates labels in tables.", field="labels")
-    if comparable(name) in taken:
-        raise Refused(f"There are two labels called “{name}”.", field="labels")
-
-
 class LabelIndex:
-    """Finds a collection's labels by name, in any letter case."""
+    """Finds a collection's labels by name, in any letter case, and by the names that they had before."""
 
     def __init__(self, collection: Collection) -> None:
-        self.names = collection.label_names()
-        self._ids = {comparable(name): pk for pk, name in self.names.items()}
+        labels = list(collection.labels.defer("description"))
+        self.names = {label.pk: label.name for label in labels}
+        earlier = [(name, label) for label in labels for name in label.former_names + label.merged_names]
+        present = [(label.name, label) for label in labels]  # These come last, and so win.
+        self._ids = {comparable(name): label.merging_into_id or label.pk for name, label in earlier + present}
 
     def __contains__(self, name: str) -> bool:
         return comparable(name) in self._ids

@@ -78,6 +78,7 @@ class Decision(models.Model):
 
     judged = models.JSONField(default=list)  # Label ids. The others stay unknown, not absent.
     labels = models.JSONField(default=list)  # Those of `judged` that apply.
+    first_ticked = models.JSONField(null=True)  # By name, if a merge of labels has since changed `labels`.
     complete = models.BooleanField(default=True)  # It judged every label that there was at the time.
     reason = models.CharField(max_length=20, choices=Reason, default="")
     note = models.TextField(default="")

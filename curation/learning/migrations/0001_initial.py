@@ -1,4 +1,5 @@
 import django.db.models.deletion
+import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
@@ -279,7 +280,9 @@ class Migration(migrations.Migration):
                 ("encoder", models.TextField(default="")),
                 ("augmentation", models.TextField(default="")),
                 ("label_ids", models.JSONField()),
+                ("label_names", models.JSONField(default=list)),
                 ("fingerprint", models.CharField(max_length=64)),
+                ("read_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("embeddings", models.TextField(default="")),
                 ("examples", models.PositiveIntegerField()),
                 ("recall", models.FloatField(default=0.95)),

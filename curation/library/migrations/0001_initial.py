@@ -234,15 +234,46 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=200)),
                 ("description", models.TextField(default="")),
                 ("key", models.CharField(default="", max_length=1)),
-                ("hue", models.PositiveSmallIntegerField(default=250)),
+                (
+                    "hue",
+                    models.PositiveSmallIntegerField(
+                        choices=[
+                            (25, "Red"),
+                            (58, "Orange"),
+                            (95, "Yellow"),
+                            (125, "Lime"),
+                            (150, "Green"),
+                            (182, "Teal"),
+                            (215, "Cyan"),
+                            (250, "Blue"),
+                            (277, "Indigo"),
+                            (302, "Violet"),
+                            (328, "Magenta"),
+                            (355, "Pink"),
+                        ],
+                        default=250,
+                    ),
+                ),
                 ("retired", models.BooleanField(default=False)),
                 ("added_later", models.BooleanField(default=False)),
+                ("former_names", models.JSONField(default=list)),
+                ("merged_names", models.JSONField(default=list)),
+                ("merged_at", models.DateTimeField(null=True)),
                 (
                     "collection",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="labels",
                         to="library.collection",
+                    ),
+                ),
+                (
+                    "merging_into",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="library.label",
                     ),
                 ),
             ],
@@ -369,6 +400,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="label",
             constraint=models.UniqueConstraint(fields=("collection", "name"), name="label_names_differ"),
+        ),
+        migrations.AddConstraint(
+            model_name="label",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("key", ""), _negated=True),
+                fields=("collection", "key"),
+                name="label_keys_differ",
+            ),
         ),
         migrations.AddConstraint(
             model_name="member",

@@ -93,6 +93,7 @@ class Migration(migrations.Migration):
                 ),
                 ("judged", models.JSONField(default=list)),
                 ("labels", models.JSONField(default=list)),
+                ("first_ticked", models.JSONField(null=True)),
                 ("complete", models.BooleanField(default=True)),
                 (
                     "reason",

@@ -1,0 +1,71 @@
+"""Adding labels, and the rules that every label keeps. `curation.labels` changes those in use."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from classifiers.tasks import is_compliance
+from curation.library.locking import note_change, writing
+from curation.library.models import Collection, Hue, Label
+from curation.library.schemes import comparable
+from curation.web.errors import Refused
+
+LABEL_KEYS = "1234567890qwrtyiopadfghjklzcvbnm"  # The review page keeps s, u, e and x for its own actions.
+MAX_LABELS = 1000
+MAX_LABEL_NAME = 200
+MAX_DESCRIPTION = 5000
+# Far apart on the colour wheel first, so that a small scheme's labels are the easiest to tell apart.
+HUES_IN_TURN = (
+    *(Hue.BLUE, Hue.ORANGE, Hue.GREEN, Hue.PINK, Hue.YELLOW, Hue.VIOLET),
+    *(Hue.CYAN, Hue.RED, Hue.LIME, Hue.INDIGO, Hue.TEAL, Hue.MAGENTA),
+)
+
+NewLabels = Sequence[tuple[str, str]]  # Name and description.
+
+
+def add_labels(collection: Collection, labels: NewLabels) -> list[Label]:
+    """Items decided earlier stay decided, and are unknown for the new labels."""
+    with writing(collection):
+        existing = list(collection.labels.all())
+        if len(existing) + len(labels) > MAX_LABELS:
+            raise Refused(f"A collection holds at most {MAX_LABELS:,} labels.", field="labels")
+        taken = {comparable(label.name): label for label in existing}
+        offered = [label for label in existing if not label.retired]
+        keys, hues = iter(free_keys(offered)), Counter(label.hue for label in offered)
+        added_later, added = collection.items.exclude(decided_by="").exists(), []
+        for name, description in labels:
+            if len(description) > MAX_DESCRIPTION:
+                raise Refused(f"A description has at most {MAX_DESCRIPTION:,} characters.", field="labels")
+            label = Label(collection=collection, description=description, added_later=added_later)
+            label.name, label.key = checked_name(name, taken, field="labels"), next(keys, "")
+            label.hue = min(HUES_IN_TURN, key=hues.__getitem__)
+            hues[label.hue] += 1
+            taken[comparable(name)] = label
+            added.append(label)
+        check_task(collection, (label.name for label in [*offered, *added]), field="labels")
+        note_change(collection, texts=True)
+        return Label.objects.bulk_create(added)
+
+
+def free_keys(labels: Iterable[Label]) -> list[str]:
+    used = {label.key for label in labels}
+    return [key for key in LABEL_KEYS if key not in used]
+
+
+def checked_name(name: str, taken: dict[str, Label], *, field: str) -> str:
+    """`taken` holds the other labels, by comparable name."""
+    name = " ".join(name.split())
+    if not 0 < len(name) <= MAX_LABEL_NAME:
+        raise Refused(f"A label's name has 1 to {MAX_LABEL_NAME} characters.", field=field)
+    if ";" in name:
+        raise Refused(f"“{name}” holds a semicolon, which separates labels in tables.", field=field)
+    if other := taken.get(comparable(name)):
+        kind = "a retired label" if other.retired else "a label"
+        raise Refused(f"There is already {kind} called “{other.name}”.", field=field)
+    return name
+
+
+def check_task(collection: Collection, offered: Iterable[str], *, field: str | None = None) -> None:
+    """The models tell their task by the labels that they are given."""
+    if is_compliance(offered) != collection.is_compliance:
+        message = "A compliance collection, and no other, has just the labels compliant and non-compliant."
+        raise Refused(message, field=field)
