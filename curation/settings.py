@@ -149,6 +149,8 @@ SPECTACULAR_SETTINGS = {
         "Reason": "curation.library.models.Reason",
         "SentenceStatus": "curation.compliance.sheet.Status",
         "CollectionKind": "curation.library.models.Collection.Kind",
+        "Action": "curation.review.models.Decision.Action",
+        "Answer": "curation.review.models.Decision.ANSWERS",
         "How": "curation.library.models.How",
     },
 }

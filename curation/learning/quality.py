@@ -36,7 +36,13 @@ class Audits:
     """The audit items that have an answer, from curators or from imports. The two are never pooled."""
 
     def __init__(self, collection: Collection) -> None:
-        decisions = standing_decisions().filter(collection=collection, item__audit=True)
+        # An answer that awaits another is left out, since the figures would give it away.
+        decisions = standing_decisions().filter(
+            ~Q(item__state__in=[Item.State.AWAITING, Item.State.OUT_OF_SCOPE]),
+            collection=collection,
+            item__audit=True,
+            action=Decision.Action.LABEL,
+        )
         blind, imported = (
             _latest(decisions.filter(reached_in_order(collection), how=How.BLIND)),
             _latest(decisions.filter(how=How.IMPORTED)),

@@ -74,7 +74,12 @@ def join_group(article: Article) -> None:
 
 def sentence_items(collection: Collection, article: Article) -> Sequence[Item]:
     draw = random_draw(article)
-    if not (audit := draw < collection.audit_share):
+    audit = draw < collection.audit_share
+    if article.previous_id:  # The share may have changed since the first version.
+        audit = (
+            Item.objects.filter(article=article.previous_id).values_list("audit", flat=True).first() or False
+        )
+    if not audit:
         # Groups are audited whole, but serving one whole would make random picks all alike.
         draw = random_draw(Article(text_key=article.text_key))
     return [

@@ -23,7 +23,7 @@ def open_items(collection: Collection, *, audit: bool) -> QuerySet[Item]:
 def state_counts(collection: Collection) -> dict[str, int]:
     counts = dict(collection.items.values_list("state").annotate(Count("state")))
     current = sum(counts.values()) - counts.get(Item.State.SUPERSEDED, 0)
-    return {"total": current} | {state: counts.get(state, 0) for state in Item.State.values}
+    return {"total": current} | {state.name.lower(): counts.get(state, 0) for state in Item.State}
 
 
 def in_chunks(items: QuerySet[Row], size: int) -> Iterator[list[Row]]:

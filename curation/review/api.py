@@ -8,8 +8,10 @@ from rest_framework.response import Response
 
 from curation.accounts.authentication import signed_in
 from curation.library.access import collection_for
+from curation.library.models import Role
 from curation.library.selectors import state_counts
 from curation.review import decisions, log, queue, serializers
+from curation.review.sampling import set_sampling
 from curation.web.api import replies, validated
 from curation.web.paging import listing, page
 
@@ -25,7 +27,7 @@ def next_item(request: Request, slug: str) -> Response:
     wish = validated(serializers.NextSerializer, request.data)
     if "item" in wish:
         return Response(serializers.served_fields(queue.take_item(collection, user, wish["item"])))
-    lease = queue.take_next(collection, user, skipped=wish["skipped"])
+    lease = queue.take_next(collection, user, skipped=wish["skipped"], after=wish.get("after"))
     return Response(serializers.served_fields(lease)) if lease else Response(status=204)
 
 
@@ -87,3 +89,22 @@ def item_detail(request: Request, slug: str, item_id: int) -> Response:
     collection = collection_for(request, slug)
     item = get_object_or_404(serializers.with_details(collection, collection.items.all()), pk=item_id)
     return Response(serializers.item_with_sentences(item, collection.label_names()))
+
+
+@extend_schema(
+    methods=["GET"],
+    summary="Show the audit share and the overlap",
+    responses=replies(200, serializers.SamplingSerializer),
+)
+@extend_schema(
+    methods=["POST"],
+    summary="Change the audit share or the overlap (manager)",
+    request=serializers.SamplingSerializer,
+    responses=replies(200, serializers.SamplingSerializer),
+)
+@api_view(["GET", "POST"])
+def sampling(request: Request, slug: str) -> Response:
+    collection = collection_for(request, slug, Role.MANAGER if request.method == "POST" else Role.CURATOR)
+    if request.method == "POST":
+        collection = set_sampling(collection, **validated(serializers.SamplingSerializer, request.data))
+    return Response(serializers.SamplingSerializer(collection).data)

@@ -1,4 +1,4 @@
-"""An item's final labels follow from its decisions, label by label."""
+"""An item's state and final labels follow from its decisions, label by label."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -16,12 +16,13 @@ PRECEDENCE: dict[str, int] = {
     How.IMPORTED: 3,
     How.AUTOMATIC: 4,
 }
-CONCLUDED = ("state", "labels", "judged", "decided_by", "reason", "note")
-ONE_PERSONS = PRECEDENCE[How.BLIND]
+CONCLUDED = ("state", "labels", "judged", "decided_by", "reason", "note", "curators")
+ONE_PERSONS = (How.BLIND, How.ASSISTED)
 
 
 def standing_decisions() -> QuerySet[Decision]:
-    return Decision.objects.filter(action=Decision.Action.LABEL, undone_by=None).order_by("pk")
+    """The answers that have not been taken back."""
+    return Decision.objects.filter(action__in=Decision.ANSWERS, undone_by=None).order_by("pk")
 
 
 def last_decision_id(collection: Collection) -> int:
@@ -35,34 +36,64 @@ def strongest_first(decision: Decision) -> tuple[int, int]:
 
 def conclude(item: Item, decisions: Sequence[Decision]) -> None:
     """Sets the item's state and labels from its standing decisions and saves nothing."""
+    ordered = sorted(decisions, key=strongest_first)
+    ruling = ordered[0] if ordered and ordered[0].how == How.ADJUDICATED else None
+    deciders, contested = _deciders(ordered)
+    item.labels, item.judged, item.decided_by, item.reason, item.note = [], [], "", "", ""
+    if state := _state_without_labels(item, ordered, ruling, bool(contested)):
+        item.state = state
+        return
+    item.state = Item.State.DECIDED if any(decision.complete for decision in decisions) else Item.State.OPEN
+    item.judged = sorted(deciders.keys() - contested)
+    item.labels = [label for label in item.judged if label in deciders[label].labels]
+    if strongest := next(iter(deciders.values()), None):
+        item.reason, item.note = strongest.reason, strongest.note
+    # The weakest source names the whole, so that unchecked labels never pass for checked ones.
+    item.decided_by = max(
+        (deciders[label].how for label in item.judged), key=PRECEDENCE.__getitem__, default=""
+    )
+
+
+def _deciders(ordered: Sequence[Decision]) -> tuple[dict[int, Decision], set[int]]:
+    """By label, the decision that settles it. Also the labels on which curators disagree."""
     deciders: dict[int, Decision] = {}
-    item.reason = item.note = ""
     heard: set[tuple[int | None, int]] = set()
-    for decision in sorted(decisions, key=strongest_first):
+    contested = set()
+    for decision in ordered:
         for label in decision.judged:
             decider = deciders.setdefault(label, decision)
-            among_peers = PRECEDENCE[decider.how] == PRECEDENCE[decision.how] == ONE_PERSONS
+            among_peers = decider.how in ONE_PERSONS and decision.how in ONE_PERSONS
             if among_peers and (decision.user_id, label) not in heard:  # Only a person's last word counts.
                 heard.add((decision.user_id, label))
                 if (label in decision.labels) != (label in decider.labels):
-                    item.state, item.labels, item.judged, item.decided_by = Item.State.DISPUTED, [], [], ""
-                    return
-    item.state = Item.State.DECIDED if any(decision.complete for decision in decisions) else Item.State.OPEN
-    item.judged = sorted(deciders)
-    if strongest := next(iter(deciders.values()), None):
-        item.reason, item.note = strongest.reason, strongest.note
-    item.labels = [label for label in item.judged if label in deciders[label].labels]
-    # The weakest source names the whole, so that unchecked labels never pass for checked ones.
-    item.decided_by = max(
-        (decider.how for decider in deciders.values()), key=PRECEDENCE.__getitem__, default=""
-    )
+                    contested.add(label)
+    return deciders, contested
+
+
+def _state_without_labels(
+    item: Item, ordered: Sequence[Decision], ruling: Decision | None, contested: bool
+) -> Item.State | None:
+    if ruling:
+        if ruling.action == Decision.Action.OUT_OF_SCOPE:
+            return Item.State.OUT_OF_SCOPE
+        # A whole ruling ends the dispute, even over a label that has been retired since.
+        return Item.State.DISPUTED if contested and not ruling.complete else None
+    last_words = {each.user_id: each.action for each in reversed(ordered) if each.how in ONE_PERSONS}
+    actions = set(last_words.values())
+    if Decision.Action.UNSURE in actions:
+        return Item.State.DISPUTED
+    if 0 < len(last_words) < item.curators:
+        return Item.State.AWAITING
+    if actions == {Decision.Action.OUT_OF_SCOPE}:
+        return Item.State.OUT_OF_SCOPE
+    return Item.State.DISPUTED if contested or Decision.Action.OUT_OF_SCOPE in actions else None
 
 
 def decisions_by_item(items: Iterable[Item]) -> dict[int, list[Decision]]:
     """The standing decisions, oldest first, with just the fields that `conclude` reads."""
     decisions = defaultdict(list)
-    standing = standing_decisions().filter(item__in=[item.pk for item in items])
-    for decision in standing.only("item", "user", "how", "judged", "labels", "complete", "reason", "note"):
+    read = ("item", "user", "action", "how", "judged", "labels", "complete", "reason", "note")
+    for decision in standing_decisions().filter(item__in=[item.pk for item in items]).only(*read):
         decisions[decision.item_id].append(decision)
     return decisions
 
@@ -70,16 +101,15 @@ def decisions_by_item(items: Iterable[Item]) -> dict[int, list[Decision]]:
 def settle(items: Iterable[Item], decisions: dict[int, list[Decision]]) -> None:
     """Stores the conclusions that follow from the items' standing decisions."""
     alike = defaultdict(list)  # A big import has few distinct conclusions, so this takes few updates.
+    undecided_sentences = []
     for item in items:
         conclude(item, decisions[item.pk])
-        conclusion = (
-            item.state,
-            tuple(item.labels),
-            tuple(item.judged),
-            item.decided_by,
-            item.reason,
-            item.note,
-        )
-        alike[conclusion].append(item.pk)
-    for conclusion, ids in alike.items():
-        Item.objects.filter(pk__in=ids).update(**dict(zip(CONCLUDED, conclusion, strict=True)))
+        conclusion = (getattr(item, name) for name in CONCLUDED)
+        alike[tuple(tuple(part) if isinstance(part, list) else part for part in conclusion)].append(item.pk)
+        if item.field and item.state != Item.State.DECIDED:
+            undecided_sentences.append(item.pk)
+    for values, ids in alike.items():
+        Item.objects.filter(pk__in=ids).update(**dict(zip(CONCLUDED, values, strict=True)))
+    if undecided_sentences:
+        replaced = Item.objects.filter(pk__in=undecided_sentences, article__superseded=True)
+        replaced.update(state=Item.State.SUPERSEDED)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from rest_framework import serializers
 
 from curation.accounts.models import User
@@ -36,12 +36,13 @@ class LogEntrySerializer(serializers.Serializer):
     how = serializers.ChoiceField(How.choices)
     undoes = serializers.IntegerField(allow_null=True)
     undone = serializers.BooleanField()
-    withheld = serializers.BooleanField(help_text="It is someone else's answer on an open item.")
+    withheld = serializers.BooleanField(help_text="It is someone else's answer on an unfinished item.")
     labels = label_list(allow_null=True)
     judged = label_list(allow_null=True)
     reason = serializers.ChoiceField(Reason.choices, allow_blank=True, allow_null=True)
     note = serializers.CharField(allow_null=True)
     seconds = serializers.FloatField(allow_null=True)
+    independent = serializers.BooleanField(help_text="No peer's answer was open to them.")
     pick = serializers.CharField(help_text="Why the item was served.")
     revision = serializers.IntegerField(help_text="Of the item's text.")
     audit = serializers.BooleanField()
@@ -52,17 +53,20 @@ class LogEntrySerializer(serializers.Serializer):
 
 
 LOG_COLUMNS = tuple(LogEntrySerializer().fields)
+COPIED = ("id", "pmid", "username", "action", "how", "seconds", "independent", "pick", "revision", "audit")
 LOOKUPS = {"username": "user__username__iexact", "since": "created_at__gte"}
 
 
 def find_decisions(collection: Collection, **filters: Any) -> QuerySet[Decision]:
-    return collection.decisions.filter(
-        **{LOOKUPS.get(name, name): value for name, value in filters.items()}
-    ).annotate(
+    found = collection.decisions.filter(**{LOOKUPS.get(name, name): value for name, value in filters.items()})
+    if filters.get("action") in Decision.ANSWERS and collection.overlap_share:
+        found = found.exclude(item__state=Item.State.AWAITING)  # Being found would give the answer away.
+    return found.annotate(
         username=F("user__username"),
         pmid=F("item__article__pmid"),
         item_state=F("item__state"),
         audit=F("item__audit"),
+        measures=Q(item__audit=True) | Q(item__curators__gt=1),
         undoing=F("undone_by"),
     )
 
@@ -72,13 +76,10 @@ def log_entries(collection: Collection, reader: User, decisions: Sequence[Any]) 
     names, manages = collection.label_names(), has_role(reader, collection, Role.MANAGER)
     entries = []
     for decision in decisions:
-        # It could sway the reader's own answer. On an audit item that goes for managers too.
-        could_sway = decision.item_state == Item.State.OPEN and decision.user_id != reader.pk
-        withheld = could_sway and (decision.audit or not manages)
-        entry = dict.fromkeys(LOG_COLUMNS) | {
-            name: getattr(decision, name)
-            for name in ("id", "pmid", "username", "action", "how", "seconds", "pick", "revision", "audit")
-        }
+        # It could sway the reader's own answer. Where that is a measurement, it goes for managers too.
+        could_sway = decision.item_state in Item.SEALED and decision.user_id != reader.pk
+        withheld = could_sway and (decision.measures or not manages)
+        entry = dict.fromkeys(LOG_COLUMNS) | {name: getattr(decision, name) for name in COPIED}
         entry |= {
             "item": decision.item_id,
             "created_at": decision.created_at.isoformat(),
@@ -87,7 +88,11 @@ def log_entries(collection: Collection, reader: User, decisions: Sequence[Any]) 
             "undone": decision.undoing is not None,
             "withheld": withheld,
         }
-        entries.append(entry if withheld else entry | _answer(decision, names))
+        if not withheld:
+            entry |= _answer(decision, names)
+        elif decision.action in Decision.ANSWERS:  # "Out of scope" is an answer too.
+            entry["action"] = Decision.Action.LABEL
+        entries.append(entry)
     return entries
 
 

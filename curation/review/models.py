@@ -14,6 +14,7 @@ class Pick(models.TextChoices):
     RANDOM = "random"
     RANKED = "ranked"
     CHOSEN = "chosen"
+    OVERLAP = "overlap"  # Another curator has answered it.
 
 
 class Suggestion(models.Model):
@@ -54,6 +55,11 @@ class Lease(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["item", "user"], name="one_lease_each")]
+        indexes = [
+            models.Index(
+                fields=["user", "skipped_at"], condition=Q(skipped_at__isnull=False), name="lease_skipped"
+            )
+        ]
 
 
 class Decision(models.Model):
@@ -97,5 +103,12 @@ class Decision(models.Model):
                 fields=["collection", "user", "key"],
                 condition=Q(key__isnull=False),
                 name="one_submit_per_key",
+            )
+        ]
+        indexes = [
+            models.Index(
+                fields=["collection", "user", "id"],
+                condition=Q(user__isnull=False),
+                name="decision_by_person",
             )
         ]

@@ -1,5 +1,7 @@
 """Which item a curator gets next."""
 
+from collections.abc import Iterator
+
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
@@ -8,26 +10,45 @@ from curation.accounts.models import User
 from curation.library.locking import writing
 from curation.library.models import UNRANKED, Collection, Item
 from curation.library.selectors import open_items
-from curation.review.leases import hold, is_held_by_another
-from curation.review.models import Lease, Pick
+from curation.review.final_labels import ONE_PERSONS, standing_decisions
+from curation.review.leases import hold, hold_too, is_held_by_another
+from curation.review.models import Decision, Lease, Pick
 from curation.web.errors import Conflict, Refused
 
 
-def take_next(collection: Collection, user: User, *, skipped: bool = False) -> Lease | None:
-    """Asking again before deciding gives the same item. With `skipped`, those put aside follow the rest."""
+def take_next(
+    collection: Collection, user: User, *, skipped: bool = False, after: int | None = None
+) -> Lease | None:
+    """Asking again before deciding gives the same item. With `skipped`, those put aside follow the rest.
+
+    With `after`, they keep that item, and get the one to follow it.
+    """
     with writing(collection) as collection:
-        for item in collection.items.filter(held_by=user):
-            if item.state == Item.State.OPEN:
-                return hold(item, user)
-        collection.turns += 1
-        collection.save(update_fields=["turns"])
-        for pick, candidates in _candidates(collection):
-            if first := available_to(user, candidates).first():
-                unranked = pick == Pick.RANKED and first.rank == UNRANKED
-                return hold(first, user, Pick.RANDOM if unranked else pick)
-        if skipped and (lease := _skips(collection, user).first()):
-            return hold(find_item(collection, lease.item_id), user)
-        return None
+        held = sorted(collection.items.filter(held_by=user), key=lambda item: (item.held_until, item.pk))
+        if after and after not in [item.pk for item in held]:
+            raise Conflict("You no longer hold that item.", field="after")
+        in_hand = (item for item in held if item.pk != after and _is_unanswered(item, user))
+        item, pick = next(in_hand, None), Pick.CHOSEN
+        if item is None:
+            item, pick = _choose(collection, user, skipped, [item.pk for item in held])
+        if item is None:
+            return None
+        return hold(item, user, pick) if held and not after else hold_too([item], user, pick)[0]
+
+
+def _is_unanswered(item: Item, user: User) -> bool:
+    if item.state == Item.State.AWAITING:
+        return not _answers_of(user).filter(item=item).exists()
+    return item.state == Item.State.OPEN
+
+
+def _choose(collection: Collection, user: User, skipped: bool, held: list[int]) -> tuple[Item | None, Pick]:
+    for pick, candidates in _candidates(collection, user):
+        if first := available_to(user, candidates.exclude(pk__in=held) if held else candidates).first():
+            first.collection = collection
+            return first, Pick.RANDOM if pick == Pick.RANKED and first.rank == UNRANKED else pick
+    lease = _skips(collection, user).first() if skipped else None
+    return (find_item(collection, lease.item_id) if lease else None), Pick.CHOSEN
 
 
 def take_item(collection: Collection, user: User, item_id: int) -> Lease:
@@ -47,25 +68,39 @@ def find_item(collection: Collection, item_id: int) -> Item:
 
 
 def waiting_counts(collection: Collection, user: User) -> dict[str, int]:
-    """Open items that the queue would not give this curator just now."""
-    held = collection.items.filter(
-        held_by__isnull=False, held_until__gt=timezone.now(), state=Item.State.OPEN
-    )
+    """Unfinished items that the queue would not give this curator just now."""
+    held = collection.items.filter(held_by__isnull=False, held_until__gt=timezone.now()).exclude(held_by=user)
+    awaiting = collection.items.filter(state=Item.State.AWAITING)
     return {
-        "held_by_others": held.exclude(held_by=user).count(),
+        "held_by_others": held.filter(state__in=Item.SEALED).exclude(answered_by(user)).count(),
         "skipped": _skips(collection, user).count(),
+        "answered": awaiting.filter(answered_by(user)).count(),
     }
 
 
-def _candidates(collection: Collection) -> list[tuple[Pick, QuerySet[Item]]]:
-    """This turn's source of items, then the one to fall back on."""
-    audit = Pick.AUDIT, open_items(collection, audit=True).order_by("draw")
-    ordinary = open_items(collection, audit=False)
-    source = source_of_turn(collection.turns, collection.audit_share)
-    if source == "random":
-        return [(Pick.RANDOM, ordinary.order_by("draw")), audit]
-    ranked = Pick.RANKED, ordinary.order_by("rank", "draw")
-    return [audit, ranked] if source == "audit" else [ranked, audit]
+def _candidates(collection: Collection, user: User) -> Iterator[tuple[Pick, QuerySet[Item]]]:
+    """What awaits another answer, then this turn's source of items, then the one to fall back on."""
+    if collection.overlap_share:
+        yield Pick.OVERLAP, awaiting_for(collection, user)
+    collection.turns += 1
+    collection.save(update_fields=["turns"])
+    source = Pick(source_of_turn(collection.turns, collection.audit_share))
+    for pick in (source, Pick.RANKED if source == Pick.AUDIT else Pick.AUDIT):
+        order = ("rank", "draw") if pick == Pick.RANKED else ("draw",)
+        yield pick, open_items(collection, audit=pick == Pick.AUDIT).order_by(*order)
+
+
+def awaiting_for(collection: Collection, user: User) -> QuerySet[Item]:
+    awaiting = collection.items.filter(state=Item.State.AWAITING).exclude(answered_by(user))
+    return awaiting.order_by("audit", "draw")
+
+
+def answered_by(user: User) -> Exists:
+    return Exists(_answers_of(user).filter(item=OuterRef("pk")))
+
+
+def _answers_of(user: User) -> QuerySet[Decision]:
+    return standing_decisions().filter(user=user, how__in=ONE_PERSONS)
 
 
 def available_to(user: User, items: QuerySet[Item]) -> QuerySet[Item]:
@@ -81,8 +116,9 @@ def _skipped_by(user: User) -> Exists:
 
 
 def _skips(collection: Collection, user: User) -> QuerySet[Lease]:
-    """Those that are still open and free, oldest first. A join would scan the collection instead."""
-    available = collection.items.filter(is_free(), pk=OuterRef("item"), state=Item.State.OPEN)
+    """Those that are still unfinished and free, oldest first. A join would scan the collection instead."""
+    available = collection.items.filter(is_free(), pk=OuterRef("item"), state__in=Item.SEALED)
+    available = available.exclude(answered_by(user))
     return Lease.objects.filter(Exists(available), user=user, skipped_at__isnull=False).order_by("skipped_at")
 
 

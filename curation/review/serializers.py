@@ -6,14 +6,17 @@ from django.db.models import QuerySet
 from rest_framework import serializers
 
 from curation.library.models import Collection, How, Item, Reason
+from curation.library.sections import sections_of
 from curation.library.selectors import with_articles
 from curation.library.serializers import ArticleSerializer, SpanSerializer, article_fields, span_fields
 from curation.library.services import MAX_LABELS
+from curation.review.final_labels import standing_decisions
 from curation.review.models import Decision, Lease
 from curation.review.suggestions import by_name, current_suggestion, evidence_for, snapshot
 from curation.web.api import MAX_ID
 
 MAX_NOTE = 2000
+MAX_OVERLAP = 10
 
 
 def label_list(**options: Any) -> serializers.ListField:
@@ -25,6 +28,12 @@ class NextSerializer(serializers.Serializer):
         required=False, min_value=1, max_value=MAX_ID, help_text="Open this item instead of the queue's next."
     )
     skipped = serializers.BooleanField(default=False, help_text="Go on to the items that you skipped.")
+    after = serializers.IntegerField(
+        required=False,
+        min_value=1,
+        max_value=MAX_ID,
+        help_text="Keep this item, and take the one to follow it.",
+    )
 
 
 class SkipSerializer(serializers.Serializer):
@@ -35,12 +44,20 @@ class SkipSerializer(serializers.Serializer):
 
 
 class NewDecisionSerializer(SkipSerializer):
-    labels = label_list()
+    action = serializers.ChoiceField(Decision.ANSWERS, default=Decision.Action.LABEL)
+    labels = label_list(required=False, help_text="Needed unless you are unsure, or it is out of scope.")
     judged = label_list(required=False, help_text="The labels that you considered. By default, all.")
     reason = serializers.ChoiceField(
         Reason.choices, required=False, allow_blank=True, help_text="Why a sentence is non-compliant."
     )
     note = serializers.CharField(required=False, allow_blank=True, max_length=MAX_NOTE)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if attrs["action"] == Decision.Action.LABEL and "labels" not in attrs:
+            raise serializers.ValidationError(
+                {"labels": "This field is required. [] says that none applies."}
+            )
+        return attrs
 
 
 class DecisionSerializer(serializers.Serializer):
@@ -89,7 +106,24 @@ class ItemSerializer(ArticleSerializer):
     note = serializers.CharField(required=False)
 
 
+class AnswerSerializer(serializers.Serializer):
+    username = serializers.CharField()
+    own = serializers.BooleanField()
+    action = serializers.ChoiceField(Decision.ANSWERS)
+    how = serializers.ChoiceField(How.choices)
+    labels = label_list()
+    note = serializers.CharField(allow_blank=True)
+
+
+class SectionSerializer(serializers.Serializer):
+    start = serializers.IntegerField()
+    body = serializers.IntegerField(help_text="Where its heading, if any, ends.")
+    end = serializers.IntegerField()
+
+
 class ServedSerializer(ItemSerializer):
+    sections = SectionSerializer(many=True, help_text="Of the abstract.")
+    answers = AnswerSerializer(many=True, help_text="Each person's last. Only yours, until all are in.")
     suggestion = ExplainedSuggestionSerializer(allow_null=True, help_text="Null if blind or not scored yet.")
     choices = label_list(help_text="The collection's labels.")
     judged = label_list(help_text="Those on which it already has a verdict.")
@@ -103,11 +137,22 @@ class UndoneSerializer(ServedSerializer):
 class ProgressSerializer(serializers.Serializer):
     total = serializers.IntegerField()
     open = serializers.IntegerField()
+    awaiting = serializers.IntegerField(help_text="Another curator's answer.")
     decided = serializers.IntegerField()
-    disputed = serializers.IntegerField()
+    disputed = serializers.IntegerField(help_text="Curators disagree, or one is unsure.")
+    out_of_scope = serializers.IntegerField()
     superseded = serializers.IntegerField(help_text="Not in the total.")
     held_by_others = serializers.IntegerField()
     skipped = serializers.IntegerField(help_text="By you.")
+    answered = serializers.IntegerField(help_text="By you, of those that are awaiting.")
+
+
+class SamplingSerializer(serializers.Serializer):
+    audit_share = serializers.FloatField(required=False, min_value=0, max_value=1)
+    overlap_share = serializers.FloatField(
+        required=False, min_value=0, max_value=1, help_text="Of items, that go to several curators."
+    )
+    overlap_curators = serializers.IntegerField(required=False, min_value=2, max_value=MAX_OVERLAP)
 
 
 def with_details(collection: Collection, items: QuerySet[Item]) -> QuerySet[Item]:
@@ -144,14 +189,38 @@ def item_with_sentences(item: Item, names: dict[int, str]) -> dict[str, Any]:
 
 def served_fields(lease: Lease) -> dict[str, Any]:
     item = lease.item
-    names = item.collection.label_names()
+    labels = list(item.collection.labels.values_list("pk", "name", "retired"))
+    names = {pk: name for pk, name, _ in labels}
+    offered = {pk: name for pk, name, retired in labels if not retired}
     suggestion = None
     if lease.shown:
         evidence = {name: span_fields(spans) for name, spans in evidence_for(item, names).items()}
-        suggestion = by_name(lease.shown, names) | {"evidence": evidence}
+        suggestion = by_name(lease.shown, offered) | {"evidence": evidence}
     return item_with_sentences(item, names) | {
+        "sections": [] if item.field else [part._asdict() for part in sections_of(item.article.abstract)],
         "suggestion": suggestion,
-        "choices": list(names.values()),
+        "choices": list(offered.values()),
         "judged": [names[label] for label in item.judged],
         "adjudicating": lease.adjudicating,
+        "answers": [] if item.state == Item.State.OPEN else _answers(item, lease.user_id, names),
     }
+
+
+def _answers(item: Item, reader_id: int, names: dict[int, str]) -> list[dict[str, Any]]:
+    standing = readable_by(reader_id, item, standing_decisions().filter(item=item)).select_related("user")
+    return [
+        {
+            "username": user.username,
+            "own": user.pk == reader_id,
+            "action": decision.action,
+            "how": decision.how,
+            "labels": [names[label] for label in decision.labels],
+            "note": decision.note,
+        }
+        for user, decision in {each.user: each for each in standing if each.user}.items()
+    ]
+
+
+def readable_by(reader_id: int, item: Item, decisions: QuerySet[Decision]) -> QuerySet[Decision]:
+    """While an item is sealed, even an answer that someone took back could sway the reader's."""
+    return decisions.filter(user=reader_id) if item.state in Item.SEALED else decisions

@@ -14,8 +14,8 @@ logger = logging.getLogger(__name__)
 
 
 def current_suggestion(item: Item) -> Suggestion | None:
-    """None unless it was made for the text as it is now."""
-    suggestion = getattr(item, "suggestion", None)
+    """None unless it was made for the text as it is now. A refit may race a change of audit share."""
+    suggestion = None if item.audit else getattr(item, "suggestion", None)
     return suggestion if suggestion and suggestion.revision == item.revision else None
 
 
@@ -25,7 +25,7 @@ def snapshot(suggestion: Suggestion) -> dict[str, Any]:
 
 def by_name(suggested: dict[str, Any], names: dict[int, str]) -> dict[str, Any]:
     return suggested | {
-        "labels": [names[label] for label in suggested["labels"]],
+        "labels": [names[label] for label in suggested["labels"] if label in names],
         "scores": {
             name: suggested["scores"][str(pk)] for pk, name in names.items() if str(pk) in suggested["scores"]
         },

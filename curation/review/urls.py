@@ -15,6 +15,7 @@ collection_calls = [
     path("decisions/<int:decision_id>/undo/", api.undo),
     path("skips/", api.skip),
     path("progress/", api.progress),
+    path("sampling/", api.sampling),
     *finding.collection_calls,
     path("items/<int:item_id>/", api.item_detail),
 ]

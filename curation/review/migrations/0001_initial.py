@@ -120,6 +120,7 @@ class Migration(migrations.Migration):
                             ("random", "Random"),
                             ("ranked", "Ranked"),
                             ("chosen", "Chosen"),
+                            ("overlap", "Overlap"),
                         ],
                         default="",
                         max_length=10,
@@ -175,6 +176,13 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("user__isnull", False)),
+                        fields=["collection", "user", "id"],
+                        name="decision_by_person",
+                    )
+                ],
                 "constraints": [
                     models.UniqueConstraint(
                         condition=models.Q(("key__isnull", False)),
@@ -206,6 +214,7 @@ class Migration(migrations.Migration):
                             ("random", "Random"),
                             ("ranked", "Ranked"),
                             ("chosen", "Chosen"),
+                            ("overlap", "Overlap"),
                         ],
                         max_length=10,
                     ),
@@ -231,6 +240,13 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("skipped_at__isnull", False)),
+                        fields=["user", "skipped_at"],
+                        name="lease_skipped",
+                    )
+                ],
                 "constraints": [models.UniqueConstraint(fields=("item", "user"), name="one_lease_each")],
             },
         ),

@@ -1,0 +1,30 @@
+"""The sections of a structured abstract."""
+
+import re
+from typing import NamedTuple
+
+# Capitals may follow any sentence. In ordinary case, only the start of a line makes a heading.
+HEADING = re.compile(
+    r"^[A-Z][a-z]+(?:[ ,/&-]+[A-Za-z]+){0,4}:(?=\s)"
+    r"|(?:^|(?<=[.!?)] ))[A-Z]{3,}(?:[ ,/&-]+[A-Z]+){0,6}:(?=\s)",
+    re.MULTILINE,
+)
+
+
+class Section(NamedTuple):
+    """Offsets into the abstract. The heading, if any, runs from `start` to `body`."""
+
+    start: int
+    body: int
+    end: int
+
+
+def sections_of(abstract: str) -> list[Section]:
+    headings = {match.start(): match.end() for match in HEADING.finditer(abstract)}
+    if len(headings) < 2:  # One alone is more often an abbreviation, or a sentence with a colon.
+        headings = {}
+    starts = sorted({0, *headings, *(match.end() for match in re.finditer(r"\n+(?=.)", abstract))})
+    return [
+        Section(start, headings.get(start, start), end)
+        for start, end in zip(starts, [*starts[1:], len(abstract)], strict=True)
+    ]
