@@ -3,6 +3,7 @@ from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSpli
 
 from curation.accounts import api as accounts_api
 from curation.accounts import pages as accounts
+from curation.accounts import people
 from curation.compliance import urls as compliance
 from curation.exchange import api as exchange_api
 from curation.exchange import pages as exchange_pages
@@ -11,6 +12,7 @@ from curation.insight import urls as insight
 from curation.jobs.health import healthz
 from curation.learning import urls as learning
 from curation.library import api as library_api
+from curation.library import leaving
 from curation.library import pages as library
 from curation.review import urls as review
 
@@ -62,7 +64,10 @@ urlpatterns = [
     path("sign-in/", accounts.sign_in, name="sign-in"),
     path("sign-out/", accounts.sign_out, name="sign-out"),
     path("welcome/<str:secret>/", accounts.welcome, name="welcome"),
-    path("people/", accounts.people, name="people"),
+    path("password/", accounts.change_password, name="password"),
+    path("people/", people.people, name="people"),
+    path("people/<int:person_id>/", people.person, name="person"),
+    path("people/<int:person_id>/deactivate/", leaving.deactivation, name="deactivate"),
     path("tokens/", accounts.tokens, name="tokens"),
     path("tokens/<int:token_id>/revoke/", accounts.revoke_token, name="revoke-token"),
     path("healthz", healthz),

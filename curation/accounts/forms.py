@@ -1,11 +1,33 @@
 from typing import Any
 
 from django import forms
+from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.password_validation import validate_password
+from django.http import HttpRequest
+
+from curation.accounts.attempts import attempt
+from curation.accounts.authentication import signed_in
+from curation.accounts.models import User
 
 
-class PasswordForm(forms.Form):
-    username = forms.CharField(max_length=150, widget=forms.TextInput({"autocomplete": "username"}))
+class SignInForm(AuthenticationForm):
+    error_messages = {**AuthenticationForm.error_messages, "invalid_login": "Wrong username or password."}
+
+    def clean_username(self) -> str:
+        """Names differ by more than their letter case, so any case will do."""
+        typed = self.cleaned_data["username"]
+        stored = User.objects.filter(username__iexact=typed).values_list("username", flat=True)
+        return stored.first() or typed
+
+    def clean(self) -> dict[str, Any]:
+        if self.errors:  # No password is checked, so this must not count as a right one.
+            return self.cleaned_data
+        assert self.request
+        with attempt(self.request, self.cleaned_data["username"]):
+            return super().clean()
+
+
+class NewPasswordForm(forms.Form):
     password = forms.CharField(
         strip=False,
         validators=[validate_password],
@@ -23,6 +45,33 @@ class PasswordForm(forms.Form):
         return data
 
 
+class WelcomeForm(NewPasswordForm):
+    username = forms.CharField(max_length=150, widget=forms.TextInput({"autocomplete": "username"}))
+    field_order = ["username"]
+
+
+class ChangePasswordForm(NewPasswordForm):
+    current = forms.CharField(
+        label="Current password",
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "current-password"}),
+    )
+    field_order = ["current"]
+
+    def __init__(self, request: HttpRequest, data: Any) -> None:
+        super().__init__(data)
+        self.request = request
+        self.fields["password"].label, self.fields["repeat"].label = "New password", "New password again"
+
+    def clean_current(self) -> None:
+        user = signed_in(self.request)
+        with attempt(self.request, user.username):
+            if not user.check_password(self.cleaned_data["current"]):
+                raise forms.ValidationError("That is not your current password.")
+
+
 class PersonForm(forms.Form):
-    username = forms.CharField(max_length=150)
-    admin = forms.BooleanField(required=False, label="Make them an admin")
+    username = forms.CharField(max_length=150, widget=forms.TextInput({"autocomplete": "off"}))
+    admin = forms.BooleanField(
+        required=False, label="Make them an admin", help_text="Admins manage people and every collection."
+    )

@@ -23,3 +23,12 @@ class PasswordLink(models.Model):
     user = models.ForeignKey(User, models.CASCADE, null=True)
     digest = models.CharField(max_length=64, unique=True)
     expires_at = models.DateTimeField()
+
+
+class PasswordAttempt(models.Model):
+    """A try at a password that was wrong, or is being checked. See `attempts`."""
+
+    name = models.CharField(max_length=64)  # A keyed hash, since people type passwords into that field too.
+    source = models.CharField(max_length=64)  # A known browser, an address, or blank.
+    known = models.BooleanField()
+    made_at = models.DateTimeField(auto_now_add=True, db_index=True)

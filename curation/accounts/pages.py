@@ -1,21 +1,31 @@
-from django.conf import settings
-from django.contrib.auth import login, views
+"""What people do with their own account."""
+
+from django.contrib import messages
+from django.contrib.auth import login, update_session_auth_hash, views
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import AuthenticationForm
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
 
 from curation.accounts import services
-from curation.accounts.authentication import require_admin, signed_in
-from curation.accounts.forms import PasswordForm, PersonForm
-from curation.accounts.models import User
+from curation.accounts.attempts import remember_browser
+from curation.accounts.authentication import signed_in
+from curation.accounts.forms import ChangePasswordForm, SignInForm, WelcomeForm
 from curation.web.middleware import problem
 from curation.web.pages import refusals_shown_on, submitted
 
-sign_in = views.LoginView.as_view(
-    template_name="accounts/sign_in.html", extra_context={"needs_first_admin": services.needs_first_admin}
-)
+
+class SignIn(views.LoginView):
+    form_class = SignInForm
+    template_name = "accounts/sign_in.html"
+    extra_context = {"needs_first_admin": services.needs_first_admin}
+
+    def form_valid(self, form: AuthenticationForm) -> HttpResponse:
+        return remember_browser(super().form_valid(form), form.get_user().get_username())
+
+
+sign_in = SignIn.as_view()
 sign_out = views.LogoutView.as_view()
 
 
@@ -25,30 +35,28 @@ def welcome(request: HttpRequest, secret: str) -> HttpResponse:
     link = services.usable_links().filter(digest=services.digest(secret)).first()
     if link is None:
         return problem(request, 404, "This link has been used or has expired. Ask an admin for a new one.")
-    form = PasswordForm(submitted(request), initial={"username": link.user.username if link.user else ""})
+    form = WelcomeForm(submitted(request), initial={"username": link.user.username if link.user else ""})
     form.fields["username"].disabled = link.user is not None
     if form.is_valid():
         with refusals_shown_on(form):
             data = form.cleaned_data
             user = services.redeem_password_link(link, password=data["password"], username=data["username"])
             login(request, user)
-            return redirect("collections")
-    return render(request, "accounts/welcome.html", {"form": form, "first_admin": link.user is None})
+            return remember_browser(redirect("collections"), user.username)
+    response = render(request, "accounts/welcome.html", {"form": form, "first_admin": link.user is None})
+    response["Referrer-Policy"] = "strict-origin"  # Or the link would reach a proxy's log with each asset.
+    return response
 
 
 @never_cache
-def people(request: HttpRequest) -> HttpResponse:
-    require_admin(request)
-    form = PersonForm(submitted(request))
-    invited = link = None
+def change_password(request: HttpRequest) -> HttpResponse:
+    user, form = signed_in(request), ChangePasswordForm(request, submitted(request))
     if form.is_valid():
-        with refusals_shown_on(form):
-            invited = services.ensure_user(**form.cleaned_data)
-            path = services.issue_password_link(invited)
-            link = settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
-            form = PersonForm()
-    context = {"form": form, "invited": invited, "link": link, "people": User.objects.order_by("username")}
-    return render(request, "accounts/people.html", context)
+        services.set_password(user, form.cleaned_data["password"])
+        update_session_auth_hash(request, user)
+        messages.success(request, "Your password is changed, and you are signed out everywhere else.")
+        return redirect("collections")
+    return render(request, "accounts/password.html", {"form": form})
 
 
 @never_cache
@@ -58,7 +66,9 @@ def tokens(request: HttpRequest) -> HttpResponse:
     return render(request, "accounts/tokens.html", {"secret": secret, "tokens": user.tokens.order_by("-pk")})
 
 
-@require_POST
 def revoke_token(request: HttpRequest, token_id: int) -> HttpResponse:
-    services.revoke_token(signed_in(request), token_id)
-    return redirect("tokens")
+    user = signed_in(request)
+    if request.method == "POST":
+        services.revoke_token(user, token_id)
+        return redirect("tokens")
+    return render(request, "accounts/revoke.html", {"token": get_object_or_404(user.tokens, pk=token_id)})

@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from curation.accounts.models import PasswordLink, Token, User
-from curation.web.errors import Refused
+from curation.web.errors import Conflict, Refused
 
 LINK_LIFETIME = timedelta(days=7)
 
@@ -30,9 +30,76 @@ def ensure_user(username: str, *, admin: bool = False) -> User:
             user.full_clean()
         except ValidationError as error:
             raise Refused(" ".join(error.messages), field="username") from error
+    _refuse_if_deactivated(user)
     user.is_superuser |= admin
     user.save()
     return user
+
+
+@transaction.atomic
+def invite(username: str, *, admin: bool = False) -> tuple[User, str]:
+    """A new person, and the path of their link."""
+    if existing := User.objects.filter(username__iexact=username).first():
+        raise Refused(f"“{existing.username}” is taken. Open them in the list instead.", field="username")
+    user = ensure_user(username, admin=admin)
+    return user, issue_password_link(user)
+
+
+@transaction.atomic
+def reset_password(user: User) -> str:
+    """The old password stops working at once. Returns the path of a link that sets a new one."""
+    _keep_an_admin(user)
+    _refuse_if_deactivated(user)
+    _forget_password(user)
+    return issue_password_link(user)
+
+
+@transaction.atomic
+def set_admin(user: User, admin: bool) -> None:
+    if not admin:
+        _keep_an_admin(user)
+    User.objects.filter(pk=user.pk).update(is_superuser=admin)
+
+
+@transaction.atomic
+def shut_out(user: User) -> None:
+    """Ends every way in, for good: reactivating revives none of them."""
+    _keep_an_admin(user)
+    User.objects.filter(pk=user.pk).update(is_active=False)
+    _forget_password(user)
+    user.tokens.all().delete()
+    PasswordLink.objects.filter(user=user).delete()
+
+
+@transaction.atomic
+def reactivate(user: User) -> str:
+    """Returns the path of a link that sets their password."""
+    if not User.objects.filter(pk=user.pk, is_active=False).update(is_active=True):
+        raise Conflict(f"{user.username} is active already.")
+    return issue_password_link(user)
+
+
+def _forget_password(user: User) -> None:
+    """This ends their sessions too, since each is tied to the password's hash."""
+    user.set_unusable_password()
+    user.save(update_fields=["password"])
+
+
+def _refuse_if_deactivated(user: User) -> None:
+    if not user.is_active:
+        message = f"{user.username} is deactivated. An admin reactivates people on the People page."
+        raise Conflict(message, field="username")
+
+
+def _keep_an_admin(leaving: User) -> None:
+    # The locks stop two admins from removing each other at the same moment.
+    if list(_admins_who_can_sign_in().select_for_update(no_key=True).order_by("pk")) == [leaving]:
+        raise Conflict(f"{leaving.username} is the only admin who can sign in. Make another one first.")
+
+
+def _admins_who_can_sign_in() -> QuerySet[User]:
+    admins = User.objects.filter(is_superuser=True, is_active=True)
+    return admins.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX)
 
 
 def issue_token(user: User) -> str:
@@ -46,8 +113,7 @@ def revoke_token(user: User, token_id: int) -> bool:
 
 
 def needs_first_admin() -> bool:
-    admins = User.objects.filter(is_superuser=True, is_active=True)
-    return not admins.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).exists()
+    return not _admins_who_can_sign_in().exists()
 
 
 @transaction.atomic
@@ -70,6 +136,14 @@ def redeem_password_link(link: PasswordLink, *, password: str, username: str = "
     if not usable_links().filter(pk=link.pk).delete()[0]:
         raise Refused("This link has already been used.")
     user = link.user or ensure_user(username, admin=True)
-    user.set_password(password)
-    user.save()
+    set_password(user, password)
     return user
+
+
+@transaction.atomic
+def set_password(user: User, password: str) -> None:
+    user.set_password(password)
+    user.save(update_fields=["password"])
+    PasswordLink.objects.filter(user=user).delete()
+    if user.is_admin:
+        PasswordLink.objects.filter(user=None).delete()

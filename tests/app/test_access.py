@@ -60,6 +60,7 @@ def test_who_may_do_what(visitor, request, client, collection, admin, copy):
     first, second, _ = collection.articles.all()
     values |= {
         "username": request.getfixturevalue("peer").user.username,
+        "person_id": admin.user.pk,
         "upload": uuid.uuid4(),
         "pair_id": collection.duplicates.create(first=first, second=second).pk,
         "query_id": save_query(collection, admin.user, query="masks", paused=True).pk,

@@ -1,0 +1,95 @@
+"""A limit on wrong passwords, shared by all web processes through the database.
+
+A browser in which someone has signed in carries a cookie that says so, and is counted apart from all
+others. So strangers can slow down guessing at a name, but cannot shut its owner out of their own browser.
+"""
+
+import ipaddress
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from curation.accounts.models import PasswordAttempt
+from curation.web.errors import Refused
+
+MINUTES = 15
+FOR_A_NAME_FROM_ONE_SOURCE = 10
+FOR_A_NAME = 50
+FROM_AN_ADDRESS = 100
+KNOWN_FOR = timedelta(days=365)
+
+
+class TooManyAttempts(Refused):
+    status = 429
+
+
+@contextmanager
+def attempt(request: HttpRequest, username: str) -> Iterator[None]:
+    """Around the check of a password, which raises if it is wrong."""
+    name = _hashed(username)
+    browser = request.get_signed_cookie(_cookie(name), default="", salt=name, max_age=KNOWN_FOR)
+    ours = PasswordAttempt(name=name, source=browser or _address(request), known=bool(browser))
+    since = timezone.now() - timedelta(minutes=MINUTES)
+    recent = PasswordAttempt.objects.filter(made_at__gt=since)
+    if not _is_spent(ours, recent):  # A read first, so that a flood never takes SQLite's write lock.
+        PasswordAttempt.objects.filter(made_at__lte=since).delete()
+        ours.save()  # Before the slow check, so that simultaneous tries count against each other.
+        if not _is_spent(ours, recent.exclude(pk=ours.pk)):
+            yield
+            recent.filter(name=name, source=ours.source).delete()
+            return
+        ours.delete()
+    raise TooManyAttempts(
+        f"Too many wrong passwords. Try again in {MINUTES} minutes, or ask an admin to reset your password."
+    )
+
+
+def remember_browser(response: HttpResponse, username: str) -> HttpResponse:
+    name = _hashed(username)
+    response.set_signed_cookie(
+        _cookie(name),
+        secrets.token_hex(16),
+        salt=name,
+        max_age=KNOWN_FOR,
+        secure=settings.SESSION_COOKIE_SECURE,
+        httponly=True,
+        samesite="Strict",
+    )
+    return response
+
+
+def _is_spent(ours: PasswordAttempt, others: QuerySet[PasswordAttempt]) -> bool:
+    if others.filter(name=ours.name, source=ours.source).count() >= FOR_A_NAME_FROM_ONE_SOURCE:
+        return True
+    strangers = others.filter(known=False)
+    return not ours.known and (
+        strangers.filter(name=ours.name).count() >= FOR_A_NAME
+        or (bool(ours.source) and strangers.filter(source=ours.source).count() >= FROM_AN_ADDRESS)
+    )
+
+
+def _address(request: HttpRequest) -> str:
+    """As the proxy saw it. Blank without one: the peer is then this machine, which everyone shares."""
+    forwarded = request.headers.get("X-Forwarded-For", "") if settings.PUBLIC_URL else ""
+    try:
+        address = ipaddress.ip_address(forwarded.rpartition(",")[2].strip())
+    except ValueError:
+        return ""
+    if isinstance(address, ipaddress.IPv6Address):  # One customer has a whole /64.
+        return str(address.ipv4_mapped or ipaddress.ip_network((int(address), 64), strict=False))
+    return str(address)
+
+
+def _hashed(username: str) -> str:
+    return salted_hmac(__name__, username.casefold(), algorithm="sha256").hexdigest()
+
+
+def _cookie(name: str) -> str:
+    return f"litcurate_known_{name[:8]}"
