@@ -142,6 +142,12 @@ class Label(models.Model):
         return Hue(self.hue).name.lower()
 
 
+class JournalKey(models.Func):
+    """A journal's name as it is compared: in any letter case, and short enough for an index."""
+
+    template = "LOWER(SUBSTR(%(expressions)s, 1, 200))"
+
+
 class Article(models.Model):
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="articles", db_index=False)
     pmid = models.CharField(max_length=12, null=True)
@@ -177,6 +183,16 @@ class Article(models.Model):
         indexes = [
             models.Index(fields=["collection", key], name=f"article_by_{key}")
             for key in ("doi_key", "local_key", "text_key")
+        ]
+        # For the filters.
+        indexes += [
+            models.Index(fields=["collection", "year", "id"], name="article_by_year"),
+            models.Index("collection", JournalKey("journal"), name="article_by_journal"),
+            models.Index(fields=["collection"], condition=models.Q(abstract=""), name="article_no_abstract"),
+            *(
+                models.Index(fields=["collection"], condition=models.Q((flag, True)), name=f"article_{flag}")
+                for flag in ("retracted", "deleted", "text_changed")
+            ),
         ]
 
 

@@ -1,90 +1,75 @@
-"""Full-text search of titles and abstracts: words, "phrases", AND, OR and NOT, or a PMID or DOI."""
+"""Asking the full-text index, which the search migration makes. Only words ever reach its query languages."""
 
 import re
 
 from django.db import connection
-from django.db.models import Q, QuerySet, TextChoices, TextField, Value
+from django.db.models import Q
 from django.db.models.expressions import RawSQL
-from django.db.models.functions import Cast, Replace
 
 from curation.library.identity import hashed
-from curation.library.models import Collection, Item
-from curation.library.services import LabelIndex
+from curation.library.models import Collection
+from curation.library.search_syntax import Group, Not, Query, Term, parse
 
-MAX_QUERY_LENGTH = 300
-
-# Both name what the search migration indexes. Only letters and digits ever reach either query language.
-ARTICLES_WITH_PHRASE = {
-    "sqlite": """SELECT rowid FROM library_search WHERE library_search MATCH '"' || %s || '"'""",
-    "postgresql": "SELECT id FROM library_article WHERE search @@ phraseto_tsquery('litcurate', %s)",
-}
-TERM = re.compile(r'["“][^"”]*["”]|\S+')
-WORD = re.compile(r"[^\W_]+")
-# "[1, 2]" as " 1, 2,", because Django cannot look inside a JSON list on SQLite.
-LABELS_AS_TEXT = Replace(
-    Replace(Cast("labels", TextField()), Value("["), Value(" "), output_field=TextField()),
-    Value("]"),
-    Value(","),
-    output_field=TextField(),
-)
+MAX_QUERY_LENGTH = 1000
+ROWIDS_PER_COLLECTION = 1 << 40
+IDENTIFIER = re.compile(r"(?i)(?:pmid:?\s*|doi:?\s*|https?://(?:dx\.)?doi\.org/)?(\d{1,12}|10\.\d+/\S+)")
 
 
-class Flag(TextChoices):
-    RETRACTED = "retracted", "Retracted"
-    DELETED = "deleted", "Deleted from PubMed"
-    TEXT_CHANGED = "text_changed", "Text changed"
-    NO_ABSTRACT = "no_abstract", "No abstract"
-
-
-def find_items(
-    collection: Collection,
-    *,
-    q: str = "",
-    state: str = "",
-    label: str = "",
-    decided_by: str = "",
-    flag: str = "",
-    job: int | None = None,
-) -> QuerySet[Item]:
-    exact = {"state": state, "decided_by": decided_by}
-    items = collection.items.filter(**{field: value for field, value in exact.items() if value})
-    if q:
-        identified = _identified(collection, q)
-        items = items.filter(Q(article__in=identified) if identified else _matching(collection, q))
-    if label:
-        items = items.alias(listed=LABELS_AS_TEXT).filter(
-            listed__contains=f" {LabelIndex(collection).ids([label], field='label')[0]},"
+def matching(collection: Collection, text: str) -> Q:
+    """The condition on items. A PMID or DOI that the collection has stands for its article alone."""
+    if identified := _identified(collection, text):
+        return Q(article__in=identified)
+    if (query := parse(text)) is None:
+        return Q(pk__in=[])
+    if connection.vendor == "postgresql":
+        sql = (
+            "SELECT item_id FROM library_search "
+            "WHERE collection_id = %s AND words @@ to_tsquery('simple', litcurate_plain(%s))"
         )
-    if flag:
-        items = items.filter(
-            Q(article__abstract="") if flag == Flag.NO_ABSTRACT else Q((f"article__{flag}", True))
-        )
-    if job:
-        items = items.filter(article__in=collection.articles.filter(arrivals__job=job))
-    return items.order_by("pk")
+        return Q(pk__in=RawSQL(sql, [collection.pk, _tsquery(query)]))
+    (expression, negated), first = _fts5(query), collection.pk * ROWIDS_PER_COLLECTION
+    sql = "SELECT rowid - %s FROM library_search WHERE library_search MATCH %s AND rowid >= %s AND rowid < %s"
+    found = Q(pk__in=RawSQL(sql, [first, expression, first, first + ROWIDS_PER_COLLECTION]))
+    return ~found if negated else found
 
 
-def _identified(collection: Collection, query: str) -> list[int]:
-    lookups = [
-        rows.filter(key).values_list(column, flat=True)
-        for rows, column in ((collection.articles, "pk"), (collection.aliases, "article"))
-        for key in (Q(pmid=query), Q(doi_key=hashed(query.casefold())))
-    ]
-    return list(lookups[0].union(*lookups[1:]))
+def _identified(collection: Collection, text: str) -> list[int]:
+    if not (match := IDENTIFIER.fullmatch(text.strip())):
+        return []
+    key = Q(pmid=match[1]) if match[1].isdigit() else Q(doi_key=hashed(match[1].casefold()))
+    merged = collection.aliases.filter(key).values_list("article", flat=True)
+    return list(collection.articles.filter(key).values_list("pk", flat=True).union(merged))
 
 
-def _matching(collection: Collection, query: str) -> Q:
-    any_of, all_of, negated = Q(pk__in=[]), Q(), False
-    for term in TERM.findall(query):
-        if term == "OR":
-            any_of, all_of = any_of | all_of, Q()
-        elif term == "NOT":
-            negated = True
-        elif term != "AND" and (words := WORD.findall(term)):
-            if collection.is_compliance:  # The index knows documents, not their sentences.
-                found = Q(text__icontains=term.strip('"“”'))
-            else:
-                found = Q(article__in=RawSQL(ARTICLES_WITH_PHRASE[connection.vendor], [" ".join(words)]))
-            all_of &= ~found if negated else found
-            negated = False
-    return any_of | all_of
+def _tsquery(query: Query) -> str:
+    match query:
+        case Term(spellings, truncated):
+            phrases = (" <-> ".join(words) + ":*" * truncated for words in spellings)
+            return f"({' | '.join(phrases)})"
+        case Not(part):
+            return f"!({_tsquery(part)})"
+        case Group(needs_all, parts):
+            return f"({(' & ' if needs_all else ' | ').join(map(_tsquery, parts))})"
+
+
+def _fts5(query: Query) -> tuple[str, bool]:
+    """Also says whether it is the other items that are wanted: FTS5 has only "this NOT that"."""
+    match query:
+        case Term(spellings, truncated):
+            return _joined("OR", [f'"{" ".join(words)}"' + "*" * truncated for words in spellings]), False
+        case Not(part):
+            expression, negated = _fts5(part)
+            return expression, not negated
+        case Group(needs_all, parts):
+            # "a OR b" is the opposite of "NOT a AND NOT b", so one case serves both.
+            compiled = [_fts5(part) for part in parts]
+            having = [expression for expression, negated in compiled if negated != needs_all]
+            lacking = [expression for expression, negated in compiled if negated == needs_all]
+            if not having:
+                return _joined("OR", lacking), needs_all
+            excluded = [_joined("OR", lacking)] if lacking else []
+            return _joined("NOT", [_joined("AND", having), *excluded]), not needs_all
+
+
+def _joined(operator: str, expressions: list[str]) -> str:
+    return expressions[0] if len(expressions) == 1 else f"({f' {operator} '.join(expressions)})"

@@ -1,60 +1,188 @@
+"""What a search finds. CI repeats these on PostgreSQL, which holds the two databases to the same hits."""
+
+import os
+from itertools import islice
+
 import pytest
+from django.db import connection
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from benchmarks import corpora
+from curation.library.models import Article
+from curation.library.services import create_collection
+from curation.library.storing import overwrite
+from curation.review.finding.filters import find_items
+from curation.review.finding.snippets import Matcher, excerpt
+from curation.web.errors import Refused
+
 RECORDS = [
-    {"pmid": "1", "title": "Vaccines for COVID-19", "abstract": "A trial in children.", "doi": "10.1000/AB"},
-    {"pmid": "2", "title": "Masks", "abstract": "Children in a trial of the masks.", "label": "Prevention"},
-    {"pmid": "3", "title": "Guillain-Barré syndrome", "abstract": "After a vaccine."},
+    {
+        "pmid": "1",
+        "title": "Vaccines for COVID-19",
+        "abstract": "A trial in children.",
+        "doi": "10.1000/A(B)",
+    },
+    {"pmid": "2", "title": "Masks", "abstract": "Children in a trial of the masks, with IL-6 ≥1.5 µg/m²."},
+    {"pmid": "3", "title": "Guillain–Barré syndrome", "abstract": "After a vaccine: TNF-α, and AIDS."},
+    {
+        "pmid": "4",
+        "title": "First aid and vaccination",
+        "abstract": "Studies of TNF-alpha/IL-60 by Li et al.",
+    },
 ]
+EXPECTED = {
+    "": "1234",
+    "vaccine": "13",
+    "VACCINES": "13",
+    '"vaccine"': "3",
+    "vaccin*": "134",
+    "study": "4",
+    "child": "12",
+    '"aids"': "3",
+    "ALS": "",
+    "children AND trial": "12",
+    "“trial in child”": "1",
+    '"trial in chil*"': "1",
+    '"trial in children': "1",
+    '"of the"': "2",
+    "the": "2",
+    '"masks children"': "",  # From the title into the abstract.
+    "masks OR syndrome": "23",
+    "masks OR syndrome vaccine": "23",
+    "(masks OR syndrome) vaccine": "3",
+    "((masks OR syndrome": "23",
+    "vaccine NOT children": "3",
+    "NOT vaccine": "24",
+    "masks OR NOT trial": "234",
+    "NOT (vaccine OR masks)": "4",
+    "OR masks AND": "2",
+    "covid-19": "1",
+    '"COVID 19"': "1",
+    "IL-6": "2",
+    "IL‐6*": "24",
+    "TNF-α": "34",
+    "tnf-alpha": "34",
+    "Α": "3",
+    "guillain-barre": "3",
+    "BARRE\u0301": "3",
+    "1.5": "2",
+    "μg/m": "2",
+    "60": "4",
+    "2": "2",
+    "PMID: 3": "3",
+    "10.1000/a(b)": "1",
+    "https://doi.org/10.1000/A(B)": "1",
+    "*": "",
+}
+seeded = settings(derandomize=True, max_examples=150, deadline=None, suppress_health_check=list(HealthCheck))
 
 
-@pytest.mark.parametrize(
-    ("query", "pmids"),
-    [
-        ("", "123"),
-        ("vaccine", "13"),
-        ("children AND trial", "12"),
-        ('"trial in children"', "1"),
-        ("masks OR syndrome", "23"),
-        ("vaccine NOT children", "3"),
-        ("NOT vaccine", "2"),
-        ("covid-19", "1"),
-        ("barré", "3"),
-        ("2", "2"),
-        ("10.1000/ab", "1"),
-        ("*", ""),
-    ],
-)
-def test_search(manager, query, pmids):
+def pmids(collection, query):
+    return "".join(find_items(collection, q=query).values_list("article__pmid", flat=True))
+
+
+def test_search(manager, collection):
     manager.imports(RECORDS)
-    assert "".join(item["pmid"] for item in manager.items(q=query)) == pmids
+    assert {query: pmids(collection, query) for query in EXPECTED} == EXPECTED
 
 
-def test_paging_and_state(manager):
+def test_each_collection_has_its_own_hits(admin, collection):
+    other = create_collection(slug="other", name="Other", scheme="litcovid")
+    admin.imports(RECORDS[:1])
+    admin.on(other).imports(RECORDS)
+    assert [pmids(collection, query) for query in ("vaccine", "NOT vaccine")] == ["1", ""]
+    assert pmids(other, "vaccine") == "13"
+
+
+def test_the_index_follows_changes_and_keeps_nothing_deleted(manager, collection):
     manager.imports(RECORDS)
-    page = manager.client.get(manager.get("items/", state="open", limit=1).json()["next"]).json()
-    assert (page["count"], [item["pmid"] for item in page["results"]], page["next"]) == (2, ["3"], None)
+    overwrite(collection.items.get(article__pmid="1"), {"title": "Boosters"})
+    assert [pmids(collection, query) for query in ("booster", "vaccine", "trial")] == ["1", "3", "12"]
+    Article.objects.all().delete()
+    everything = " WHERE library_search MATCH 'a* OR b* OR v*'" if connection.vendor == "sqlite" else ""
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT count(*) FROM library_search{everything}")
+        assert cursor.fetchone() == (0,)
 
 
-def test_filters(manager):
+def test_sentences_are_searched_one_by_one(admin, copy):
+    admin.finish(admin.on(copy).post("documents/", text="It cures gout. Cured meats are safe. It is safe."))
+    found = {
+        q: [item["text"][:5] for item in admin.items(q=q)] for q in ("cure", "safe NOT meat", "gout safe")
+    }
+    assert found == {"cure": ["It cu"], "safe NOT meat": ["It is"], "gout safe": []}
+
+
+def test_operators_follow_boolean_logic(manager, collection):
+    words = ["red", "green", "blue"]
+    having = {
+        word: {str(number) for number in range(1, 9) if number >> bit & 1} for bit, word in enumerate(words)
+    }
+    titles = {pmid: " ".join(word for word in words if pmid in having[word]) for pmid in "12345678"}
+    manager.imports([{"pmid": pmid, "title": f"Colours {title}"} for pmid, title in titles.items()])
+
+    def combine(parts):
+        return st.one_of(
+            parts.map(lambda a: (f"NOT {a[0]}", set(titles) - a[1])),
+            st.builds(lambda a, b: (f"({a[0]} {b[0]})", a[1] & b[1]), parts, parts),
+            st.builds(lambda a, b: (f"({a[0]} OR {b[0]})", a[1] | b[1]), parts, parts),
+        )
+
+    @seeded
+    @given(st.recursive(st.sampled_from(list(having.items())), combine, max_leaves=8))
+    def check(case):
+        assert set(pmids(collection, case[0])) == case[1]
+
+    check()
+
+
+def test_any_typed_string_is_safe(manager, collection):
     manager.imports(RECORDS)
-    job = manager.imports([{"pmid": "4", "title": "RETRACTED: Zinc", "label": "Treatment;Case Report"}])
-    filters = [
-        {"label": "prevention"},
-        {"label": "Case Report"},
-        {"decided_by": "imported"},
-        {"job": job["id"]},
-    ]
-    filters += [{"flag": "retracted"}, {"flag": "no_abstract"}, {"flag": "deleted"}]
-    found = ["".join(item["pmid"] for item in manager.items(**wanted)) for wanted in filters]
-    assert found == ["2", "4", "24", "4", "4", "4", ""]
-    assert list(manager.get("items/", label="Surgery").json()["problems"]) == ["label"]
+    syntax = st.sampled_from(
+        [*"\"'()*:^-+%\\&|!<>{}é\u0301İß", " OR ", " NOT ", " AND ", "NEAR", "masks", " "]
+    )
+
+    @seeded
+    @given(
+        st.lists(syntax | st.characters(exclude_categories=["Cs"], min_codepoint=1), max_size=16).map("".join)
+    )
+    def check(query):
+        assert set(pmids(collection, query)) <= set("1234")
+        title = RECORDS[2]["title"]
+        assert "".join(piece.text for piece in excerpt(title, Matcher(query).spans(title))) == title
+
+    check()
+    deepest = "".join(f"NOT y OR x{level} NOT z NOT (" for level in range(10)) + "masks"
+    widest = " OR ".join(f"a{number}" for number in range(120)) + " OR masks"
+    assert (pmids(collection, deepest), pmids(collection, widest)) == ("1234", "2")
+    assert pmids(collection, "é" * 1000) == pmids(collection, "a-" * 500) == ""
+    with pytest.raises(Refused, match="levels of brackets"):
+        pmids(collection, "(" * 1000)
+    assert (
+        manager.get("items/", q="a\0").status_code == manager.get("items/", q="a" * 1001).status_code == 400
+    )
 
 
-@settings(derandomize=True, max_examples=60, deadline=None, suppress_health_check=list(HealthCheck))
-@given(
-    st.lists(st.sampled_from([*"\"'()*:^-%\\ é\0", " OR ", " NOT ", "NEAR", "x"]), max_size=12).map("".join)
-)
-def test_any_typed_string_is_safe(curator, query):
-    assert curator.get("items/", q=query).status_code == (400 if "\0" in query else 200)
+@pytest.mark.skipif("LITCURATE_TEST_DATA" not in os.environ, reason="LITCURATE_TEST_DATA is not set.")
+def test_the_index_and_the_highlights_agree_on_real_abstracts(manager, collection):
+    rows = corpora.table("litcovid", "train")
+    unusual = islice((row for row in rows if not (row["title"] + row["abstract"]).isascii()), 150)
+    manager.imports(
+        [{name: row[name] for name in ("pmid", "title", "abstract")} for row in [*rows[:150], *unusual]]
+    )
+    texts = list(collection.articles.values_list("pmid", "title", "abstract"))
+    queries = ["COVID-19", "SARS-CoV-2", "IL-6", "2019-nCoV", "therapies", "virus", "95%", "0.05", '"of the"']
+    for query in [*queries, "infect*", '"intensive care unit"', "patient's", "a", "and/or"]:
+        matcher = Matcher(query)
+        marked = {pmid for pmid, *fields in texts if any(map(matcher.spans, fields))}
+        assert set(find_items(collection, q=query).values_list("article__pmid", flat=True)) == marked != set()
+
+
+def test_an_excerpt_marks_what_was_wanted():
+    text = "Filler words. " * 30 + "The Vaccines of Barré, not masks. " + "More filler. " * 30
+    spans = Matcher('vaccine "of barre" NOT masks').spans(text)
+    pieces = excerpt(text, spans, spans[0][0])
+    assert [piece.text for piece in pieces if piece.marked] == ["Vaccines", "of Barré"]
+    shown = "".join(piece.text for piece in pieces)
+    assert shown[:2] + shown[-2:] == "…  …" and f" {shown[2:-2]} " in text

@@ -2,6 +2,8 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
+import curation.library.models
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -354,6 +356,42 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="article",
             index=models.Index(fields=["collection", "text_key"], name="article_by_text_key"),
+        ),
+        migrations.AddIndex(
+            model_name="article",
+            index=models.Index(fields=["collection", "year", "id"], name="article_by_year"),
+        ),
+        migrations.AddIndex(
+            model_name="article",
+            index=models.Index(
+                models.F("collection"),
+                curation.library.models.JournalKey("journal"),
+                name="article_by_journal",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="article",
+            index=models.Index(
+                condition=models.Q(("abstract", "")), fields=["collection"], name="article_no_abstract"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="article",
+            index=models.Index(
+                condition=models.Q(("retracted", True)), fields=["collection"], name="article_retracted"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="article",
+            index=models.Index(
+                condition=models.Q(("deleted", True)), fields=["collection"], name="article_deleted"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="article",
+            index=models.Index(
+                condition=models.Q(("text_changed", True)), fields=["collection"], name="article_text_changed"
+            ),
         ),
         migrations.AddConstraint(
             model_name="article",

@@ -1,3 +1,86 @@
-from curation.library.search import find_items
+"""What the filters mean, for the list, its export, its queue and bulk labelling alike."""
 
-__all__ = ["find_items"]
+from typing import Any
+
+from django.db.models import F, Q, QuerySet, TextChoices, Value
+
+from curation.library.json_lookups import Lists, NumberAt
+from curation.library.models import Collection, Item, JournalKey
+from curation.library.search import matching
+from curation.library.services import LabelIndex
+from curation.review.final_labels import standing_decisions
+from curation.web.errors import Refused
+
+UNSEALED = [state for state in Item.State.values if state not in Item.SEALED]
+
+
+class Flag(TextChoices):
+    RETRACTED = "retracted", "Retracted"
+    DELETED = "deleted", "Deleted from PubMed"
+    TEXT_CHANGED = "text_changed", "Text changed"
+    NO_ABSTRACT = "no_abstract", "No abstract"
+
+
+def find_items(
+    collection: Collection,
+    *,
+    q: str = "",
+    state: str = "",
+    label: str = "",
+    suggested: str = "",
+    min_confidence: float | None = None,
+    max_confidence: float | None = None,
+    decided_by: str = "",
+    username: str = "",
+    min_year: int | None = None,
+    max_year: int | None = None,
+    journal: str = "",
+    job: int | None = None,
+    flag: str = "",
+) -> QuerySet[Item]:
+    """Takes what `ItemSearchSerializer` has validated."""
+    items = collection.items.filter(**_given(state=state, decided_by=decided_by))
+    if q:
+        items = items.filter(matching(collection, q))
+    if label:
+        items = items.filter(Lists("labels", label_id(collection, label, "label")))
+    bounds = _given(confidence__gte=min_confidence, confidence__lte=max_confidence)
+    if suggested:
+        items = suggesting(items, label_id(collection, suggested, "suggested")).filter(**bounds)
+    elif bounds:
+        raise Refused("A confidence belongs to a suggested label: choose which.", field="suggested")
+    if username:
+        # Only for items whose history is open, or this and `label` together would tell what someone answered.
+        answers = standing_decisions().filter(collection=collection, user__username__iexact=username)
+        items = items.filter(state__in=UNSEALED, pk__in=answers.values("item"))
+    if job:
+        items = items.filter(article__in=collection.jobs.filter(pk=job).values("arrivals__article"))
+    # Articles are wide, so each of these is answered from an index of its own.
+    for condition in _about_articles(min_year, max_year, journal, flag):
+        articles = collection.articles.alias(journal_key=JournalKey("journal")).filter(condition)
+        items = items.filter(article__in=articles.values("pk"))
+    return items.order_by("pk")
+
+
+def label_id(collection: Collection, name: str, field: str) -> int:
+    return LabelIndex(collection).ids([name], field=field)[0]
+
+
+def suggesting(items: QuerySet[Item], label: int) -> QuerySet[Item]:
+    """Those for which the label is suggested, with its `confidence` to filter or order by."""
+    return items.filter(
+        Lists("suggestion__labels", label), suggestion__revision=F("revision"), audit=False
+    ).alias(confidence=NumberAt("suggestion__scores", label))
+
+
+def _about_articles(min_year: int | None, max_year: int | None, journal: str, flag: str) -> list[Q]:
+    conditions = [Q(**_given(year__gte=min_year, year__lte=max_year))]
+    if journal:
+        conditions.append(Q(journal_key=JournalKey(Value(" ".join(journal.split())))))
+    if flag:
+        conditions.append(Q(abstract="") if flag == Flag.NO_ABSTRACT else Q((flag, True)))
+    return [condition for condition in conditions if condition]
+
+
+def _given(**lookups: Any) -> dict[str, Any]:
+    return {lookup: value for lookup, value in lookups.items() if value not in ("", None)}

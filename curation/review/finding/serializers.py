@@ -1,21 +1,60 @@
+"""The filters' names and limits. The page's form and the API's schema both follow from these."""
+
+from typing import Any
+
 from rest_framework import serializers
 
+from curation.library.labels import MAX_LABEL_NAME
 from curation.library.models import How, Item
-from curation.library.search import MAX_QUERY_LENGTH, Flag
+from curation.library.search import MAX_QUERY_LENGTH
+from curation.review.finding.filters import Flag
 from curation.web.api import MAX_ID
+
+SYNTAX = 'Words, "a phrase", stem*, AND, OR, NOT, brackets, a PMID or a DOI'
+
+
+def _text(label: str, max_length: int, help_text: str) -> Any:
+    return serializers.CharField(
+        label=label, required=False, allow_blank=True, max_length=max_length, help_text=help_text
+    )
+
+
+def _choice(label: str, choices: Any) -> Any:
+    return serializers.ChoiceField(choices, label=label, required=False, allow_blank=True)
+
+
+def _confidence(label: str) -> Any:
+    return serializers.FloatField(
+        label=label, required=False, min_value=0, max_value=1, help_text="Of the `suggested` label."
+    )
+
+
+def _year(label: str) -> Any:
+    return serializers.IntegerField(label=label, required=False, min_value=0, max_value=9999)
 
 
 class ItemSearchSerializer(serializers.Serializer):
-    q = serializers.CharField(
-        required=False,
-        allow_blank=True,
-        max_length=MAX_QUERY_LENGTH,
-        help_text='Words, "a phrase", OR, NOT, a PMID or a DOI.',
-    )
-    state = serializers.ChoiceField(Item.State.choices, required=False, allow_blank=True)
-    label = serializers.CharField(required=False, allow_blank=True, help_text="A final label.")  # type: ignore[assignment]
-    decided_by = serializers.ChoiceField(How.choices, required=False, allow_blank=True)
-    flag = serializers.ChoiceField(Flag.choices, required=False, allow_blank=True)
+    q = _text("Search", MAX_QUERY_LENGTH, f"{SYNTAX}.")
+    state = _choice("State", Item.State.choices)
+    label = _text("Label", MAX_LABEL_NAME, "A final label.")
+    suggested = _text("Suggested label", MAX_LABEL_NAME, "A label that the model suggests.")
+    min_confidence = _confidence("Confidence from")
+    max_confidence = _confidence("Confidence up to")
+    decided_by = _choice("How decided", How.choices)
+    username = _text("Decided by", 150, "They answered, and the item awaits no other curator.")
+    min_year = _year("Year from")
+    max_year = _year("Year up to")
+    journal = _text("Journal", 1000, "Its whole name, in any letter case.")
     job = serializers.IntegerField(
-        required=False, min_value=1, max_value=MAX_ID, help_text="Only those that this import brought."
+        label="Import", required=False, min_value=1, max_value=MAX_ID, help_text="The job that brought them."
     )
+    flag = _choice("Flag", Flag.choices)
+
+    def validate(self, filters: dict[str, Any]) -> dict[str, Any]:
+        for quantity, largest in (("confidence", 1), ("year", 9999)):
+            # Written so that NaN fails too.
+            if not filters.get(f"min_{quantity}", 0) <= filters.get(f"max_{quantity}", largest):
+                raise serializers.ValidationError(
+                    {f"min_{quantity}": "It must not be above the upper limit."}
+                )
+        return {name: value for name, value in filters.items() if value != ""}

@@ -1,0 +1,53 @@
+"""Short pieces of an item's text with some words marked. They stay text: the template makes the markup."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from curation.library.search_syntax import Term, parse, wanted_terms
+from curation.library.spelling import folded
+
+Span = tuple[int, int]
+LEAD_IN = 70
+LENGTH = 260
+
+
+class Piece(NamedTuple):
+    text: str
+    marked: bool = False
+
+
+class Matcher:
+    """Finds in a text what the full-text index found in it."""
+
+    def __init__(self, search: str) -> None:
+        terms = wanted_terms(parse(search))
+        # Longest first, so that a phrase is marked whole even if its first word is wanted too.
+        phrases = sorted((phrase for term in terms for phrase in _patterns(term)), key=len, reverse=True)
+        self._pattern = re.compile(rf"(?<!\S)(?:{'|'.join(phrases)})(?!\S)") if phrases else None
+
+    def spans(self, text: str) -> list[Span]:
+        return [match.span() for match in self._pattern.finditer(folded(text))] if self._pattern else []
+
+
+def _patterns(term: Term) -> Iterable[str]:
+    return (" +".join(map(re.escape, words)) + r"\S*" * term.truncated for words in term.spellings)
+
+
+def excerpt(text: str, spans: Sequence[Span], focus: int = 0, length: int = LENGTH) -> list[Piece]:
+    """Whole words from shortly before `focus` on, with the spans marked."""
+    wish = min(focus - LEAD_IN, len(text) - length)
+    start = text.find(" ", wish, focus) + 1 or wish if wish > 0 else 0
+    end = len(text) if len(text) <= start + length else _word_end(text, start + length)
+    pieces, reached = [Piece("… ")] if start else [], start
+    for first, last in sorted(spans):
+        first, last = max(first, reached), min(last, end)
+        if first < last:
+            pieces += [Piece(text[reached:first]), Piece(text[first:last], marked=True)]
+            reached = last
+    return [*pieces, Piece(text[reached:end] + " …" * (end < len(text)))]
+
+
+def _word_end(text: str, limit: int) -> int:
+    space = text.rfind(" ", limit - 30, limit + 1)
+    return limit if space < 0 else space
