@@ -9,12 +9,13 @@ from curation.exchange.fetching import Completer, Entry
 from curation.exchange.formats.record import Record, Rejection
 from curation.exchange.models import Arrival, RejectedRecord
 from curation.jobs.running import JobFailed, Run
-from curation.library.bulk import insert
+from curation.library.bulk import build, insert
 from curation.library.identity import KnownItems
 from curation.library.locking import writing
 from curation.library.models import Item
 from curation.library.storing import Stored, store_articles
 from curation.review.imported import Verdict, agrees, record_imported_labels
+from curation.review.pacing import giving_way
 from curation.web.errors import Refused
 
 BATCH = 500  # Small enough that a curator's decision never waits long for the lock.
@@ -57,7 +58,7 @@ class Importer:
                 converted.append((entry, *self.converter.convert(entry)))
             except Refused as refusal:
                 rejections.append(Rejection(entry.position, str(refusal)))
-        with writing(self.job.collection) as collection:
+        with giving_way(), writing(self.job.collection) as collection:
             articles, taken, arrivals = [article for _, article, _ in converted], [], []
             known = KnownItems(collection, articles)
             given, contradicting = self._labels_given_earlier(known), set()
@@ -94,7 +95,8 @@ class Importer:
         return {id(known.items[article]): Verdict(*verdict).labels for article, verdict in earlier if verdict}
 
     def _arrival(self, stored: Stored, verdict: Verdict | None) -> Arrival:
-        return Arrival(
+        return build(
+            Arrival,
             job_id=self.job.pk,
             article_id=stored.item.article_id,
             is_new=stored.is_new,

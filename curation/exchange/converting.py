@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from curation.exchange.formats.record import Record
+from curation.library.bulk import build
 from curation.library.identity import set_keys
 from curation.library.models import Article, Collection, How, Reason
 from curation.library.schemes import comparable
 from curation.library.services import LabelIndex
-from curation.library.storing import derive_fields
 from curation.review.decisions import ONE_VERDICT
 from curation.review.imported import Verdict
 from curation.review.serializers import MAX_NOTE
@@ -27,7 +27,7 @@ class Converter:
         self.index, self.by_sentence = LabelIndex(collection), collection.is_compliance
         self.collection = collection
         self.for_all = [label_for_all] if label_for_all else []
-        labels, used = list(collection.labels.all()), {comparable(name) for name in labels_used}
+        labels, used = list(collection.offered_labels()), {comparable(name) for name in labels_used}
         self.first_labels = {label.pk for label in labels if not label.added_later}
         # A file that never uses a later label may predate it, so it says nothing about that label.
         self.judged = {
@@ -75,7 +75,9 @@ class Converter:
 
 def _as_article(record: Record) -> Article:
     fields = {name: getattr(record, name) for name in COPIED}
-    return derive_fields(Article(pmid=record.pmid or None, abstract=record.abstract or record.text, **fields))
+    article = build(Article, pmid=record.pmid or None, abstract=record.abstract or record.text, **fields)
+    set_keys(article)
+    return article
 
 
 def _as_sentences(record: Record) -> Article:
@@ -88,13 +90,15 @@ def _as_sentences(record: Record) -> Article:
     ):
         # A PMID or a title beside a sentence names its source, which other rows share.
         group = record.group or record.pmid or record.doi or record.title[:255]
-        article = Article(local_id=record.local_id, abstract=record.text, group=group)
+        article = build(Article, local_id=record.local_id, abstract=record.text, group=group)
         set_keys(article)
-        article.sentences = [["abstract", 0, len(record.text)]]
+        article.sentences = [("abstract", 0, len(record.text))]
         return article
     if record.labels is not None:
         raise Refused(
             f"A verdict is for one sentence of at most {LONGEST_SENTENCE:,} characters, in a column named "
             "text. To review this record's sentences, ignore the file's labels."
         )
-    return _as_article(record)
+    article = _as_article(record)
+    article.sentences  # noqa: B018  Split now, before the lock is taken.
+    return article

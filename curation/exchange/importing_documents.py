@@ -40,10 +40,9 @@ def import_document(run: Run) -> dict[str, Any]:
     with path.open("rb") as file:
         sha256 = hashlib.file_digest(file, "sha256").hexdigest()
     article = Article(
-        title=job.params.get("title") or name or content.title or content.text[:60],
-        abstract=content.text,
-        sentences=[["abstract", *span] for span in content.sentences],
+        title=job.params.get("title") or name or content.title or content.text[:60], abstract=content.text
     )
+    article.sentences = [("abstract", *span) for span in content.sentences]
     upload = Upload(sha256=sha256, blocks=content.blocks, unread=content.unread)
     with writing(job.collection) as collection:
         revises = job.params.get("revises")

@@ -1,6 +1,5 @@
 """The job that undoes an import. What people and other imports have said since stays."""
 
-import time
 from collections import defaultdict
 from itertools import dropwhile
 from typing import Any
@@ -16,6 +15,7 @@ from curation.library.models import Article, Collection, Item
 from curation.library.storing import TEXT, overwrite
 from curation.review.final_labels import decisions_by_item, settle, standing_decisions
 from curation.review.imported import Verdict, record_imported_labels, take_back
+from curation.review.pacing import giving_way
 
 BATCH = 100
 COUNTS = ("removed", "restored", "shared", "kept")
@@ -27,8 +27,7 @@ def run_undo(run: Run) -> dict[str, Any]:
     assert imported
     total, done = imported.arrivals.count(), 0
     while True:
-        with writing(run.job.collection) as collection:
-            started = time.monotonic()
+        with giving_way(), writing(run.job.collection) as collection:
             # Newest first, so that a document's versions come off in order.
             ids = list(imported.arrivals.order_by("-article_id").values_list("article", flat=True)[:BATCH])
             if not ids:
@@ -37,7 +36,6 @@ def run_undo(run: Run) -> dict[str, Any]:
                 result[outcome] += 1
             note_change(collection, texts=True)
             run.record(result=result)
-        time.sleep(time.monotonic() - started)  # SQLite keeps no queue, so a waiting curator needs a gap.
         done += len(ids)
         run.report(done / total, f"Undone {done:,} of {total:,} records")
 

@@ -23,7 +23,7 @@ VECTOR_TYPE = "<f2"
 
 
 def for_models(collection: Collection, items: QuerySet[Item]) -> QuerySet[Item]:
-    unread = (f"article__{field}" for field in ("sentences", "authors", "journal"))
+    unread = (f"article__{field}" for field in ("authors", "journal"))
     return with_articles(collection, items).select_related("embedding").defer(*unread)
 
 

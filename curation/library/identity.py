@@ -9,9 +9,11 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from hashlib import blake2b
+from operator import attrgetter
 
 from django.db.models import Min
 
+from curation.library.bulk import among, fetch
 from curation.library.models import Alias, Article, Collection, Item
 
 KEYS = ("pmid", "doi_key", "local_key", "text_key")
@@ -28,8 +30,8 @@ def set_keys(article: Article) -> None:
     heading = article.title or article.abstract
     article.local_key = hashed(article.local_id, heading) if article.local_id else None
     # A title alone, such as "Reply", is too weak a match.
-    citation = f"{article.journal} {article.year} {article.authors[:1]}"
-    article.text_key = hashed(article.title, article.abstract or citation)
+    body = article.abstract or f"{article.journal} {article.year} {article.authors[:1]}"
+    article.text_key = hashed(article.title, body)
 
 
 def random_draw(article: Article) -> float:
@@ -50,7 +52,9 @@ class KnownItems:
         aliases: set[Alias] = set()
         all_have_pmids, has_merged = all(article.pmid for article in incoming), collection.aliases.exists()
         for key in KEYS:
-            having = {f"{key}__in": {getattr(article, key) for article in incoming} - {None}}
+            if not (values := set(map(attrgetter(key), incoming)) - {None}):
+                continue
+            having = {f"{key}__in": among(values)}
             found = collection.articles.filter(**having).values_list("pk", "pmid", key)
             namesakes: Counter[object] = Counter()
             for pk, pmid, value in sorted(found):
@@ -86,10 +90,12 @@ class KnownItems:
 
 def first_items(collection: Collection, article_ids: Iterable[int]) -> dict[int, Item]:
     """By article, the item that stands for it: in a compliance collection, its first sentence."""
+    if not article_ids:
+        return {}
     items = Item.objects.filter(article__in=article_ids)
     if collection.is_compliance:
         items = Item.objects.filter(pk__in=items.values("article").annotate(first=Min("pk")).values("first"))
-    return {item.article_id: item for item in items.select_related("article").order_by("pk")}
+    return {item.article_id: item for item in fetch(items.select_related("article").order_by("pk"))}
 
 
 def _contradicts(ours: Article | Alias, theirs: Article, matched_by: str) -> bool:

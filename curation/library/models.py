@@ -1,8 +1,10 @@
+from functools import cached_property
 from pathlib import Path
 
 from django.conf import settings
 from django.db import models
 
+from classifiers.sentences import sentence_offsets
 from curation.accounts.models import User
 
 UNRANKED = 2**31 - 1
@@ -167,7 +169,6 @@ class Article(models.Model):
     authors = models.JSONField(default=list)
     keywords = models.JSONField(default=list)
     publication_types = models.JSONField(default=list)
-    sentences = models.JSONField(default=list)  # [field, start, end] each.
 
     retracted = models.BooleanField(default=False)
     deleted = models.BooleanField(default=False)  # From PubMed.
@@ -194,6 +195,12 @@ class Article(models.Model):
                 for flag in ("retracted", "deleted", "text_changed")
             ),
         ]
+
+    @cached_property
+    def sentences(self) -> list[tuple[str, int, int]]:
+        """Each one's field, start and end. Whoever knows better, such as a document's reader, sets them."""
+        fields = {"title": self.title, "abstract": self.abstract}
+        return [(field, *span) for field, text in fields.items() for span in sentence_offsets(text)]
 
 
 class Alias(models.Model):

@@ -37,7 +37,7 @@ def in_chunks(items: QuerySet[Row], size: int) -> Iterator[list[Row]]:
 def with_articles(collection: Collection, items: QuerySet[Item]) -> QuerySet[Item]:
     """A sentence has its own text, so its document's is left unread."""
     items = items.select_related("article")
-    return items.defer("article__abstract", "article__sentences") if collection.is_compliance else items
+    return items.defer("article__abstract") if collection.is_compliance else items
 
 
 def as_document(item: Item, embedding: Floats | None = None) -> Document:

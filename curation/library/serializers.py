@@ -66,13 +66,22 @@ class ArticleSerializer(serializers.Serializer):
     deleted = serializers.BooleanField(help_text="From PubMed.")
 
 
-def article_fields(article: Article, **instead: Any) -> dict[str, Any]:
-    instead |= {"local_id": article.local_id or None, "doi": article.doi or None}
-    return {name: instead[name] if name in instead else getattr(article, name) for name in ARTICLE_FIELDS}
+def article_fields(article: Article, *, abstract: str | None = None) -> dict[str, Any]:
+    return {
+        "local_id": article.local_id or None,
+        "pmid": article.pmid,
+        "doi": article.doi or None,
+        "title": article.title,
+        "abstract": article.abstract if abstract is None else abstract,
+        "journal": article.journal,
+        "year": article.year,
+        "authors": article.authors,
+        "keywords": article.keywords,
+        "publication_types": article.publication_types,
+        "retracted": article.retracted,
+        "deleted": article.deleted,
+    }
 
 
 def span_fields(spans: list[Any]) -> list[dict[str, Any]]:
     return [{"field": field, "start": start, "end": end} for field, start, end in spans]
-
-
-ARTICLE_FIELDS = tuple(ArticleSerializer().fields)

@@ -5,9 +5,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
-from classifiers.sentences import sentence_offsets
 from curation.library import documents
-from curation.library.bulk import insert
+from curation.library.bulk import build, insert
 from curation.library.identity import KnownItems, random_draw, set_keys
 from curation.library.locking import note_change
 from curation.library.models import Article, Collection, Item
@@ -27,18 +26,10 @@ class Stored(NamedTuple):
     before: dict[str, Any]  # The values that it overwrote.
 
 
-def derive_fields(article: Article) -> Article:
-    set_keys(article)
-    article.sentences = [
-        [field, *span] for field in TEXT for span in sentence_offsets(getattr(article, field))
-    ]
-    return article
-
-
 def store_articles(
     collection: Collection, known: KnownItems, incoming: Sequence[Article], admit: Callable[[int, Item], bool]
 ) -> list[Stored | None]:
-    """Takes unsaved articles that have been through `derive_fields`. The caller holds `writing`.
+    """Takes unsaved articles that have been through `set_keys`. The caller holds `writing`.
 
     `admit` is asked about each one's position and item before anything changes. One that it turns down gives
     None, and so does one without text that no article matches.
@@ -72,20 +63,23 @@ def _store(
 
 def _new_item(collection: Collection, article: Article) -> Item:
     article.collection_id, draw = collection.pk, random_draw(article)
-    return Item(collection_id=collection.pk, article=article, draw=draw, audit=draw < collection.audit_share)
+    item = build(Item, collection_id=collection.pk, draw=draw, audit=draw < collection.audit_share)
+    item._state.fields_cache = {"article": article}
+    return item
 
 
 def _insert(collection: Collection, items: list[Item]) -> None:
+    articles = [item.article for item in items]
     if not collection.is_compliance:
-        insert([item.article for item in items])
-        for item in items:
-            item.article = item.article  # Picks up the id that the article now has.
+        insert(articles)
+        for item, article in zip(items, articles, strict=True):
+            item.article_id = article.id
         insert(items)
         return
-    for item in items:
-        documents.join_group(item.article)
-    insert([item.article for item in items])
-    by_article = [documents.sentence_items(collection, item.article) for item in items]
+    for article in articles:
+        documents.join_group(article)
+    insert(articles)
+    by_article = [documents.sentence_items(collection, article) for article in articles]
     insert([sentence for sentences in by_article for sentence in sentences])
     for item, sentences in zip(items, by_article, strict=True):
         vars(item).update(vars(sentences[0]))
@@ -114,10 +108,9 @@ def overwrite(item: Item, values: dict[str, Any]) -> None:
     article = item.article
     for field, value in values.items():
         setattr(article, field, value)
-    if values.keys().isdisjoint(TEXT):
-        set_keys(article)
-    else:
-        derive_fields(article)
+    set_keys(article)
+    if not values.keys().isdisjoint(TEXT):
+        vars(article).pop("sentences", None)
     if item.pk:
         article.save()
         if not (values.keys().isdisjoint(READ_BY_MODELS) or item.field):

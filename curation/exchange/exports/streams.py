@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 
 from curation.accounts.models import User
 from curation.exchange.formats.writers.registry import TABLE_WRITERS, WRITERS, Writer
+from curation.library.bulk import among, fetch
 from curation.library.models import BY_A_PERSON, Collection, Item
 from curation.library.selectors import in_chunks
 from curation.review.finding.filters import find_items
@@ -28,7 +29,8 @@ def writers_for(collection: Collection) -> dict[str, Writer]:
 def export_items(collection: Collection, extension: str, **search: Any) -> tuple[Iterator[bytes], str]:
     """One row per item, in every state. Returns the file's content and its media type."""
     writer, items = _choose(writers_for(collection), extension), find_items(collection, **search)
-    return writer.write(_rows(collection, items), list(collection.label_names().values())), writer.media_type
+    labels = [label.name for label in collection.offered_labels()]
+    return writer.write(_rows(collection, items), labels), writer.media_type
 
 
 def export_log(
@@ -51,14 +53,17 @@ def _choose(writers: Mapping[str, AnyWriter], extension: str) -> AnyWriter:
 def _rows(collection: Collection, items: QuerySet[Item]) -> Iterator[dict[str, Any]]:
     # The search runs once, not once for each chunk.
     ids = array("q", items.values_list("pk", flat=True).iterator())
-    detailed = with_details(collection, Item.objects.order_by("pk")).defer("article__sentences")
+    detailed = with_details(collection, Item.objects.order_by("pk"))
     for start in range(0, len(ids), CHUNK):
-        chunk = list(detailed.filter(pk__in=ids[start : start + CHUNK].tolist()))
+        chunk = fetch(detailed.filter(pk__in=among(ids[start : start + CHUNK])))
         names = collection.label_names()  # Afresh, since a label may be added while this streams.
+        offered = dict(collection.offered_labels().values_list("pk", "name"))
         for item in chunk:
-            yield item_fields(item, names) | {
-                "checked_by_person": item.decided_by in BY_A_PERSON,
-                "unjudged_labels": [
-                    name for pk, name in names.items() if item.judged and pk not in item.judged
-                ],
-            }
+            row = item_fields(item, names)
+            if not item.judged:  # Beside no labels, an import would take it for "none applies".
+                row["decided_by"] = None
+            row["checked_by_person"] = row["decided_by"] in BY_A_PERSON
+            row["unjudged_labels"] = (
+                [name for pk, name in offered.items() if pk not in item.judged] if item.judged else []
+            )
+            yield row

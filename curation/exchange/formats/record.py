@@ -1,6 +1,7 @@
 """What every reader yields."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from operator import attrgetter
 
 
 class UnreadableFile(Exception):
@@ -36,6 +37,13 @@ class Record:
     def has_text(self) -> bool:
         """False for a notice of deletion, and for a record that gives only a PMID, with labels or not."""
         return bool(self.title or self.abstract or self.text)
+
+    def __reduce__(self) -> tuple[type["Record"], tuple[object, ...]]:
+        """Pickles several times faster than slots do by default."""
+        return Record, _values(self)
+
+
+_values = attrgetter(*(field.name for field in fields(Record)))
 
 
 @dataclass(frozen=True, slots=True)

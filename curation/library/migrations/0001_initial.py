@@ -66,7 +66,6 @@ class Migration(migrations.Migration):
                 ("authors", models.JSONField(default=list)),
                 ("keywords", models.JSONField(default=list)),
                 ("publication_types", models.JSONField(default=list)),
-                ("sentences", models.JSONField(default=list)),
                 ("retracted", models.BooleanField(default=False)),
                 ("deleted", models.BooleanField(default=False)),
                 ("text_changed", models.BooleanField(default=False)),

@@ -1,7 +1,7 @@
 """Any table as CSV or JSON Lines."""
 
-import csv
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date
 from itertools import chain
 from typing import Any
 
@@ -10,25 +10,28 @@ from curation.exchange.formats.writers.text import as_json, as_text, in_blocks
 
 
 def write_csv(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> Iterator[bytes]:
-    lines = csv_lines(chain([columns], ([row.get(column) for column in columns] for row in rows)))
+    lines = csv_lines(chain([columns], (map(row.get, columns) for row in rows)))
     return in_blocks(chain(["\ufeff"], lines))  # Without the mark, Excel misreads UTF-8.
 
 
 def write_json_lines(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> Iterator[bytes]:
-    return in_blocks(as_json({column: row.get(column) for column in columns}) + "\n" for row in rows)
+    return in_blocks(as_json({column: _dated(row.get(column)) for column in columns}) + "\n" for row in rows)
 
 
-def csv_lines(rows: Iterable[Sequence[object]]) -> Iterator[str]:
-    writer = csv.writer(_Echo())
-    return (writer.writerow(map(_cell, row)) for row in rows)
+def _dated(value: object) -> object:
+    return as_text(value) if isinstance(value, date) else value
+
+
+def csv_lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:
+    """The csv module looks at each character in turn, which takes longer than all the rest of an export."""
+    return (",".join(map(_cell, row)) + "\r\n" for row in rows)
 
 
 def _cell(value: object) -> str:
-    return as_text(value) if isinstance(value, int | float) else escape_cell(as_text(value))
-
-
-class _Echo:
-    """A file whose `write` hands the text back, which the csv module passes on."""
-
-    def write(self, text: str) -> str:
-        return text
+    if isinstance(value, (int, float)):
+        return as_text(value)
+    if not value:
+        return ""
+    text = escape_cell(as_text(value))
+    needs_quotes = "," in text or '"' in text or "\n" in text or "\r" in text
+    return '"' + text.replace('"', '""') + '"' if needs_quotes else text

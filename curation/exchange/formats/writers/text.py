@@ -1,30 +1,29 @@
 """Values as text, and text as blocks of bytes."""
 
-import json
 from collections.abc import Iterable, Iterator
 from datetime import date
+
+from curation.json_text import dumps
 
 _BLOCK = 64 * 1024
 
 
 def as_text(value: object) -> str:
-    match value:
-        case None:
-            return ""
-        case bool():
-            return str(value).lower()
-        case list() | tuple():
-            return ";".join(map(as_text, value))
-        case dict():
-            return as_json(value)
-        case date():
-            return value.isoformat()
-    return str(value)
+    if isinstance(value, str):
+        return value
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, (list, tuple)):
+        return ";".join(map(as_text, value))
+    if isinstance(value, dict):
+        return as_json(value)
+    return value.isoformat() if isinstance(value, date) else str(value)
 
 
 def as_json(value: object) -> str:
-    """Only ASCII, so that no tool takes a character within it for a line break."""
-    return json.dumps(value, default=as_text)
+    return dumps(value, as_text)
 
 
 def in_blocks(pieces: Iterable[str]) -> Iterator[bytes]:
