@@ -29,7 +29,8 @@ def articles(corpus: str, first_pmid: int = 1) -> Iterator[Article]:
 
 
 def _mixtures(real: list[tuple[str, str, list[str]]]) -> Iterator[tuple[str, str, list[str]]]:
-    titles, sentences, rng = defaultdict(list), defaultdict(list), random.Random(0)
+    titles, rng = defaultdict(list), random.Random(0)
+    sentences: dict[str, list[str]] = defaultdict(list)
     for title, abstract, labels in real:
         for label in labels:
             titles[label].append(title.split())

@@ -67,10 +67,10 @@ def _instances(table: dict[str, Any], fields: list[Any], columns: list[Sequence[
     """One table's part of each row, or None where a join found nothing."""
     model, indexes = table["model"], table["select_fields"]
     names, key = [fields[index].attname for index in indexes], model._meta.pk.attname
-    instances = []
+    instances, database = [], connection.alias
     for values in zip(*(columns[index] for index in indexes), strict=True):
         row, state = model.__new__(model), ModelState()
-        state.adding, state.db, state.fields_cache = False, connection.alias, {}
+        state.adding, state.db, state.fields_cache = False, database, {}
         row.__dict__ = loaded = dict(zip(names, values, strict=False), _state=state)
         instances.append(None if loaded[key] is None else row)
     for joined in table.get("related_klass_infos", ()):

@@ -3,6 +3,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import models
+from django.db.models import Q
 
 from classifiers.sentences import sentence_offsets
 from curation.accounts.models import User
@@ -182,7 +183,9 @@ class Article(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["collection", "pmid"], name="one_article_per_pmid")]
         indexes = [
-            models.Index(fields=["collection", key], name=f"article_by_{key}")
+            models.Index(
+                fields=["collection", key], name=f"article_by_{key}", condition=Q((f"{key}__isnull", False))
+            )
             for key in ("doi_key", "local_key", "text_key")
         ]
         # For the filters.

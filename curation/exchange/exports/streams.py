@@ -60,9 +60,7 @@ def _rows(collection: Collection, items: QuerySet[Item]) -> Iterator[dict[str, A
         offered = dict(collection.offered_labels().values_list("pk", "name"))
         for item in chunk:
             row = item_fields(item, names)
-            if not item.judged:  # Beside no labels, an import would take it for "none applies".
-                row["decided_by"] = None
-            row["checked_by_person"] = row["decided_by"] in BY_A_PERSON
+            row["checked_by_person"] = item.decided_by in BY_A_PERSON
             row["unjudged_labels"] = (
                 [name for pk, name in offered.items() if pk not in item.judged] if item.judged else []
             )

@@ -346,15 +346,27 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="article",
-            index=models.Index(fields=["collection", "doi_key"], name="article_by_doi_key"),
+            index=models.Index(
+                condition=models.Q(("doi_key__isnull", False)),
+                fields=["collection", "doi_key"],
+                name="article_by_doi_key",
+            ),
         ),
         migrations.AddIndex(
             model_name="article",
-            index=models.Index(fields=["collection", "local_key"], name="article_by_local_key"),
+            index=models.Index(
+                condition=models.Q(("local_key__isnull", False)),
+                fields=["collection", "local_key"],
+                name="article_by_local_key",
+            ),
         ),
         migrations.AddIndex(
             model_name="article",
-            index=models.Index(fields=["collection", "text_key"], name="article_by_text_key"),
+            index=models.Index(
+                condition=models.Q(("text_key__isnull", False)),
+                fields=["collection", "text_key"],
+                name="article_by_text_key",
+            ),
         ),
         migrations.AddIndex(
             model_name="article",
