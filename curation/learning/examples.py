@@ -3,12 +3,14 @@
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 from django.conf import settings
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from classifiers import data
 from classifiers.selection import FEWEST_DOCUMENTS
@@ -59,8 +61,8 @@ def targets_of(items: Sequence[Item | Decision], label_ids: Sequence[int]) -> da
 class TrainingSet:
     """What a collection's decisions teach."""
 
-    def __init__(self, labels: list[Label], items: list[Item]) -> None:
-        self.label_ids = [label.pk for label in labels]
+    def __init__(self, labels: list[Label], items: list[Item], read_at: datetime) -> None:
+        self.label_ids, self.read_at = [label.pk for label in labels], read_at
         self.size = sum(bool(item.judged) for item in items)
         self.examples = data.Examples(
             labels=[as_model_label(label) for label in labels],
@@ -71,10 +73,11 @@ class TrainingSet:
         vectors = [label.embedding for label in self.examples.labels]
         vectors += [document.embedding for document in self.examples.documents]
         self.embeddings = f"{sum(vector is not None for vector in vectors)} by {settings.EMBEDDER}"
-        self.fingerprint = _fingerprint(self.examples, [item.revision for item in items])
+        self.fingerprint = _fingerprint(self.examples, [item.revision for item in items], labels)
 
     @classmethod
     def current(cls, collection: Collection) -> Self:
+        read_at, labels = timezone.now(), list(collection.offered_labels().select_related("embedding"))
         items = {
             item.pk: item
             for chunk in in_chunks(for_models(collection, trainable_items(collection)), 5000)
@@ -84,37 +87,42 @@ class TrainingSet:
             items = items | {
                 item.pk: item for item in for_models(collection, _unlabelled(collection))[:missing]
             }
-        return cls(list(collection.labels.select_related("embedding")), list(items.values()))
+        return cls(labels, list(items.values()), read_at)
 
     @classmethod
     def pinned(cls, collection: Collection, path: Path) -> Self:
         """As it was at the first call: a checkpoint is of use only with the data that it came from."""
         if not path.exists():
+            read_at = timezone.now().isoformat()
+            described = list(collection.offered_labels().values("id", "name", "description"))
             fields = ("pk", "labels", "judged", "decided_by")
             verdicts = list(trainable_items(collection).order_by("pk").values_list(*fields))
             if collection.is_compliance:
                 unlabelled = _unlabelled(collection).values_list(*fields)[:MOST_UNLABELLED]
                 verdicts = list({row[0]: row for row in [*verdicts, *unlabelled]}.values())
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.with_suffix(".part").write_text(json.dumps([verdicts, list(collection.label_names())]))
+            path.with_suffix(".part").write_text(json.dumps([verdicts, described, read_at]))
             path.with_suffix(".part").replace(path)
-        rows, label_ids = json.loads(path.read_text())
+        rows, described, read_at = json.loads(path.read_text())
         found = for_models(collection, collection.items.all()).in_bulk([row[0] for row in rows])
         rows = [row for row in rows if row[0] in found]  # A merge, or an undone import, removes items.
         for pk, *verdict in rows:
             found[pk].labels, found[pk].judged, found[pk].decided_by = verdict
-        labels = collection.labels.filter(pk__in=label_ids).select_related("embedding")
-        return cls(list(labels), [found[row[0]] for row in rows])
+        present, labels = collection.labels.select_related("embedding").in_bulk(), []
+        for then in described:  # They may have been renamed, or merged away, since.
+            label = present.get(then["id"]) or Label(**then)
+            label.name, label.description = then["name"], then["description"]
+            labels.append(label)
+        return cls(labels, [found[row[0]] for row in rows], datetime.fromisoformat(read_at))
 
 
 def _unlabelled(collection: Collection) -> QuerySet[Item]:
     return open_items(collection, audit=False).filter(decided_by="").order_by("draw")
 
 
-def _fingerprint(examples: data.Examples, revisions: list[int]) -> str:
-    labels = [(label.name, label.description) for label in examples.labels]
+def _fingerprint(examples: data.Examples, revisions: list[int], labels: list[Label]) -> str:
     summary = (
-        labels,
+        [(label.name, label.description, label.merged_at) for label in labels],
         [document.key for document in examples.documents],
         revisions,
         np.asarray(examples.weights).tolist(),

@@ -65,7 +65,10 @@ class PolicyForm(forms.Form):
     def __init__(self, data: Any, collection: Collection) -> None:
         super().__init__(data, initial=policy_fields(Policy.of(collection)))
         label: Any = self.fields["label"]
-        label.choices = [("", "None"), *((name, name) for name in collection.label_names().values())]
+        label.choices = [
+            ("", "None"),
+            *((name, name) for name in collection.offered_labels().values_list("name", flat=True)),
+        ]
 
 
 class ArchiveForm(forms.Form):

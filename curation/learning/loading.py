@@ -12,18 +12,23 @@ from classifiers.encoders import resolve
 from classifiers.kinds import load_model
 from classifiers.model import Model, Progress
 from classifiers.quick.model import QuickModel
-from curation.learning.mixing import blend_of, mixer_for
+from classifiers.renaming import renamed
+from curation.learning.mixing import blend_of, deep_labels, mixer_for
 from curation.library.models import Collection
 
 _load_and_keep = lru_cache(maxsize=8)(load_model)
 
 
-def load_pair(collection: Collection, quick_version: int, deep_version: int, *, keep: bool = False) -> Model:
+def load_pair(collection: Collection, *, keep: bool = False) -> tuple[Model, list[int]]:
+    """The live versions, and the ids of their labels, which go by the names that the quick model knows."""
     load = _load_and_keep if keep else load_model
-    quick = cast(QuickModel, load(collection.model_folder(quick_version)))
-    deep = collection.versions.filter(number=deep_version).first()
-    mixer = mixer_for(quick, deep)
-    return blend_of(quick, load(deep.folder), mixer) if deep and mixer else quick
+    versions = collection.versions.filter(number__in=[collection.quick_version, collection.deep_version])
+    by_number = {version.number: version for version in versions}
+    quick = cast(QuickModel, load(collection.model_folder(collection.quick_version)))
+    label_ids, deep = by_number[collection.quick_version].label_ids, by_number.get(collection.deep_version)
+    if not (deep and (mixer := mixer_for(quick, label_ids, deep))):
+        return quick, label_ids
+    return blend_of(quick, renamed(load(deep.folder), deep_labels(quick, label_ids, deep)), mixer), label_ids
 
 
 def prepared(model: Model, documents: Sequence[Document], progress: Progress) -> list[Document]:

@@ -1,6 +1,7 @@
 """How a collection's quick model and its other live model are weighed."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from classifiers.cuts import fit_cut
 from classifiers.data import Document, Floats
 from classifiers.model import HeldOut, Model, key_hashes
 from classifiers.quick.model import QuickModel
+from curation.learning.columns import as_named_in
 from curation.learning.examples import trainable_items
 from curation.learning.models import ModelVersion
 from curation.review.models import DeepScore
@@ -18,12 +20,22 @@ FEWEST_TO_OUTWEIGH = 100  # Decided items, before an adopted model has to prove 
 MOST_COMPARED = 3000
 
 
-def mixer_for(quick: QuickModel, deep: ModelVersion | None) -> Mixer | None:
-    """None where the quick model stands alone."""
+def mixer_for(quick: QuickModel, label_ids: list[int], deep: ModelVersion | None) -> Mixer | None:
+    """None where the quick model stands alone. `label_ids` are the quick model's."""
     if deep is None:
         return None
-    mixer = _with_adopted(quick, deep) if deep.adopted else Mixer.between(quick, deep.folder)
+    labels, manifest = deep_labels(quick, label_ids, deep), storage.read_manifest(deep.folder)
+    own = storage.read_held_out(deep.folder)
+    if deep.adopted:
+        mixer = _with_adopted(quick, deep, labels, manifest, own)
+    else:
+        mixer = Mixer.fit(quick, labels, manifest["details"]["positives"], own)
     return mixer if mixer.uses_deep.any() else None
+
+
+def deep_labels(quick: Model, label_ids: list[int], deep: ModelVersion) -> list[str]:
+    """What the quick model calls the deep one's columns."""
+    return as_named_in(dict(zip(label_ids, quick.labels, strict=True)), deep.collection, deep)
 
 
 def blend_of(quick: QuickModel, deep: Model, mixer: Mixer) -> BlendModel:
@@ -40,19 +52,18 @@ def as_matrix(stored: list[dict[str, float]], label_ids: list[int]) -> Floats:
     )
 
 
-def _with_adopted(quick: QuickModel, deep: ModelVersion) -> Mixer:
+def _with_adopted(
+    quick: QuickModel, deep: ModelVersion, labels: list[str], manifest: dict[str, Any], own: HeldOut
+) -> Mixer:
     """It was trained elsewhere, so every item that was decided here tests it."""
     scored = DeepScore.objects.filter(item__in=trainable_items(deep.collection), version=deep.number)
     stored = dict(scored.order_by("item").values_list("item", "scores")[:MOST_COMPARED])
     scores = as_matrix(list(stored.values()), deep.label_ids)
     tested = HeldOut(key_hashes([Document(str(item)) for item in stored]), scores, scores)
-    manifest = storage.read_manifest(deep.folder)
-    labels = manifest["labels"]
     mixer = Mixer.fit(quick, labels, [FEWEST_TO_OUTWEIGH] * len(labels), tested)
     if len(stored) >= FEWEST_TO_OUTWEIGH:
         return mixer
     thresholds = align(np.array([manifest["thresholds"]], np.float32), labels, quick.labels)[0]
-    own = storage.read_held_out(deep.folder)
     held_out = HeldOut(own.keys, *(align(array, labels, quick.labels) for array in (own.scores, own.targets)))
     held_out = replace(held_out, scores=np.nan_to_num(held_out.scores))
     if deep.collection.is_compliance:

@@ -10,7 +10,6 @@ from curation.jobs.running import Run
 from curation.learning.asking import answer_path, question_path
 from curation.learning.failures import model_errors_fail_the_job
 from curation.learning.loading import load_pair, prepared
-from curation.library.models import Collection
 from curation.library.serializers import span_fields
 
 
@@ -21,17 +20,25 @@ def run_prediction(run: Run) -> dict[str, Any]:
         Document(str(number), **{name: _frozen(value) for name, value in record.items()})
         for number, record in enumerate(json.loads(question_path(run.job).read_text()))
     ]
-    model = _live_model(collection)
+    model, label_ids = load_pair(collection, keep=True)
+    offered = dict(collection.offered_labels().values_list("pk", "name"))
+    # The model may predate a change of labels.
+    names = {name: offered[pk] for name, pk in zip(model.labels, label_ids, strict=True) if pk in offered}
+    thresholds = dict(zip(model.labels, model.thresholds.astype(float).round(4).tolist(), strict=True))
     answer = {
         "results": [
             {
-                "labels": prediction.labels,
-                "scores": {name: round(score, 4) for name, score in prediction.scores.items()},
-                "evidence": {name: span_fields(spans) for name, spans in prediction.evidence.items()},
+                "labels": [names[name] for name in prediction.labels if name in names],
+                "scores": {now: round(prediction.scores[name], 4) for name, now in names.items()},
+                "evidence": {
+                    names[name]: span_fields(spans)
+                    for name, spans in prediction.evidence.items()
+                    if name in names
+                },
             }
             for prediction in _predict(model, documents, run)
         ],
-        "thresholds": dict(zip(model.labels, model.thresholds.astype(float).round(4).tolist(), strict=True)),
+        "thresholds": {now: thresholds[name] for name, now in names.items()},
         "quick_version": collection.quick_version,
         "deep_version": collection.deep_version if isinstance(model, BlendModel) else None,
     }
@@ -42,16 +49,12 @@ def run_prediction(run: Run) -> dict[str, Any]:
 @model_errors_fail_the_job()
 def run_warming(run: Run) -> dict[str, Any]:
     """Loads the models, so that the first check does not wait for that."""
-    _predict(_live_model(run.job.collection), [Document("", text="A sentence.")], run)
+    _predict(load_pair(run.job.collection, keep=True)[0], [Document("", text="A sentence.")], run)
     return {}
 
 
 def _predict(model: Model, documents: list[Document], run: Run) -> list[Prediction]:
     return model.predict(prepared(model, documents, run.report), run.report)
-
-
-def _live_model(collection: Collection) -> Model:
-    return load_pair(collection, collection.quick_version, collection.deep_version, keep=True)
 
 
 def _frozen(value: Any) -> Any:

@@ -10,7 +10,9 @@ from classifiers.data import Floats
 from classifiers.metrics import evaluate
 from classifiers.model import Flags, HeldOut, Model, ModelError, Progress
 from classifiers.quick.model import QuickModel
+from classifiers.renaming import renamed
 from classifiers.tasks import risk_column
+from curation.learning.columns import Columns, as_named_in
 from curation.learning.examples import documents_of
 from curation.learning.loading import load_pair, prepared
 from curation.learning.models import headline
@@ -24,7 +26,7 @@ COLLAPSE = 0.5  # Of the live model's F1.
 
 
 def compare_with_live(
-    collection: Collection, model: Model, scores: Floats, audits: Audits, progress: Progress
+    collection: Collection, model: Model, columns: Columns, scores: Floats, audits: Audits, progress: Progress
 ) -> dict[str, Any]:
     """Compares what curators would get: either deep model, blended with the same quick one.
 
@@ -33,10 +35,9 @@ def compare_with_live(
     collection.refresh_from_db()
     if not collection.quick_version:
         raise ModelError("There is no quick model yet to compare it with.")
-    live = load_pair(collection, collection.quick_version, collection.deep_version)
+    live, label_ids = load_pair(collection)
     quick = cast(QuickModel, getattr(live, "quick", live))
-    ids = {name: pk for pk, name in collection.label_names().items()}
-    label_ids = [ids[name] for name in quick.labels]
+    model = renamed(model, as_named_in(dict(zip(label_ids, quick.labels, strict=True)), collection, columns))
     mixer = Mixer.fit(quick, model.labels, model.details["positives"], model.held_out)
     samples = audits.samples(label_ids)
     verdict = {"against": collection.deep_version, "adds_to_quick": bool(mixer.uses_deep.any())}

@@ -1,6 +1,5 @@
 """A version as a ZIP archive, and starting a collection from a model that was trained elsewhere."""
 
-import shutil
 import tempfile
 import zipfile
 import zlib
@@ -16,13 +15,13 @@ from classifiers import storage
 from classifiers.kinds import kinds_for
 from classifiers.model import ModelError
 from curation.accounts.models import User
+from curation.learning.columns import adopt_labels, copy_of
 from curation.learning.models import ModelVersion
 from curation.learning.versions import add_version, check_folder, make_live
 from curation.library.forms import free_slug
 from curation.library.locking import writing
 from curation.library.models import Collection
-from curation.library.schemes import comparable
-from curation.library.services import add_labels, create_collection
+from curation.library.services import create_collection
 from curation.web.errors import Refused
 
 MAX_UNPACKED = 4 * 1024**3
@@ -39,10 +38,10 @@ HARMLESS = {
 def archive(version: ModelVersion) -> IO[bytes]:
     check_folder(version)
     file = tempfile.TemporaryFile()  # noqa: SIM115  The response closes it.
-    with zipfile.ZipFile(file, "w") as packed:
-        for path in sorted(version.folder.rglob("*")):
+    with zipfile.ZipFile(file, "w") as packed, _staging() as folder:
+        for path in sorted(copy_of(version, folder).rglob("*")):
             if path.is_file():
-                packed.write(path, path.relative_to(version.folder))
+                packed.write(path, path.relative_to(folder))
     file.seek(0)
     return file
 
@@ -67,9 +66,9 @@ def adopt_archive(collection: Collection, user: User, file: IO[bytes]) -> ModelV
 def start_collection_from(version: ModelVersion, user: User, name: str) -> Collection:
     check_folder(version)
     source = version.collection
-    labels = [(label.name, label.description) for label in source.labels.all()]
+    labels = [(label.name, label.description) for label in source.offered_labels()]
     with _staging() as folder:
-        shutil.copytree(version.folder, folder)
+        copy_of(version, folder)
         with transaction.atomic():
             collection = create_collection(slug=free_slug(name), name=name, kind=source.kind, labels=labels)
             _adopt(collection, user, folder)
@@ -100,22 +99,13 @@ def _adopt(collection: Collection, user: User, folder: Path) -> ModelVersion:
     if kind not in kinds_for(collection.kind):
         raise Refused(f"A {kind} model does not suit a {collection.kind} collection.", field="file")
     with writing(collection) as collection:
-        spelt = {comparable(name): name for name in collection.label_names().values()}
-        for name in fields["labels"]:
-            if spelt.get(comparable(name), name) != name:
-                raise Refused(
-                    f"The model's label “{name}” is spelt “{spelt[comparable(name)]}” here.", field="file"
-                )
-        if missing := [(name, "") for name in fields["labels"] if comparable(name) not in spelt]:
-            add_labels(collection, missing)
-        ids = {name: pk for pk, name in collection.label_names().items()}
         version = add_version(
             collection,
             folder,
             kind=kind,
             adopted=True,
             encoder=fields["encoder"] or "",
-            label_ids=[ids[name] for name in fields["labels"]],
+            label_ids=adopt_labels(collection, fields["labels"]),
             examples=fields["details"].get("quick", fields["details"]).get("examples", 0),
             metrics={},
             details=fields["details"],

@@ -25,8 +25,9 @@ class Suggester:
     def __init__(self, collection: Collection, version: ModelVersion, quick: QuickModel) -> None:
         self.collection, self.version, self.quick = collection, version, quick
         self.mixer, self.notice = None, ""
+        deep = collection.versions.filter(number=collection.deep_version).first()
         try:
-            self.mixer = mixer_for(quick, collection.versions.filter(number=collection.deep_version).first())
+            self.mixer = mixer_for(quick, version.label_ids, deep)
         except ModelError:
             self.notice = (
                 f"The files of version {collection.deep_version} are missing or damaged, so the quick model "

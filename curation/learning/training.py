@@ -8,6 +8,7 @@ from django.conf import settings
 from classifiers import kinds
 from classifiers.model import ModelError, Options
 from curation.jobs.running import Run
+from curation.learning.columns import starting_point
 from curation.learning.examples import TrainingSet, documents_of
 from curation.learning.failures import model_errors_fail_the_job
 from curation.learning.loading import prepared
@@ -31,7 +32,7 @@ def run_training(run: Run) -> dict[str, Any]:
         recall=collection.recall,
         preset=recipe["preset"],
         checkpoints=run.job.folder / "checkpoints",
-        start_from=collection.model_folder(recipe["start_from"]) if recipe["start_from"] else None,
+        start_from=starting_point(run.job, data),
         augment=tuple(recipe["augment"]),
         translators=tuple(recipe["translators"]),
     )
@@ -42,7 +43,7 @@ def run_training(run: Run) -> dict[str, Any]:
     comparison: dict[str, Any] = {}
     if model.kind in BLENDED_KINDS:
         try:
-            comparison = compare_with_live(collection, model, scores, audits, run.stage(0.99, 1))
+            comparison = compare_with_live(collection, model, data, scores, audits, run.stage(0.99, 1))
         except ModelError as error:  # A live model that is missing or damaged must not cost the new one.
             comparison = {"passed": False, "problem": str(error)}
     version = publish(run, model, data, measured, started, recipe=recipe, comparison=comparison)

@@ -11,6 +11,7 @@ from classifiers import storage
 from classifiers.model import Model, ModelError
 from curation.jobs.models import Job
 from curation.jobs.running import Run
+from curation.learning.columns import follow_labels
 from curation.learning.examples import TrainingSet
 from curation.learning.models import Automation, ModelVersion, Policy
 from curation.learning.quality import Measured
@@ -39,6 +40,7 @@ def publish(
             augmentation=" and ".join(run.job.params.get("augment", [])),
             label_ids=data.label_ids,
             fingerprint=data.fingerprint,
+            read_at=data.read_at,
             examples=data.size,
             recall=run.job.collection.recall,
             details=model.details,
@@ -67,7 +69,9 @@ def publish(
 def add_version(collection: Collection, folder: Path, **fields: Any) -> ModelVersion:
     """Moves the folder into place. The caller holds `writing`."""
     number = (collection.versions.aggregate(last=Max("number"))["last"] or 0) + 1
-    version = ModelVersion.objects.create(collection=collection, number=number, **fields)
+    names = storage.read_manifest(folder)["labels"]
+    version = ModelVersion.objects.create(collection=collection, number=number, label_names=names, **fields)
+    follow_labels(version)  # They may have changed while it trained.
     version.folder.parent.mkdir(parents=True, exist_ok=True)
     if version.folder.exists():  # Left by an attempt that died before its row was committed.
         shutil.rmtree(version.folder)

@@ -42,8 +42,20 @@ def add_labels(collection: Collection, labels: NewLabels) -> list[Label]:
             taken[comparable(name)] = label
             added.append(label)
         check_task(collection, (label.name for label in [*offered, *added]), field="labels")
+        release_names(existing, [label.name for label in added])
         note_change(collection, texts=True)
         return Label.objects.bulk_create(added)
+
+
+def release_names(labels: Iterable[Label], names: Iterable[str]) -> None:
+    """A name that is given out again no longer finds the label that had it before."""
+    given = {comparable(name) for name in names}
+    for label in labels:
+        for field in ("former_names", "merged_names"):
+            kept = [name for name in getattr(label, field) if comparable(name) not in given]
+            if kept != getattr(label, field):
+                setattr(label, field, kept)
+                label.save(update_fields=[field])
 
 
 def free_keys(labels: Iterable[Label]) -> list[str]:

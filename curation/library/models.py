@@ -127,9 +127,7 @@ class Label(models.Model):
     former_names = models.JSONField(default=list)
     merged_names = models.JSONField(default=list)  # Of the labels that were merged into it.
     merged_at = models.DateTimeField(null=True)  # A model that is older learnt something narrower.
-    merging_into = models.ForeignKey(
-        "self", models.RESTRICT, null=True, related_name="+"
-    )  # Until it is gone.
+    merging_into = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")
 
     class Meta:
         ordering = ["pk"]

@@ -42,9 +42,11 @@ class LabelIndex:
     def __init__(self, collection: Collection) -> None:
         labels = list(collection.labels.defer("description"))
         self.names = {label.pk: label.name for label in labels}
-        earlier = [(name, label) for label in labels for name in label.former_names + label.merged_names]
-        present = [(label.name, label) for label in labels]  # These come last, and so win.
-        self._ids = {comparable(name): label.merging_into_id or label.pk for name, label in earlier + present}
+        self._ids = {
+            comparable(name): label.merging_into_id or label.pk
+            for label in labels
+            for name in (label.name, *label.former_names, *label.merged_names)
+        }
 
     def __contains__(self, name: str) -> bool:
         return comparable(name) in self._ids

@@ -3,6 +3,7 @@
 import logging
 from typing import Any
 
+from classifiers import storage
 from classifiers.data import Evidence, Span
 from classifiers.evidence import explain, merge
 from classifiers.model import ModelError
@@ -36,9 +37,14 @@ def evidence_for(item: Item, names: dict[int, str]) -> Evidence:
     """Worked out as the item is served, so that a refit need not explain every item."""
     collection = item.collection
     evidence: Evidence = {}
-    if collection.quick_version:
+    live = collection.versions.filter(number=collection.quick_version).values_list("label_ids", flat=True)
+    if label_ids := live.first():
+        folder = collection.model_folder(collection.quick_version)
         try:
-            evidence = explain(collection.model_folder(collection.quick_version), as_document(item))
+            found = explain(folder, as_document(item))
+            # The model knows its labels by the names that they had when it was fitted.
+            ids = dict(zip(storage.read_manifest(folder)["labels"], label_ids, strict=True))
+            evidence = {names[ids[name]]: spans for name, spans in found.items() if ids[name] in names}
         except ModelError as error:  # Review goes on, without highlights, until the next refit.
             logger.warning("No evidence for %s: %s", collection.slug, error)
     deep = DeepScore.objects.filter(
@@ -46,5 +52,9 @@ def evidence_for(item: Item, names: dict[int, str]) -> Evidence:
     ).first()
     if deep is None:
         return evidence
-    attended = {names[int(label)]: [Span(*span) for span in spans] for label, spans in deep.evidence.items()}
+    attended = {
+        names[int(label)]: [Span(*span) for span in spans]
+        for label, spans in deep.evidence.items()
+        if int(label) in names
+    }
     return merge(attended, evidence)

@@ -10,6 +10,7 @@ from curation.jobs.running import Run
 from curation.learning.automation import judging, services
 from curation.learning.automation.pinned import PinnedModel
 from curation.learning.catching_up import catch_up
+from curation.learning.columns import present_ids
 from curation.learning.examples import for_models
 from curation.learning.failures import model_errors_fail_the_job
 from curation.learning.models import Automation
@@ -21,7 +22,7 @@ from curation.review.final_labels import decisions_by_item, settle
 from curation.review.models import Decision, Lease
 from curation.review.queue import is_free
 
-LABELS_CHANGED = "A label was added, which the pinned model does not know. Start again with the live model."
+LABELS_CHANGED = "A label was added, merged or retired since the model was pinned. Start again."
 
 
 @model_errors_fail_the_job()
@@ -32,8 +33,8 @@ def run_automation(run: Run) -> dict[str, Any]:
     automation = services.current(collection)
     if automation is None:
         return {}
-    label_ids = collection.versions.get(number=automation.quick_version).label_ids
-    if set(label_ids) != set(collection.label_names()):
+    label_ids = present_ids(collection, collection.versions.get(number=automation.quick_version))
+    if set(label_ids) != set(collection.offered_labels().values_list("pk", flat=True)):
         _update(run, automation, {"state": Automation.State.PAUSED, "explanation": LABELS_CHANGED})
         return {}
     scored = _score(run, automation)

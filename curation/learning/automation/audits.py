@@ -81,4 +81,4 @@ def _trusted(item: Item, blind: Decision | None, label_ids: list[int]) -> list[i
     answer = item if item.decided_by == How.ADJUDICATED else blind
     if answer is None or item.state == Item.State.DISPUTED or not set(label_ids) <= set(answer.judged):
         return None
-    return answer.labels
+    return [label for label in answer.labels if label in label_ids]  # It may have a retired one.

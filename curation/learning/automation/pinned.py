@@ -13,7 +13,7 @@ from classifiers.promises.confidence import Confidence, answers
 from classifiers.quick.model import QuickModel
 from curation.learning.examples import documents_of
 from curation.learning.loading import prepared
-from curation.learning.mixing import as_matrix, mixer_for
+from curation.learning.mixing import as_matrix, deep_labels, mixer_for
 from curation.learning.models import Automation, PinnedScore
 from curation.library.models import Item
 
@@ -32,6 +32,7 @@ class PinnedModel:
     def __init__(self, automation: Automation) -> None:
         self.automation, collection = automation, automation.collection
         self.label_ids = collection.versions.get(number=automation.quick_version).label_ids
+        self.deep_version = collection.versions.filter(number=automation.deep_version).first()
         self.quick = QuickModel.load(collection.model_folder(automation.quick_version))
         if automation.frozen is None:
             self._freeze()
@@ -73,9 +74,7 @@ class PinnedModel:
 
     def _freeze(self) -> None:
         automation = self.automation
-        mixer = mixer_for(
-            self.quick, automation.collection.versions.filter(number=automation.deep_version).first()
-        )
+        mixer = mixer_for(self.quick, self.label_ids, self.deep_version)
         cut = mixer or self.quick
         confidence = Confidence.fit(self.quick.labels, cut.held_out, cut.choose(cut.held_out.scores))
         mixed = mixer and {
@@ -103,7 +102,9 @@ class PinnedModel:
             fresh = self._deep.scores(
                 prepared(self._deep, [documents[row] for row in missing], progress), progress
             )
-            scores[missing] = align(fresh, self._deep.labels, self.quick.labels)
+            assert self.deep_version
+            labels = deep_labels(self.quick, self.label_ids, self.deep_version)
+            scores[missing] = align(fresh, labels, self.quick.labels)
         return scores
 
     @cached_property
