@@ -1,14 +1,17 @@
 """Where networks run: the device, the precision and the threads."""
 
 import copy
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import islice
 from typing import Self, TypeVar
 
+import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from torch import nn
 
 from classifiers import attention
@@ -19,6 +22,9 @@ Result = TypeVar("Result")
 Network = TypeVar("Network", bound=nn.Module)
 
 _HEARTBEAT_SECONDS = 1
+
+# cuDNN plans attention anew for each shape, and batches that are sorted by length come in many.
+torch.backends.cuda.enable_cudnn_sdp(False)
 
 
 def device() -> torch.device:
@@ -36,32 +42,56 @@ def mixed_precision() -> AbstractContextManager[object]:
     return torch.autocast("cuda", fast_dtype()) if device().type == "cuda" else nullcontext()
 
 
+def tensor(values: ArrayLike, dtype: torch.dtype = torch.float32) -> torch.Tensor:
+    """On the device, without waiting for the work that a GPU has queued."""
+    return torch.as_tensor(np.asarray(values), dtype=dtype).to(device(), non_blocking=True)
+
+
+@contextmanager
+def enough_memory() -> Iterator[None]:
+    """Around work that cannot be split further, so that a full GPU is an error in plain words."""
+    try:
+        yield
+    except RuntimeError as error:
+        # Only torch's own allocator raises OutOfMemoryError. The driver and cuBLAS say it in words.
+        if isinstance(error, torch.OutOfMemoryError) or re.search("out of memory|ALLOC_FAILED", str(error)):
+            raise ModelError(
+                "The GPU ran out of memory. Stop other programs that use it, choose a smaller encoder such "
+                "as minilm, or set CUDA_VISIBLE_DEVICES to nothing to use the CPU."
+            ) from error
+        raise
+
+
 def batch_tokens() -> int:
     """On a CPU, small batches stay in the cache and run faster."""
     return 16_384 if device().type == "cuda" else 1024
 
 
+@enough_memory()
 def fast_copy(network: Network) -> Network:
     fast = copy.deepcopy(network).to(device(), fast_dtype()).eval()
     attention.use_in(fast)
     return fast
 
 
+@enough_memory()
 def for_training(network: Network) -> Network:
     """What gradients are computed on. On a CPU a 16-bit copy beats autocast, which converts every time."""
     network.to(device())
-    return fast_copy(network) if device().type == "cpu" and fast_dtype() != torch.float32 else network
+    if device().type == "cuda":
+        attention.use_in(network)  # The usual attention waits for the GPU to learn whether there is padding.
+        return network
+    return network if fast_dtype() == torch.float32 else fast_copy(network)
 
 
+@enough_memory()
 def in_parts(work: Callable[[Sequence[Item]], Result], items: Sequence[Item]) -> list[Result]:
     """One result for all the items, or several for smaller parts if the GPU runs out of memory."""
     try:
         return [work(items)]
     except torch.OutOfMemoryError:
         if len(items) == 1:
-            raise ModelError(
-                "The GPU ran out of memory on a single document. Free it, or choose a smaller encoder."
-            ) from None
+            raise
     # Retried out here, where the exception no longer holds on to the failed attempt's tensors.
     torch.cuda.empty_cache()
     middle = len(items) // 2

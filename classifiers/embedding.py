@@ -26,7 +26,8 @@ class Embedder:
 
     def documents(self, documents: Sequence[Document], progress: Progress = silent) -> Floats:
         vectors = np.zeros((len(documents), self.size), np.float32)
-        for position, (vector, _, _) in self.run(documents, progress):
+        embed = partial(self._vectors, _step(documents))
+        for position, vector in run_batches(embed, self._read, documents, progress, "Embedding"):
             vectors[position] = vector
         return vectors
 
@@ -34,8 +35,8 @@ class Embedder:
         self, documents: Sequence[Document], progress: Progress
     ) -> Iterator[tuple[int, tuple[Floats, Tokens, Floats]]]:
         """Each document's position, with its embedding, its tokens and their vectors."""
-        step = SENTENCE_STEP if any(document.text for document in documents) else ARTICLE_STEP
-        return run_batches(partial(self._embed, step), self._read, documents, progress, "Embedding")
+        embed = partial(self._with_tokens, _step(documents))
+        return run_batches(embed, self._read, documents, progress, "Embedding")
 
     def labels(self, labels: Sequence[Label]) -> Floats:
         return self.documents([Document(label.name, f"{label.name}.", label.description) for label in labels])
@@ -55,9 +56,20 @@ class Embedder:
     def _read(self, documents: Sequence[Document]) -> list[Tokens]:
         return tokenise_plainly(self._encoder, documents, _MAX_TOKENS)
 
-    def _embed(self, step: int, batch: Sequence[Tokens]) -> list[tuple[Floats, Tokens, Floats]]:
+    def _embed(self, step: int, batch: Sequence[Tokens]) -> tuple[Floats, torch.Tensor]:
         inputs = pad(self._encoder, batch, step)
         states = self._encoder.network(**inputs).last_hidden_state.float()
         total = (states * inputs["attention_mask"][:, :, None]).sum(dim=1)
-        vectors, by_token = torch.nn.functional.normalize(total, dim=1).cpu().numpy(), states.cpu().numpy()
+        return torch.nn.functional.normalize(total, dim=1).cpu().numpy(), states
+
+    def _vectors(self, step: int, batch: Sequence[Tokens]) -> list[Floats]:
+        return list(self._embed(step, batch)[0])
+
+    def _with_tokens(self, step: int, batch: Sequence[Tokens]) -> list[tuple[Floats, Tokens, Floats]]:
+        vectors, states = self._embed(step, batch)
+        by_token = states.cpu().numpy()
         return [(vectors[row], tokens, by_token[row, : len(tokens.ids)]) for row, tokens in enumerate(batch)]
+
+
+def _step(documents: Sequence[Document]) -> int:
+    return SENTENCE_STEP if any(document.text for document in documents) else ARTICLE_STEP

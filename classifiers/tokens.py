@@ -1,7 +1,9 @@
 """Documents as token ids, and batches of them that waste little on padding."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -40,24 +42,25 @@ def tokenise(
     texts = [(heading(document), f"{document.abstract} {document.text}") for document in documents]
     inputs = texts if pair else [" ".join(parts) for parts in texts]
     tokenised = []
-    encodings = encoder.tokenizer.backend_tokenizer.encode_batch(inputs)
-    for document, (head, _), encoding in zip(documents, texts, encodings, strict=True):
-        ordinary = ~np.array(encoding.special_tokens_mask, dtype=bool)
-        starts = np.array([max(end - 1, start) for start, end in encoding.offsets])
+    backend, limit = encoder.tokenizer.backend_tokenizer, min(limit, encoder.max_tokens)
+    for document, (head, _), encoding in zip(documents, texts, backend.encode_batch(inputs), strict=True):
+        ids, ordinary = _array(encoding.ids), _array(encoding.special_tokens_mask) == 0
+        offsets = _array(chain.from_iterable(encoding.offsets))
+        starts = np.maximum(offsets[1::2] - 1, offsets[::2])
         if pair:
-            in_body = np.array([sequence == 1 for sequence in encoding.sequence_ids])
+            in_body = ordinary & (np.arange(len(ids)) >= _body_start(encoding))
         else:
             in_body = ordinary & (starts > len(head))
             starts[in_body] -= len(head) + 1
         in_title = ordinary & ~in_body & (starts < len(document.title))
-        starts = np.select([in_body, in_title], [starts + field_starts(document)["abstract"], starts], -1)
+        starts = np.where(
+            in_body, starts + field_starts(document)["abstract"], np.where(in_title, starts, -1)
+        )
         kept = np.arange(len(starts))
         if terse:
-            kept = np.flatnonzero(~(in_body & _fillers(encoding)))
-        kept = kept[_within_limit((ordinary & ~in_body)[kept], in_body[kept], min(limit, encoder.max_tokens))]
-        tokenised.append(
-            Tokens(*np.array([encoding.ids, encoding.type_ids, starts], dtype=np.int32)[:, kept])
-        )
+            kept = np.flatnonzero(~(in_body & _fillers(backend)[ids] & _whole_words(encoding)))
+        kept = kept[_within_limit((ordinary & ~in_body)[kept], in_body[kept], limit)]
+        tokenised.append(Tokens(ids[kept], _array(encoding.type_ids)[kept], starts[kept]))
     return tokenised
 
 
@@ -78,12 +81,29 @@ def heading(document: Document) -> str:
     return f"{document.title} {indexing}".rstrip()
 
 
-def _fillers(encoding: Any) -> NDArray[np.bool_]:
-    """Tokens that are whole stop words, or marks other than a full stop."""
-    words = np.array([-1 if word is None else word for word in encoding.word_ids])
-    boundaries = np.diff(words, prepend=-2, append=-2) != 0
-    texts = (token.lstrip(_WORD_MARKS).lower() for token in encoding.tokens)
-    return boundaries[:-1] & boundaries[1:] & np.array([text in _FILLERS for text in texts])
+def _array(numbers: Iterable[int]) -> NDArray[np.int32]:
+    return np.fromiter(numbers, np.int32)
+
+
+def _body_start(encoding: Any) -> int:
+    sequences = encoding.sequence_ids
+    return sequences.index(1) if 1 in sequences else len(sequences)
+
+
+@lru_cache(maxsize=2)
+def _fillers(backend: Any) -> NDArray[np.bool_]:
+    """By token id, whether it spells a stop word or a mark other than a full stop."""
+    vocabulary = backend.get_vocab()
+    fillers = np.zeros(max(vocabulary.values()) + 1, dtype=bool)
+    for token, number in vocabulary.items():
+        fillers[number] = token.lstrip(_WORD_MARKS).lower() in _FILLERS
+    return fillers
+
+
+def _whole_words(encoding: Any) -> NDArray[np.bool_]:
+    words = np.array([-2, *(-1 if word is None else word for word in encoding.word_ids), -2])
+    boundaries = words[1:] != words[:-1]
+    return boundaries[:-1] & boundaries[1:]
 
 
 def _within_limit(in_heading: NDArray[np.bool_], in_body: NDArray[np.bool_], limit: int) -> NDArray[np.bool_]:
@@ -106,7 +126,7 @@ def pad(encoder: Encoder, batch: Sequence[Tokens], step: int = ARTICLE_STEP) -> 
     arrays[0] = encoder.tokenizer.pad_token_id or 0
     for row, tokens in enumerate(batch):
         arrays[:, row, : len(tokens.ids)] = tokens.ids, tokens.segments, np.ones_like(tokens.ids)
-    ids, segments, mask = torch.from_numpy(arrays).to(compute.device())
+    ids, segments, mask = compute.tensor(arrays, torch.int64)
     inputs = {"input_ids": ids, "attention_mask": mask}
     if getattr(encoder.network.config, "type_vocab_size", 1) > 1:
         inputs["token_type_ids"] = segments

@@ -15,6 +15,7 @@ _BATCH = 48
 _MAX_TOKENS = 200
 
 
+@compute.enough_memory()
 def back_translate(sentences: Sequence[str], options: Options, progress: Progress) -> list[str]:
     there, back = (_load(name) for name in options.translators or MARIAN)
     foreign = _translate(there, f"English to {options.via}", sentences, portion(progress, 0, 0.5))

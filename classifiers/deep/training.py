@@ -81,6 +81,7 @@ class Training:
         self.record = Record()
         self.best: list[Tensor] = []
 
+    @compute.enough_memory()
     def run(self, judge: Judge | None, checkpoint: Checkpoint | None, progress: Progress) -> Record:
         """Leaves the network with the weights of its best epoch, or of its last where there is no judge."""
         if checkpoint:
@@ -150,21 +151,24 @@ class Training:
     def _step(self, parts: list[Part], streams: compute.Streams, heartbeat: Callable[[], None]) -> float:
         if self.settings.dropout:
             torch.manual_seed(self._step_seed())
-        for working, parameter in zip(self.working_parameters, self.parameters, strict=True):
-            working.detach().copy_(parameter.detach())
-        total = 0.0
+        if self.working is not self.network:
+            for working, parameter in zip(self.working_parameters, self.parameters, strict=True):
+                working.detach().copy_(parameter.detach())
+        losses = []
         self.optimizer.zero_grad()
         for results in streams.map(lambda part: compute.in_parts(self._gradients, part), parts, heartbeat):
             for loss, gradients in results:
-                total += loss
+                losses.append(loss)
                 for parameter, gradient in zip(self.parameters, gradients, strict=True):
                     summed = parameter.grad
                     parameter.grad = (
                         gradient.float().contiguous() if summed is None else summed.add_(gradient)
                     )
+        norm = torch.nn.utils.clip_grad_norm_(self.parameters, self.loss_scale)
+        total = sum(loss.item() for loss in losses)  # Only now does the step wait for a GPU.
         if not math.isfinite(total):
             raise ModelError("Training diverged. Try another seed, preset or encoder.")
-        if torch.nn.utils.clip_grad_norm_(self.parameters, self.loss_scale).isfinite():
+        if norm.isfinite():
             done = (self.record.step + 0.5) / (self.epochs * self.epoch_steps)
             for group in self.optimizer.param_groups:
                 group["lr"] = group["peak_lr"] * self.settings.rate_share(done)
@@ -174,11 +178,11 @@ class Training:
     def _step_seed(self) -> int:
         return self.seed * 1_000_003 + self.record.step
 
-    def _gradients(self, part: Sequence[tuple[int, Tokens]]) -> tuple[float, tuple[Tensor, ...]]:
+    def _gradients(self, part: Sequence[tuple[int, Tokens]]) -> tuple[Tensor, tuple[Tensor, ...]]:
         rows = [row for row, _ in part]
         inputs = pad(self.encoder, [tokens for _, tokens in part], self.data.step)
         loss = self.data.loss(self.working, inputs, rows, self._step_seed()) / self.settings.batch_size
-        return loss.item(), torch.autograd.grad(
+        return loss.detach(), torch.autograd.grad(
             loss * self.loss_scale, self.working_parameters, materialize_grads=True
         )
 

@@ -46,15 +46,14 @@ class Sentences:
         with compute.mixed_precision():
             sentences = network.encode(inputs)[1]
             features, logits = network.discriminator(sentences)
-            risks = logits.new_tensor(self.risks[rows])[:, None]
-            wanted = logits.new_tensor([1, 0]) + risks * logits.new_tensor([-1, 1])
+            wanted = compute.tensor(np.c_[1 - self.risks[rows], self.risks[rows]])
             supervised = functional.cross_entropy(logits[:, :FAKE], wanted, reduction="none")
-            loss = (supervised * logits.new_tensor(self.weights[rows])).sum()
+            loss = (supervised * compute.tensor(self.weights[rows])).sum()
             if network.generator is None:
                 return loss
             noise = np.random.default_rng([seed, *rows]).random((len(rows), NOISE))
-            weight = next(network.generator.parameters())
-            fakes = network.generator(weight.new_tensor(noise))[1].to(weight.dtype)
+            dtype = next(network.generator.parameters()).dtype
+            fakes = network.generator(compute.tensor(noise, dtype))[1].to(dtype)
             return loss + len(rows) * adversarial_loss(network.discriminator, features, logits, fakes)
 
 

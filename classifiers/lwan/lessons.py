@@ -34,9 +34,9 @@ class TrainingSet:
             logits, _ = network(inputs)
         losses = functional.binary_cross_entropy_with_logits(
             logits,
-            logits.new_tensor(np.nan_to_num(self.targets[rows])),
-            weight=logits.new_tensor(self.weights[rows]),
-            pos_weight=logits.new_tensor(self.positive_weights),
+            compute.tensor(np.nan_to_num(self.targets[rows])),
+            weight=compute.tensor(self.weights[rows]),
+            pos_weight=compute.tensor(self.positive_weights),
             reduction="none",
         )
         return losses.mean(dim=1).sum()
