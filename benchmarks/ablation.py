@@ -17,15 +17,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", choices=corpora.TOPIC_CORPORA)
     parser.add_argument("--presets", nargs="+", default=PRESETS)
-    parser.add_argument("--limit", type=int, default=1000, help="train on this many articles")
-    parser.add_argument("--epochs", type=int, default=3)
+    parser.add_argument("--limit", type=int, help="train on this many articles")
+    parser.add_argument("--epochs", type=int)
+    parser.add_argument("--encoder")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
 
     examples, scored = corpora.split(arguments.corpus, test=False, limit=arguments.limit)
     for name in arguments.presets:
         settings = replace(preset(name), epochs=arguments.epochs)
-        model = LwanModel.fit_with(settings, examples, Options(seed=arguments.seed), silent)
+        model = LwanModel.fit_with(settings, examples, Options(arguments.encoder, arguments.seed), silent)
         result = evaluate(model.labels, scored.targets, model.choose(model.scores(scored.documents)))
         figures = {f"{average}_f1": round(result[average]["f1"], 4) for average in ("micro", "macro")}
         print(json.dumps({"preset": name, **figures}), flush=True)

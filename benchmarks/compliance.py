@@ -102,6 +102,7 @@ def main() -> None:
     parser.add_argument("--sizes", nargs="+", default=SIZES, help="labelled sentences of each verdict")
     parser.add_argument("--kinds", nargs="+", choices=kinds_for(COMPLIANCE))
     parser.add_argument("--seeds", type=int, default=3, help="for every size but all")
+    parser.add_argument("--seeds-for-all", type=int, default=1)
     parser.add_argument("--preset", default="default")
     parser.add_argument("--encoder")
     parser.add_argument("--no-unlabelled", action="store_true", help="leave out the other sentences")
@@ -115,7 +116,7 @@ def main() -> None:
         name: getattr(arguments, name) for name in ("preset", "encoder", "no_unlabelled", "validation")
     }
     for size in arguments.sizes:
-        for seed in range(1 if size == "all" else arguments.seeds):
+        for seed in range(arguments.seeds_for_all if size == "all" else arguments.seeds):
             for kind in arguments.kinds or (TABLE_2 if size == "all" else TABLE_4):
                 run = {"size": size, "seed": seed, "trained": kind, **variant}
                 if any(run.items() <= row.items() for row in rows):

@@ -23,6 +23,7 @@ from classifiers.model import silent
 from classifiers.tokens import heading
 
 _BATCH = 4
+_GPU_SCALE = 8
 
 
 def reference_batches(model: LwanModel, documents: Sequence[Document]) -> Iterator[dict[str, torch.Tensor]]:
@@ -61,6 +62,10 @@ def our_epoch(model: LwanModel, examples: Examples, count: int) -> None:
 def timed(name: str, count: int, work: Callable[[], dict[str, float] | None]) -> None:
     start, cpu_start = time.perf_counter(), time.process_time()
     figures = work() or {}
+    if compute.device().type == "cuda":
+        torch.cuda.synchronize()
+        figures["peak_gpu_megabytes"] = torch.cuda.max_memory_allocated() // 2**20
+        torch.cuda.reset_peak_memory_stats()
     wall, cpu = time.perf_counter() - start, time.process_time() - cpu_start
     print(
         json.dumps({"run": name, "per_second": count / wall, "cores_used": cpu / wall, **figures}), flush=True
@@ -83,10 +88,17 @@ def main() -> None:
         result = evaluate(model.labels, targets, model.choose(scores))
         return {f"{average}_f1": result[average]["f1"] for average in ("micro", "macro")}
 
+    # A GPU spends its first calls on setting up, and needs more work to be timed at all.
+    scale = _GPU_SCALE if compute.device().type == "cuda" else 1
+    if scale > 1:
+        reference_epoch(model, examples, _BATCH)
+        our_epoch(model, examples, 64)
+    reference_scores(model, documents[:_BATCH])
+    model.scores(documents[:64])
     timed("reference scoring", len(documents), lambda: f1(reference_scores(model, documents)))
     timed("scoring", len(documents), lambda: f1(model.scores(documents)))
-    timed("reference training", 48, lambda: reference_epoch(model, examples, 48))
-    timed("training", 640, lambda: our_epoch(model, examples, 640))
+    timed("reference training", 48 * scale, lambda: reference_epoch(model, examples, 48 * scale))
+    timed("training", 640 * scale, lambda: our_epoch(model, examples, 640 * scale))
 
 
 if __name__ == "__main__":
