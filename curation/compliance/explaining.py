@@ -6,12 +6,12 @@ from classifiers.cuts import NON_COMPLIANT
 from curation.accounts.models import User
 from curation.learning.similar import similar_decided
 from curation.library.models import Item
+from curation.review.blindness import is_blind
 from curation.review.suggestions import evidence_for
 
 
 def explain(sentence: Item, user: User) -> dict[str, Any]:
-    """Nothing for someone whose decision on it would be logged as blind."""
-    if sentence.audit or sentence.leases.filter(user=user, helped=False).exists():
+    if is_blind(sentence, user):
         return {"evidence": [], "similar": []}
     names = sentence.collection.label_names()
     phrases = evidence_for(sentence, names).get(NON_COMPLIANT, [])[:-1]  # The last is the sentence itself.
@@ -25,6 +25,6 @@ def explain(sentence: Item, user: User) -> dict[str, Any]:
                 "reason": item.reason,
                 "likeness": round(likeness, 3),
             }
-            for item, likeness in similar_decided(sentence)
+            for item, likeness in similar_decided(sentence, user)
         ],
     }

@@ -48,7 +48,8 @@ def _earlier_verdicts(article: Article) -> dict[str, Item]:
         versions.append(previous)
         previous = Article.objects.values_list("previous", flat=True).get(pk=previous)
     judged = standing_decisions().filter(item__article__in=versions, user__isnull=False).values("item")
-    items = list(Item.objects.filter(pk__in=judged))
+    # One that was replaced while it awaited another curator has no verdict, and its answers stay sealed.
+    items = list(Item.objects.filter(pk__in=judged).exclude(decided_by="", curators__gt=1))
     for item in items:
         if not item.decided_by:  # Its reviewers still disagreed when it was replaced.
             item.state = Item.State.DISPUTED

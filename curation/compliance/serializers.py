@@ -8,9 +8,10 @@ from curation.accounts.models import User
 from curation.compliance.checking import MAX_DRAFT
 from curation.compliance.models import SignOff
 from curation.compliance.report import DISCLAIMER
-from curation.compliance.sheet import Sheet, Status
+from curation.compliance.sheet import Sheet, Status, status_of
 from curation.learning.serializers import ShareField
 from curation.library.models import How, Item, Reason
+from curation.review.decisions import needs_own_decision
 from curation.review.leases import is_held_by_another
 from curation.review.serializers import MAX_NOTE, label_list
 from curation.review.suggestions import current_suggestion
@@ -95,6 +96,7 @@ class VerdictSerializer(serializers.Serializer):
 class SentenceSerializer(VerdictSerializer, RangeSerializer):
     id = serializers.IntegerField(help_text="Its item.")
     field = serializers.CharField()
+    awaiting = serializers.BooleanField(help_text="The verdict is yours, and another curator's is to come.")
     reviewer = serializers.CharField(allow_null=True)
     dissent = serializers.ListField(child=serializers.CharField(), help_text="Verdicts that do not stand.")
     risk = serializers.FloatField(allow_null=True, help_text="Null if blind or not scored yet.")
@@ -116,6 +118,7 @@ class DocumentSerializer(DocumentSummarySerializer):
     removed = RemovedSerializer(many=True)
     unread = serializers.ListField(child=serializers.CharField())
     audit = serializers.BooleanField()
+    one_by_one = serializers.BooleanField(help_text="It is an audit, or for several curators: no bulk.")
     pmid = serializers.CharField(allow_null=True)
     retracted = serializers.BooleanField()
     deleted = serializers.BooleanField(help_text="From PubMed.")
@@ -147,6 +150,7 @@ def document_fields(sheet: Sheet, user: User) -> dict[str, Any]:
         ],
         "unread": upload.unread if upload else [],
         "audit": sheet.audit,
+        "one_by_one": any(needs_own_decision(sentence) for sentence in sheet.sentences),
         "pmid": article.pmid,
         "retracted": article.retracted,
         "deleted": article.deleted,
@@ -161,13 +165,20 @@ def document_fields(sheet: Sheet, user: User) -> dict[str, Any]:
 
 def _sentence_fields(sheet: Sheet, sentence: Item, user: User) -> dict[str, Any]:
     suggestion, decision = current_suggestion(sentence), sheet.deciding.get(sentence.pk)
-    earlier = sheet.changes.earlier.get(sentence.pk)
+    earlier, verdict = sheet.changes.earlier.get(sentence.pk), _verdict_fields(sheet, sentence)
+    if own := sheet.awaiting_answer(sentence, user):
+        status = status_of(own.how, sentence.state, sheet.non_compliant in own.labels)
+        decision, verdict = (
+            own,
+            {"status": status, "decided_by": own.how, "reason": own.reason, "note": own.note},
+        )
     return {
         "id": sentence.pk,
         "field": sentence.field,
         "start": sentence.start,
         "end": sentence.end,
-        **_verdict_fields(sheet, sentence),
+        **verdict,
+        "awaiting": own is not None,
         "reviewer": decision.user.username if decision and decision.user else None,
         "dissent": sheet.dissent(sentence),
         "risk": suggestion.scores[str(sheet.non_compliant)] if suggestion else None,

@@ -63,8 +63,12 @@ def _seems_fine(sheet: Sheet, sentence: Item, shown: list[int] | None) -> bool:
 
 def skip_document(collection: Collection, user: User, document_id: int) -> list[Decision]:
     with writing(collection) as collection:
-        theirs = _theirs(Sheet(collection, document_id), user, _shown(user, document_id))
-        rest = [sentence for sentence in theirs if sentence.state == Item.State.OPEN]
+        sheet = Sheet(collection, document_id)
+        rest = [
+            sentence
+            for sentence in _theirs(sheet, user, _shown(user, document_id))
+            if sentence.state in Item.SEALED and not sheet.awaiting_answer(sentence, user)
+        ]
         return decisions.skip_all(rest, user) if rest else []
 
 

@@ -8,6 +8,7 @@ from django.db import models
 from django.http import Http404
 
 from classifiers.cuts import COMPLIANT, NON_COMPLIANT
+from curation.accounts.models import User
 from curation.compliance.models import SignOff
 from curation.compliance.revisions import Changes, changes_in, non_compliant_id
 from curation.library.models import BY_A_PERSON, Article, Collection, How, Item, Upload
@@ -20,7 +21,7 @@ class Status(models.TextChoices):
 
     CLEARED = "cleared", "Cleared"
     NON_COMPLIANT = "non-compliant", "Non-compliant"
-    DISPUTED = "disputed", "Reviewers disagree"
+    DISPUTED = "disputed", "For a reviewer"
     UNREVIEWED = "unreviewed", "Not reviewed"
 
 
@@ -70,15 +71,25 @@ class Sheet:
 
     def dissent(self, sentence: Item) -> list[str]:
         """Each person's last verdict, where it is not the one that stands."""
+        if sentence.state == Item.State.AWAITING:
+            return []
         last = {decision.user: decision for decision in self._decisions.get(sentence.pk, []) if decision.user}
         return [
             self._described(decision, user.username)
             for user, decision in last.items()
-            if decision.labels != sentence.labels
+            if decision.labels != sentence.labels or sentence.state == Item.State.DISPUTED
         ]
+
+    def awaiting_answer(self, sentence: Item, user: User) -> Decision | None:
+        """Their own verdict on a sentence that still needs someone else's."""
+        if sentence.state != Item.State.AWAITING:
+            return None
+        return next((each for each in self._decisions[sentence.pk][::-1] if each.user_id == user.pk), None)
 
     def _described(self, decision: Decision, name: str) -> str:
         verdict = NON_COMPLIANT if self.non_compliant in decision.labels else COMPLIANT
+        if decision.action == Decision.Action.UNSURE:
+            verdict = decision.action
         return ", ".join(
             filter(None, [f"{name}: {verdict}", decision.get_reason_display().lower(), decision.note])
         )

@@ -10,6 +10,7 @@ from curation.accounts.models import User
 from curation.jobs.models import Job, Queue, Worker
 from curation.jobs.services import enqueue
 from curation.library.models import Collection
+from curation.review.blindness import refuse_audit_text
 from curation.web.errors import Conflict, Unavailable
 
 SECONDS_TO_WAIT = 60
@@ -28,6 +29,7 @@ def ask(collection: Collection, user: User, records: Sequence[dict[str, Any]]) -
     """The text goes through files that are removed straight away, so the database never holds it."""
     if not collection.quick_version:
         raise Conflict("This collection has no model yet. One appears seconds after its first import.")
+    refuse_audit_text(collection, user, records)
     job = Job(collection=collection, created_by=user, kind="predict", queue=Queue.INSTANT, title="Score text")
     job.folder.mkdir(parents=True)
     try:

@@ -1,19 +1,18 @@
-"""REST calls that steer learning: what is live, what is served, and when to retrain."""
+"""REST calls that steer learning: what is live, the strategy, and when to retrain."""
 
 from django.http import FileResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from curation.accounts.authentication import require_admin, signed_in
-from curation.learning import sharing, side_queues, versions
+from curation.learning import sharing, versions
 from curation.learning.models import Policy
 from curation.learning.serializers import (
     ArchiveSerializer,
-    HintedSerializer,
     PolicySerializer,
     VersionSerializer,
     policy_fields,
@@ -23,7 +22,6 @@ from curation.library.access import collection_for
 from curation.library.models import Role
 from curation.library.serializers import CollectionSerializer
 from curation.web.api import ErrorSerializer, replies, validated
-from curation.web.errors import Refused
 
 
 @extend_schema(
@@ -90,18 +88,3 @@ def adopt(request: Request, slug: str) -> Response:
     collection, user = collection_for(request, slug), require_admin(request)
     version = sharing.adopt_archive(collection, user, **validated(ArchiveSerializer, request.data))
     return Response(VersionSerializer(version).data, status=201)
-
-
-@extend_schema(
-    summary="Take the next item of a side queue; 204 when there is none for you",
-    parameters=[OpenApiParameter("queue", str, "path", enum=side_queues.QUEUES)],
-    request=None,
-    responses=replies(200, HintedSerializer) | {204: None},
-)
-@api_view(["POST"])
-def next_in_queue(request: Request, slug: str, queue: str) -> Response:
-    collection = collection_for(request, slug)
-    if queue not in side_queues.QUEUES:
-        raise Refused(f"The queues are {', '.join(side_queues.QUEUES)}.")
-    served = side_queues.take_next(collection, signed_in(request), queue)
-    return Response(served, status=200 if served else 204)

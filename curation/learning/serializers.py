@@ -8,7 +8,7 @@ from classifiers.kinds import KINDS
 from classifiers.selection import STRATEGIES
 from curation.learning.models import ModelVersion, Policy
 from curation.library.serializers import SpanSerializer
-from curation.review.serializers import ServedSerializer, label_list
+from curation.review.serializers import label_list
 
 MAX_PREDICTED = 200
 MAX_HOURS = 24 * 366
@@ -43,10 +43,6 @@ class PolicySerializer(serializers.Serializer):
 def policy_fields(policy: Policy) -> dict[str, Any]:
     fields = {name: getattr(policy, name) for name in ("strategy", "every_hours", "after_decisions")}
     return fields | {"label": policy.label.name if policy.label else ""}
-
-
-class HintedSerializer(ServedSerializer):
-    hint = label_list(allow_null=True, help_text="The labels that the model would choose.")
 
 
 class ArchiveSerializer(serializers.Serializer):

@@ -1,21 +1,20 @@
-"""Queues beside the main one: second looks, re-checks for a label added later, and audit items alone."""
+"""Queues beside the main one: disputes, a search's results, audit items alone, and the model's doubts."""
 
 from typing import Any
 
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
 from curation.accounts.models import User
 from curation.learning.models import Doubt
 from curation.library.locking import writing
-from curation.library.models import Collection
+from curation.library.models import Collection, Item
 from curation.library.selectors import open_items
 from curation.review.leases import hold, hold_all
-from curation.review.models import Decision, Pick
-from curation.review.queue import available_to, find_item
-from curation.review.serializers import served_fields
+from curation.review.models import Decision, Lease, Pick
+from curation.review.queue import answered_by, available_to, find_item, is_free
 
-AUDITS = "audits"
-QUEUES = (*Doubt.Kind.values, AUDITS)
+AUDITS, DISPUTES, SEARCH = "audits", "disputes", "search"
+QUEUES = (*Doubt.Kind.values, AUDITS, DISPUTES, SEARCH)
 
 
 def unsettled(collection: Collection, kind: str) -> QuerySet[Doubt]:
@@ -25,17 +24,48 @@ def unsettled(collection: Collection, kind: str) -> QuerySet[Doubt]:
     return doubts.filter(now=F("decisions")).order_by("-strength")
 
 
-def take_next(collection: Collection, user: User, queue: str) -> dict[str, Any] | None:
+def take_audit(collection: Collection, user: User) -> Lease | None:
     with writing(collection) as collection:
-        if queue == AUDITS:
-            item = available_to(user, open_items(collection, audit=True)).order_by("draw").first()
-            return served_fields(hold(item, user, Pick.AUDIT)) | {"hint": None} if item else None
-        doubted = collection.items.filter(pk__in=collection.doubts.filter(kind=queue).values("item"))
-        doubt = unsettled(collection, queue).filter(item__in=available_to(user, doubted)).first()
+        item = available_to(user, open_items(collection, audit=True)).order_by("draw").first()
+        return hold(item, user, Pick.AUDIT) if item else None
+
+
+def take_doubted(collection: Collection, user: User, kind: str) -> tuple[Lease | None, list[int] | None]:
+    """Also returns the labels that the model would choose."""
+    with writing(collection) as collection:
+        doubted = collection.items.filter(pk__in=collection.doubts.filter(kind=kind).values("item"))
+        doubt = unsettled(collection, kind).filter(item__in=available_to(user, doubted)).first()
         if doubt is None:
-            return None
-        (lease,) = hold_all(
-            [find_item(collection, doubt.item_id)], user, Pick.CHOSEN, prompted=[doubt.item_id]
-        )
-        names = collection.label_names()
-        return served_fields(lease) | {"hint": [names[label] for label in doubt.labels]}
+            return None, None
+        item = find_item(collection, doubt.item_id)
+        return hold_all([item], user, Pick.CHOSEN, prompted=[item.pk])[0], doubt.labels
+
+
+def take_dispute(collection: Collection, user: User, since: int) -> Lease | None:
+    """Those that they had no part in come first."""
+    disputed = collection.items.filter(state=Item.State.DISPUTED)
+    disputed = disputed.exclude(_touched(user, since, action=Decision.Action.SKIP))
+    return _take_first(collection, user, disputed.exclude(answered_by(user)), disputed)
+
+
+def take_found(collection: Collection, user: User, found: QuerySet[Item], since: int) -> Lease | None:
+    """The unfinished ones come first. Audit items stay in their random order, in the main queue."""
+    found = found.filter(audit=False).exclude(_touched(user, since)).exclude(state=Item.State.SUPERSEDED)
+    unanswered = found.filter(state__in=Item.SEALED).exclude(answered_by(user))
+    return _take_first(collection, user, unanswered, found)
+
+
+def _touched(user: User, since: int, **conditions: Any) -> Exists:
+    entries = Decision.objects.filter(item=OuterRef("pk"), user=user, pk__gt=since, undone_by=None)
+    return Exists(entries.filter(**conditions).exclude(action=Decision.Action.UNDO))
+
+
+def _take_first(collection: Collection, user: User, *choices: QuerySet[Item]) -> Lease | None:
+    """A search can be slow, so it runs outside the lock, and again if someone else was quicker."""
+    for items in choices:
+        free = items.filter(is_free() | Q(held_by=user)).order_by("pk")
+        while first := free.values_list("pk", flat=True).first():
+            with writing(collection):
+                if item := collection.items.filter(is_free() | Q(held_by=user), pk=first).first():
+                    return hold(item, user)
+    return None

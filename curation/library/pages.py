@@ -18,8 +18,10 @@ from curation.web.pages import refusals_shown_on, submitted
 
 def render_in(request: HttpRequest, collection: Collection, template: str, **context: Any) -> HttpResponse:
     """Renders a page under the collection's tabs."""
-    manages = has_role(signed_in(request), collection, Role.MANAGER)
-    return render(request, template, {"collection": collection, "manages": manages, **context})
+    user = signed_in(request)
+    manages = has_role(user, collection, Role.MANAGER)
+    may = {"manages": manages, "reviews": manages or has_role(user, collection, Role.REVIEWER)}
+    return render(request, template, {"collection": collection, **may, **context})
 
 
 def collections(request: HttpRequest) -> HttpResponse:

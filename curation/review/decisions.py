@@ -157,7 +157,7 @@ def undo_all(collection: Collection, user: User, ids: Sequence[int]) -> list[Dec
 
 
 def _check_undoable(decision: Decision, item: Item, user: User) -> None:
-    if is_held_by_another(item, user):
+    if is_held_by_another(item, user) and item.state != Item.State.AWAITING:
         raise Conflict("Someone else is reviewing that item just now.")
     if (
         decision.action == Decision.Action.SKIP

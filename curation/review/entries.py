@@ -29,14 +29,17 @@ class Entries:
 
     def append(self) -> list[Decision]:
         insert(self.decisions)
-        release(self.items, self.user)
+        collection, done = self.items[0].collection, self.items
         skipped = self.decisions[0].action == Decision.Action.SKIP
         if not skipped:
             for decision in self.decisions:
                 self._take_in(decision)
             settle(self.items, self.standing)
+            # The next curator gets a document whole, not sentence by sentence behind this one.
+            done = [item for item in done if not (item.field and item.state == Item.State.AWAITING)]
+        release(collection, done, self.user)
         if not skipped or self.items[0].audit:  # A skipped audit counts too.
-            note_change(self.items[0].collection)
+            note_change(collection)
         return self.decisions
 
     def _begin(self, item: Item, lease: Lease | None) -> Decision:

@@ -9,7 +9,7 @@ from django.utils import timezone
 from curation.accounts.models import User
 from curation.library.access import has_role
 from curation.library.bulk import insert, upsert
-from curation.library.models import How, Item, Role
+from curation.library.models import Collection, How, Item, Role
 from curation.review.final_labels import ONE_PERSONS, decisions_by_item
 from curation.review.models import Decision, Lease, Pick
 from curation.review.suggestions import current_suggestion, snapshot
@@ -23,7 +23,7 @@ def hold(item: Item, user: User, pick: Pick = Pick.CHOSEN) -> Lease:
 
 def hold_all(items: Sequence[Item], user: User, pick: str, prompted: Many[int] = ()) -> list[Lease]:
     """Gives the curator these items in place of any others."""
-    items[0].collection.items.filter(held_by=user).update(held_by=None, held_until=None)
+    release_all(items[0].collection, user)
     return hold_too(items, user, pick, prompted)
 
 
@@ -31,8 +31,9 @@ def hold_too(items: Sequence[Item], user: User, pick: str, prompted: Many[int] =
     """Gives the curator these items beside any others. `prompted` have an earlier verdict on show."""
     now, collection, ids = timezone.now(), items[0].collection, [item.pk for item in items]
     # A document's decided sentences stay free, so that whoever signs it can correct them.
-    held = [item.pk for item in items if len(items) == 1 or item.state != Item.State.DECIDED]
-    Item.objects.filter(pk__in=held).update(held_by=user, held_until=now + HOLD)
+    wanted = [item for item in items if len(items) == 1 or item.state != Item.State.DECIDED]
+    free = [item.pk for item in wanted if not is_held_by_another(item, user)]
+    Item.objects.filter(pk__in=free).update(held_by=user, held_until=now + HOLD)
     earlier = {lease.item_id: lease for lease in Lease.objects.filter(item__in=ids, user=user)}
     standing = decisions_by_item(item for item in items if shows_answers(item))
     by_others = {item.pk for item in items if sees_others(item, standing[item.pk], user)}
@@ -51,9 +52,13 @@ def hold_too(items: Sequence[Item], user: User, pick: str, prompted: Many[int] =
     return leases
 
 
-def release(items: Sequence[Item], user: User) -> None:
+def release_all(collection: Collection, user: User) -> None:
+    collection.items.filter(held_by=user).update(held_by=None, held_until=None)
+
+
+def release(collection: Collection, items: Sequence[Item], user: User) -> None:
     """What they still hold is a document's other sentences, or the next article. Its time starts now."""
-    held = Item.objects.filter(held_by=user, collection=items[0].collection_id)
+    held = collection.items.filter(held_by=user)
     held.filter(pk__in=[item.pk for item in items]).update(held_by=None, held_until=None)
     now = timezone.now()
     if held.update(held_until=now + HOLD):

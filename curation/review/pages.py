@@ -1,39 +1,113 @@
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from typing import Any
 
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from curation.accounts.authentication import signed_in
 from curation.jobs.models import Job
 from curation.library.access import collection_for
-from curation.library.models import Reason
+from curation.library.models import Collection, Reason, Role
 from curation.library.pages import render_in
+from curation.library.sections import sections_of
+from curation.library.selectors import items_of, state_counts
+from curation.review.final_labels import last_decision_id
 from curation.review.finding.pages import checkers_for
-from curation.review.serializers import item_fields, with_details
+from curation.review.forms import HistoryForm, SamplingForm
+from curation.review.models import Decision
+from curation.review.sampling import set_sampling
+from curation.review.serializers import item_fields, readable_by, with_details
+from curation.web.pages import submitted
+
+PAGE_SIZE = 30
 
 
 def review(request: HttpRequest, slug: str) -> HttpResponse:
-    collection = collection_for(request, slug)
-    imports = collection.jobs.filter(kind="import", state__in=Job.ACTIVE)
-    template = "compliance/review.html" if collection.is_compliance else "review/review.html"
-    return render_in(request, collection, template, imports=imports, reasons=Reason.choices)
+    return _desk(request, collection_for(request, slug), request.GET.get("queue", ""))
+
+
+def adjudicate(request: HttpRequest, slug: str) -> HttpResponse:
+    return _desk(request, collection_for(request, slug, Role.REVIEWER), "disputes")
+
+
+def _desk(request: HttpRequest, collection: Collection, queue: str) -> HttpResponse:
+    return render_in(
+        request,
+        collection,
+        "compliance/review.html" if collection.is_compliance else "review/review.html",
+        imports=collection.jobs.filter(kind="import", state__in=Job.ACTIVE),
+        reasons=Reason.choices,
+        labels=collection.offered_labels(),
+        queue=queue,
+        since=last_decision_id(collection) if queue else 0,
+    )
 
 
 def item_detail(request: HttpRequest, slug: str, item_id: int) -> HttpResponse:
     collection = collection_for(request, slug)
     item = get_object_or_404(with_details(collection, collection.items.all()), pk=item_id)
-    names = collection.label_names()
-    # While an item is open, an answer that someone took back could still sway a blind decision.
-    decisions = (
-        item.decisions.filter(user=request.user.pk) if item.state == item.State.OPEN else item.decisions
-    )
-    history = [
-        (decision, [names[label] for label in decision.labels])
-        for decision in decisions.select_related("user", "job", "undone_by").order_by("-pk")
-    ]
+    abstract = "" if item.field else item.article.abstract
+    decisions = readable_by(signed_in(request).pk, item, item.decisions.all())
     return render_in(
         request,
         collection,
         "review/item.html",
-        item=item_fields(item, names),
-        history=history,
+        item=item_fields(item, collection.label_names()),
+        sections=[(abstract[start:body], abstract[body:end]) for start, body, end in sections_of(abstract)],
+        history=_with_labels(collection, decisions.select_related("user", "job")),
+        sealed=item.state in item.SEALED,
         merged=item.article.aliases.filter(record__isnull=False).values_list("record", flat=True),
         checkers=checkers_for(request, collection),
+    )
+
+
+def history(request: HttpRequest, slug: str) -> HttpResponse:
+    collection, form = collection_for(request, slug), HistoryForm(request.GET)
+    wish = {name: value for name, value in form.cleaned_data.items() if value} if form.is_valid() else {}
+    own = collection.decisions.filter(user=signed_in(request)).exclude(action=Decision.Action.UNDO)
+    if "before" in wish:
+        own = own.filter(pk__lt=wish.pop("before"))
+    own = own.filter(**wish).select_related("item__article").defer("item__article__abstract")
+    rows = _with_labels(collection, own, PAGE_SIZE + 1)
+    older = rows[PAGE_SIZE - 1][0].pk if len(rows) > PAGE_SIZE else None
+    return render_in(
+        request, collection, "review/history.html", form=form, rows=rows[:PAGE_SIZE], older=older
+    )
+
+
+def _with_labels(
+    collection: Collection, decisions: QuerySet[Decision], limit: int | None = None
+) -> list[tuple[Decision, dict[str, Any]]]:
+    """Newest first."""
+    labels = collection.labels.in_bulk()
+    return [
+        (
+            decision,
+            {
+                "applied": [labels[pk] for pk in decision.labels],
+                "denied": []
+                if decision.complete
+                else [labels[pk] for pk in decision.judged if pk not in decision.labels],
+            },
+        )
+        for decision in decisions.select_related("undone_by").order_by("-pk")[:limit]
+    ]
+
+
+def sampling(request: HttpRequest, slug: str) -> HttpResponse:
+    collection = collection_for(request, slug, Role.MANAGER)
+    form = SamplingForm(submitted(request), collection)
+    if form.is_valid():
+        set_sampling(collection, **form.cleaned_data)
+        messages.success(request, "Saved.")
+        return redirect("sampling", slug)
+    return render_in(
+        request,
+        collection,
+        "review/sampling.html",
+        form=form,
+        counts=state_counts(collection),
+        audits=items_of(collection, audit=True).count(),
+        team=collection.members.filter(user__is_active=True).count(),
     )

@@ -11,7 +11,7 @@ from curation.library.locking import writing
 from curation.library.models import UNRANKED, Collection, Item
 from curation.library.selectors import open_items
 from curation.review.final_labels import ONE_PERSONS, standing_decisions
-from curation.review.leases import hold, hold_too, is_held_by_another
+from curation.review.leases import hold, hold_too, is_held_by_another, release_all
 from curation.review.models import Decision, Lease, Pick
 from curation.web.errors import Conflict, Refused
 
@@ -31,9 +31,9 @@ def take_next(
         item, pick = next(in_hand, None), Pick.CHOSEN
         if item is None:
             item, pick = _choose(collection, user, skipped, [item.pk for item in held])
-        if item is None:
-            return None
-        return hold(item, user, pick) if held and not after else hold_too([item], user, pick)[0]
+        if held and not after:
+            release_all(collection, user)
+        return hold_too([item], user, pick)[0] if item else None
 
 
 def _is_unanswered(item: Item, user: User) -> bool:
@@ -55,7 +55,8 @@ def take_item(collection: Collection, user: User, item_id: int) -> Lease:
     """Opens an item that the curator picked, in any state."""
     with writing(collection) as collection:
         item = find_item(collection, item_id)
-        if is_held_by_another(item, user):
+        edits_own_answer = item.state == Item.State.AWAITING and not _is_unanswered(item, user)
+        if is_held_by_another(item, user) and not edits_own_answer:
             raise Conflict("Someone else is reviewing this item just now.")
         return hold(item, user, Pick.CHOSEN)
 

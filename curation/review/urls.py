@@ -5,6 +5,9 @@ from curation.review.finding import urls as finding
 
 collection_pages = [
     path("review/", pages.review, name="review"),
+    path("adjudicate/", pages.adjudicate, name="adjudicate"),
+    path("history/", pages.history, name="history"),
+    path("sampling/", pages.sampling, name="sampling"),
     *finding.collection_pages,
     path("items/<int:item_id>/", pages.item_detail, name="item"),
 ]

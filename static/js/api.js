@@ -3,6 +3,7 @@
 const csrfToken = () => document.cookie.match(/(?:^|; )litcurate_csrf=([^;]*)/)?.[1] ?? "";
 
 export class Refusal extends Error {} // The server said no; trying again will not help.
+export class SignedOut extends Error {}
 
 export async function call(url, body) {
   const post = {
@@ -16,11 +17,12 @@ export async function call(url, body) {
   } catch {
     throw new Error("The server cannot be reached. Your choices are kept: try again.");
   }
-  if (response.status === 401) throw new Error("You are signed out. Sign in from another tab, then try again here.");
+  if (response.status === 401) throw new SignedOut("Your sign-in has expired. Your choices are kept: sign in, then try again here.");
   if (response.status === 503 && response.headers.get("Content-Type") === "application/json") throw new Error((await response.json()).detail);
   if (response.status >= 500) throw new Error("The server could not do that. Your choices are kept: try again.");
   if (response.status === 204) return null;
   const reply = await response.json();
+  if (response.status === 429) throw new Error(reply.detail);
   if (!response.ok) throw new Refusal(reply.detail);
   return reply;
 }

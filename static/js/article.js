@@ -2,12 +2,27 @@
 
 import { byId, element, highlighted } from "./dom.js";
 
-const FLAGS = [["retracted", "Retracted", "failed"], ["deleted", "Deleted from PubMed", "failed"], ["text_changed", "Text changed", "warn"]];
+const RETRACTED = "This article has been retracted.";
+const DELETED = "This record has been deleted from PubMed.";
 
 function mark(textContent, span) {
   const made = element("mark", { textContent, title: span.label, className: span.isSentence ? "sentence" : "" });
-  made.dataset.hue = span.hue;
-  return made;
+  return tinted(made, span.hue);
+}
+
+export function tinted(node, hue) {
+  node.dataset.hue = hue;
+  node.style.setProperty("--hue", hue);
+  return node;
+}
+
+function drawSection(characters, { start, body, end }, spans) {
+  const piece = (from, to) => {
+    const within = spans.map((span) => ({ ...span, start: Math.max(span.start - from, 0), end: Math.max(span.end - from, 0) }));
+    return highlighted(characters.slice(from, to).join(""), within, mark);
+  };
+  const heading = body > start ? [element("strong", { className: "section" }, ...piece(start, body))] : [];
+  return element("p", {}, ...heading, ...piece(body, end));
 }
 
 // `choices` are the labels whose evidence to show. The best sentence would swamp more than one of them.
@@ -17,20 +32,22 @@ export function drawText(item, choices, { withSentence = false } = {}) {
     const evidence = Object.hasOwn(item.suggestion?.evidence ?? {}, name) ? item.suggestion.evidence[name] : [];
     return evidence.map((span) => ({ ...span, label: name, hue, isSentence: evidence.length > 1 && isSentence(span) }));
   });
-  const shown = spans.filter((span) => withSentence || !span.isSentence);
-  for (const [field, absent] of [["title", "Untitled"], ["abstract", "This record has no abstract."]]) {
-    byId(field).replaceChildren(...highlighted(item[field] || absent, shown.filter((span) => span.field === field), mark));
-  }
+  const spansIn = (field) => spans.filter((span) => span.field === field && (withSentence || !span.isSentence));
+  byId("title").replaceChildren(...highlighted(item.title || "Untitled", spansIn("title"), mark));
+  const characters = Array.from(item.abstract);
+  byId("abstract").replaceChildren(...(item.abstract
+    ? item.sections.map((section) => drawSection(characters, section, spansIn("abstract")))
+    : [element("p", { className: "muted" }, "This record has no abstract.")]));
 }
 
 export function drawDetails(item) {
-  const link = (textContent, href) => element("a", { textContent, href, target: "_blank", rel: "noreferrer" });
+  const link = (textContent, href) => element("span", {}, element("a", { textContent, href, target: "_blank", rel: "noreferrer" }));
   const parts = [item.journal, item.year, item.publication_types.join(", ")].filter(Boolean).map((textContent) => element("span", { textContent }));
-  if (item.pmid) parts.push(link(`PMID ${item.pmid}`, `https://pubmed.ncbi.nlm.nih.gov/${item.pmid}/`));
-  if (item.doi) parts.push(link("DOI", `https://doi.org/${encodeURIComponent(item.doi)}`));
-  for (const [flag, textContent, look] of FLAGS) {
-    if (item[flag]) parts.push(element("span", {}, element("strong", { textContent, className: `chip ${look}` })));
-  }
+  if (item.pmid) parts.push(link(`PMID ${item.pmid}`, `https://pubmed.ncbi.nlm.nih.gov/${encodeURIComponent(item.pmid)}/`));
+  if (item.doi) parts.push(link("DOI", `https://doi.org/${encodeURIComponent(item.doi).replaceAll("%2F", "/")}`));
+  parts.push(link("History", `${byId("review").dataset.items}${item.id}/`));
+  if (item.text_changed) parts.push(element("span", {}, element("strong", { className: "chip warn" }, "Text changed")));
   byId("citation").replaceChildren(...parts);
+  Object.assign(byId("retraction"), { textContent: item.retracted ? RETRACTED : DELETED, hidden: !(item.retracted || item.deleted) });
   byId("keywords").textContent = item.keywords.length ? `Keywords: ${item.keywords.join("; ")}` : "";
 }

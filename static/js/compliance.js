@@ -2,7 +2,7 @@
 
 import { call, newKey } from "./api.js";
 import { drawCopy, markWords, shade } from "./copy.js";
-import { POLL_MILLISECONDS, act, api, busy, onClick, queue, report, showEmpty, takeFromQueue, undoLast } from "./desk.js";
+import { POLL_MILLISECONDS, act, api, busy, isHeldDown, onClick, onKey, queue, report, showEmpty, takeFromQueue, undoLast } from "./desk.js";
 import { all, byId, counted, element } from "./dom.js";
 import { drawNotes, drawPanel, drawSimilar, isUnscored, isWaiting, lookOf, proposal } from "./sentence.js";
 
@@ -17,7 +17,7 @@ let spans = [];
 let index = 0;
 let attempt = newKey(); // Stays the same until a save succeeds, so a repeat is recorded once.
 let pollsLeft = 0;
-let doubted = null; // The sentence that a second look is about.
+let doubted = null; // The sentence that a side queue is about.
 let withSkipped = false;
 
 const onSheet = (path, body = {}) => call(`${api}documents/${sheet.id}/${path}/`, body);
@@ -27,8 +27,8 @@ async function showNext() {
   if (!queue) return show(await call(`${api}documents/next/`, { skipped: withSkipped }));
   const item = await takeFromQueue();
   await show(item && (await call(`${api}documents/${item.document}/open/`, {})), item?.id);
-  doubted = item?.hint ? item.id : null;
-  if (doubted) report(`Second look: the model would say ${item.hint[0]}.`);
+  doubted = item && queue !== "audits" ? item.id : null;
+  if (item?.hint) report(`Second look: the model would say ${item.hint[0]}.`);
 }
 
 function show(served, sentenceId) {
@@ -142,6 +142,18 @@ async function decide(verdict) {
   else if (flagged && !sheet.sentences.some(isFlag)) report(`Saved: ${label}. No flags are left.`);
 }
 
+async function askReviewer() {
+  if (!sheet) return;
+  const [{ id }, note] = [sheet.sentences[index], byId("note").value];
+  const decision = await call(`${api}decisions/`, { item: id, action: "unsure", note, key: `${attempt}-${id}-unsure` });
+  attempt = newKey();
+  drafts.delete(id);
+  report("Sent to a reviewer", { document: sheet.id, sentence: id, decisions: [decision.id] });
+  if (sheet.sentences.length === 1 && !sheet.title) return showNext();
+  show(await onSheet("open"), id);
+  select(following(index, isWaiting) ?? index);
+}
+
 async function clearRest() {
   if (!sheet || byId("clear").disabled) return;
   pollsLeft = 0;
@@ -197,6 +209,7 @@ const actions = {
   c: () => decide({ compliant: true }),
   x: () => decide({ compliant: false }),
   a: clearRest,
+  e: askReviewer,
   s: leave,
   u: undo,
 };
@@ -212,9 +225,7 @@ const moves = {
   arrowup: () => moveTo(Math.max(index - 1, 0)),
 };
 
-document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  const pressed = event.key.toLowerCase();
+onKey((event, pressed) => {
   if (event.target === byId("note")) {
     if (pressed !== "escape" && (pressed !== "enter" || event.shiftKey)) return;
     event.preventDefault(); // The note goes with the verdict that is given next.
@@ -224,14 +235,14 @@ document.addEventListener("keydown", (event) => {
     event.preventDefault();
     return byId("note").focus();
   }
-  if (!(actions[pressed] || moves[pressed]) || (pressed === "enter" && event.target.closest("a, button"))) return;
+  if (!(actions[pressed] || moves[pressed])) return;
   event.preventDefault();
   if (moves[pressed]) return sheet && !busy && moves[pressed]();
-  if (!event.repeat && performance.now() - redrawnAt > SETTLE_MILLISECONDS) act(actions[pressed]);
+  if (!isHeldDown(event) && performance.now() - redrawnAt > SETTLE_MILLISECONDS) act(actions[pressed]);
 });
 
 byId("note").addEventListener("input", ({ target }) => busy || drafts.set(sheet.sentences[index].id, target.value));
-for (const [id, pressed] of Object.entries({ confirm: "enter", pass: "c", fail: "x", clear: "a", next: "s" })) onClick(byId(id), actions[pressed]);
+for (const [id, pressed] of Object.entries({ confirm: "enter", pass: "c", fail: "x", clear: "a", unsure: "e", next: "s" })) onClick(byId(id), actions[pressed]);
 for (const button of all(".undo")) onClick(button, undo);
 onClick(byId("revisit"), async () => {
   withSkipped = true;

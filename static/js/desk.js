@@ -1,12 +1,16 @@
-// What both review pages share: one action at a time, the undo history, and the empty queue.
+// What both review pages share: one action at a time, the keys, the undo history, and the empty queue.
 
-import { Refusal, call } from "./api.js";
-import { all, byId } from "./dom.js";
+import { Refusal, SignedOut, call } from "./api.js";
+import { all, byId, counted } from "./dom.js";
 
 export const POLL_MILLISECONDS = 1500;
-export const api = byId("review").dataset.api;
-export const queue = new URLSearchParams(location.search).get("queue"); // A side queue, if any.
-export const takeFromQueue = () => call(`${api}queues/${encodeURIComponent(queue)}/next/`, {});
+const REPEAT_MILLISECONDS = 10; // A remote desktop sends a held key as a release and, at once, a press.
+
+export const { api, queue } = byId("review").dataset; // `queue` names a side queue, if any.
+if (queue && !new URLSearchParams(location.search).has("since")) { // So that a reload carries on with this round.
+  history.replaceState(null, "", `${location.search || "?"}&since=${byId("review").dataset.since}`);
+}
+export const takeFromQueue = () => call(`${api}queues/${encodeURIComponent(queue)}/next/${location.search}`, {});
 export let busy = false;
 
 const undoStore = `undoable ${byId("review").dataset.user} ${api}`; // So that a reload keeps them.
@@ -16,7 +20,8 @@ export function report(text, step) {
   if (step && JSON.stringify(step) !== JSON.stringify(undoable.at(-1))) undoable.push(step);
   for (const status of all(".status")) status.textContent = text;
   for (const button of all(".undo")) button.disabled = !undoable.length;
-  sessionStorage.setItem(undoStore, JSON.stringify(undoable.slice(-100)));
+  byId("tally-done").textContent = undoable.length ? `${undoable.length.toLocaleString("en")} done in this sitting` : "";
+  sessionStorage.setItem(undoStore, JSON.stringify(undoable.slice(-5000)));
 }
 
 // Returns the server's reply to `takeBack`, or nothing if there is no step left.
@@ -42,7 +47,9 @@ export async function act(action) {
     await action();
     byId("problem").hidden = true;
   } catch (error) {
-    Object.assign(byId("problem"), { textContent: error.message, hidden: false });
+    byId("problem").querySelector("span").textContent = error.message;
+    byId("problem").querySelector("a").hidden = !(error instanceof SignedOut);
+    byId("problem").hidden = false;
   } finally {
     busy = false;
   }
@@ -51,17 +58,43 @@ export async function act(action) {
 // A double click counts once.
 export const onClick = (button, action) => button.addEventListener("click", (event) => event.detail < 2 && act(action));
 
+let released = {};
+document.addEventListener("keyup", ({ key, timeStamp }) => (released = { key, timeStamp }));
+export const isHeldDown = ({ repeat, key, timeStamp }) => repeat || (key === released.key && timeStamp - released.timeStamp < REPEAT_MILLISECONDS);
+
+// Keys that are meant for the page, not for the browser or a dialog.
+export function onKey(handle) {
+  document.addEventListener("keydown", (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || event.target.closest("dialog")) return;
+    if (event.key === "?" && !event.target.matches("textarea, [type=search]")) return byId("help").showModal();
+    if (event.key === "Enter" && event.target.closest("a, button, summary")) return;
+    handle(event, event.key.toLowerCase());
+  });
+}
+byId("show-help").addEventListener("click", () => byId("help").showModal());
+
+function whyEmpty({ total, open, awaiting, disputed, held_by_others: held, skipped, answered }) {
+  const noun = byId("empty").dataset.noun;
+  if (queue === "disputes") {
+    return disputed
+      ? ["Nothing for you just now", `Still waiting: ${counted(disputed, noun)} that you skipped, or that another reviewer holds.`]
+      : ["Nothing to adjudicate", `When curators disagree, or one is unsure, the ${noun} comes here.`];
+  }
+  if (queue) return ["Nothing left for you in this queue", "Queue, above, goes back to the main one."];
+  if (!total) return [`No ${noun}s yet`, "They appear here as soon as they are imported."];
+  const rest = [[held, "held by other curators"], [skipped, "skipped by you"], [answered, "awaiting another curator"], [disputed, "for a reviewer"]];
+  const left = rest.filter(([count]) => count).map(([count, why]) => `${count.toLocaleString("en")} ${why}`).join(", ");
+  if (!open && !awaiting && !disputed) return ["Everything is reviewed", "Export the labels from the overview."];
+  return ["Nothing for you just now", `The work is not finished: ${left || "more is on its way"}.`];
+}
+
 // Returns whether there is something to take after all.
 export async function showEmpty() {
-  const { total, open, disputed, held_by_others: held, skipped } = await call(`${api}progress/`);
-  const [heading, advice] =
-    queue ? ["Nothing left for you in this queue", "The Review tab goes back to the main one."]
-    : total === 0 ? [`No ${byId("empty").dataset.noun}s yet`, "They appear here as soon as they are imported."]
-    : open === 0 ? ["Everything is reviewed", disputed ? `Curators disagree on ${disputed}: see the overview.` : "Export the labels from the overview."]
-    : ["Nothing for you just now", `Still open: ${held} held by other curators, ${skipped} skipped by you.`];
-  byId("empty").querySelector("h1").textContent = heading;
-  byId("advice").textContent = advice;
+  const progress = await call(`${api}progress/`);
+  const { open, awaiting, disputed, held_by_others: held, skipped, answered } = progress;
+  [byId("empty").querySelector("h1").textContent, byId("advice").textContent] = whyEmpty(progress);
   byId("revisit").hidden = !skipped || Boolean(queue);
+  byId("to-disputes")?.toggleAttribute("hidden", !disputed || Boolean(queue));
   byId("empty").hidden = !byId("desk").hidden;
-  return !queue && open > held + skipped;
+  return !queue && open + awaiting > held + skipped + answered;
 }

@@ -1,116 +1,128 @@
 // The review loop: show an item, take the curator's keys, save, show the next.
 
-import { call, newKey } from "./api.js";
+import { Refusal, call, newKey } from "./api.js";
 import { drawDetails, drawText } from "./article.js";
-import { POLL_MILLISECONDS, act, api, busy, onClick, queue, report, showEmpty, takeFromQueue, undoLast } from "./desk.js";
-import { all, byId, percent } from "./dom.js";
+import { choiceFor, choices, drawChoices, startFinding, ticked } from "./choices.js";
+import { drawContext, startingLabels } from "./context.js";
+import { POLL_MILLISECONDS, act, api, busy, isHeldDown, onClick, onKey, queue, report, showEmpty, takeFromQueue, undoLast } from "./desk.js";
+import { all, byId } from "./dom.js";
 
-const LABELS_THAT_FIT = 9; // With more, the likely ones come first.
-
-const choices = all(".choice").map((row) => ({ ...row.dataset, row, box: row.querySelector("input") }));
-const ticked = () => choices.filter(({ box }) => box.checked);
+const FRESH_MILLISECONDS = 10 * 60 * 1000; // Well within the server's hold.
+const draftStore = `draft ${byId("review").dataset.user} ${api} ${queue}`;
+const tickedNames = () => ticked().map(({ name }) => name);
 
 let item = null;
 let key = null; // Stays the same while the answer does, so sending it twice records it once.
 let touched = false;
 let withSkipped = false;
 let pollingPaused = false;
+let ahead = null; // The item to follow this one.
 
-function modeOf({ adjudicating, decided_by: decidedBy, state, audit, suggestion, hint }) {
-  if (hint && queue === "recheck") return `Nobody has judged every label here. The model would add: ${hint.join(", ") || "nothing, but it is unsure"}.`;
-  if (hint) return `Second look. The ticks are the labels that it has. The model would choose: ${hint.join(", ") || "no label"}.`;
-  if (decidedBy === "automatic") return "These labels are automatic. Your decision replaces them.";
-  if (adjudicating) return "Your decision overrules the others on this article.";
-  if (decidedBy === "adjudicated") return "A reviewer decided this article. Your answer is logged, but theirs stands.";
-  if (state === "disputed") return "Curators disagree on this article. A reviewer will settle it.";
-  if (state !== "open") return "This article is already decided. If you contradict another curator, a reviewer settles it.";
-  if (audit) return "Audit item. It comes without suggestions, so that your answer can measure the model.";
-  return suggestion ? "" : "No suggestion yet. You can decide without one.";
-}
-
-function show(served, { labels } = {}) {
-  if (served && served.choices.join(";") !== choices.map(({ name }) => name).join(";")) return location.reload();
-  [item, key, touched] = [served, newKey(), Boolean(labels)];
+function show(served, labels) {
+  [item, key, touched, ahead] = [served, newKey(), Boolean(labels), null];
+  sessionStorage.removeItem(draftStore);
   byId("desk").hidden = !item;
   byId("desk").dataset.item = item?.id ?? "";
   if (!item) return showEmpty();
+  if (item.choices.join(";") !== choices.map(({ name }) => name).join(";")) return location.reload();
   byId("empty").hidden = true;
-  for (const { name, box, row } of choices) {
-    const likely = item.judged.includes(name) ? item.labels : (item.suggestion?.labels ?? item.hint ?? []);
-    box.checked = (labels ?? likely).includes(name);
-    const score = item.suggestion?.scores[name];
-    const confidence = row.querySelector(".confidence");
-    confidence.textContent = typeof score === "number" ? percent(score) : "";
-    confidence.style.setProperty("--score", confidence.textContent);
-  }
-  byId("mode").textContent = modeOf(item);
-  byId("mode").hidden = !modeOf(item);
+  byId("unsure").disabled = item.adjudicating;
+  byId("comment").value = "";
   drawDetails(item);
-  showTicks();
-  if (choices.length > LABELS_THAT_FIT) {
-    const weight = ({ name, box }) => box.checked + (Number(item.suggestion?.scores[name]) || 0);
-    byId("labels").append(...choices.toSorted((a, b) => weight(b) - weight(a)).map(({ row }) => row));
-  }
-  byId("title").focus({ preventScroll: true }); // Or Enter would press whichever button was last clicked.
+  drawContext(item, adopt);
+  tick(labels ?? startingLabels(item));
+  if (labels) keepDraft();
   scrollTo(0, 0);
-  byId("labels").scrollTop = 0;
+  if (!queue) fetchAhead();
+}
+
+function tick(labels) {
+  byId("title").focus({ preventScroll: true }); // Or Enter would press whichever button was last clicked.
+  drawChoices(labels, item.suggestion?.scores ?? {});
+  showTicks();
 }
 
 // Ticks can be scrolled out of sight, so what Enter would save is also spelled out beside the button.
 function showTicks() {
   drawText(item, ticked());
-  byId("answer").textContent = ticked().map(({ name }) => name).join(", ") || "No label applies";
+  byId("answer").textContent = tickedNames().join(", ") || "No label applies";
+}
+
+function adopt(labels) {
+  tick(labels);
+  keepDraft();
+}
+
+// So that a reload, or signing in again, loses no choice.
+function keepDraft() {
+  [key, touched] = [newKey(), true];
+  sessionStorage.setItem(draftStore, JSON.stringify({ id: item.id, labels: tickedNames(), comment: byId("comment").value }));
+}
+
+function fetchAhead() {
+  const served = call(`${api}next/`, { after: item.id, skipped: withSkipped }).catch(() => null);
+  ahead = { served, at: Date.now() };
 }
 
 const takeNext = () => (queue ? takeFromQueue() : call(`${api}next/`, { skipped: withSkipped }));
 
 async function submit(path, body, describe) {
+  if (!item) return;
+  const following = ahead && Date.now() - ahead.at < FRESH_MILLISECONDS ? await ahead.served : null;
   const decision = await call(api + path, { item: item.id, ...body }).catch(async (error) => {
-    if (error.message.includes("has no item")) { // It was merged away, or its import was undone.
-      await show(await takeNext());
-      throw new Error("That article has been removed from the collection, so nothing was saved. Here is the next.");
-    }
-    throw error;
+    if (!error.message.includes("has no item")) throw error; // It was merged away, or its import was undone.
+    await show(await takeNext());
+    throw new Error("That article has been removed from the collection, so nothing was saved. Here is the next.");
   });
   touched = true;
+  sessionStorage.removeItem(draftStore);
   report(describe(decision), decision.id);
-  await show(await takeNext());
+  await show(following?.suggestion || following?.audit ? following : await takeNext());
 }
 
-const save = () => item && submit(
-  "decisions/",
-  { key, labels: ticked().map(({ name }) => name), judged: item.choices },
-  ({ labels }) => `Saved: ${labels.join(", ") || "no label applies"}`,
-);
+const answer = (action, body, describe) => submit("decisions/", { action, key: `${action}-${key}`, ...body }, describe);
+const actions = {
+  enter: () => answer("label", { labels: tickedNames(), judged: item?.choices }, ({ labels }) => `Saved: ${labels.join(", ") || "no label applies"}`),
+  x: () => answer("out-of-scope", {}, () => "Saved: out of scope"),
+  s: () => submit("skips/", { key: `skip-${key}` }, () => "Skipped"),
+  e: () => item && !item.adjudicating && Object.assign(byId("asking"), { returnValue: "" }).showModal(),
+  async u() {
+    await ahead?.served;
+    const served = await undoLast((id) => call(`${api}decisions/${id}/undo/`, {}));
+    if (served) await show(served, ["label", "unsure"].includes(served.undone.action) ? served.undone.labels : undefined);
+  },
+};
 
-const skip = () => item && submit("skips/", { key: `skip-${key}` }, () => "Skipped");
-
-async function undo() {
-  const served = await undoLast((id) => call(`${api}decisions/${id}/undo/`, {}));
-  if (served) await show(served, served.undone.action === "label" ? served.undone : {});
-}
+byId("comment").addEventListener("input", keepDraft);
+byId("comment").addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+  event.preventDefault();
+  byId("asking").close("send");
+});
+byId("asking").addEventListener("close", () => {
+  byId("title").focus({ preventScroll: true });
+  if (byId("asking").returnValue) act(() => answer("unsure", { labels: tickedNames(), note: byId("comment").value }, () => "Sent to a reviewer"));
+});
 
 // Articles may arrive, others' holds expire, and the first suggestions follow an import by seconds.
 async function poll() {
   const awaitsSuggestion = () => item && !item.suggestion && !item.audit && !touched && item.state === "open";
-  if (busy || pollingPaused || document.hidden) return;
+  if (busy || pollingPaused || document.hidden || byId("asking").open) return;
   if (!item) {
     if ((await showEmpty()) && !item) act(async () => show(await takeNext()));
   } else if (awaitsSuggestion()) {
     const waiting = item;
-    const { quick_version: ready } = await call(api);
-    if (ready && item === waiting && awaitsSuggestion()) {
-      const served = await takeNext();
-      if (served?.id === waiting.id && served.suggestion && item === waiting && !touched && !busy) show(served);
-    }
+    const { suggestion } = await call(`${api}items/${item.id}/`);
+    if (suggestion && item === waiting && awaitsSuggestion()) act(async () => show(await call(`${api}next/`, { item: item.id })));
   }
 }
 
 for (const choice of choices) {
   const spotlight = () => item && drawText(item, [choice], { withSentence: true });
   const restore = () => item && drawText(item, ticked());
+  choice.box.addEventListener("click", (event) => busy && event.preventDefault());
   choice.box.addEventListener("change", () => {
-    [key, touched] = [newKey(), true];
+    keepDraft();
     showTicks();
     choice.row.scrollIntoView({ block: "nearest" });
   });
@@ -118,34 +130,40 @@ for (const choice of choices) {
   for (const type of ["mouseleave", "focusout"]) choice.row.addEventListener(type, restore);
 }
 
-document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  const pressed = event.key.toLowerCase();
-  if (pressed === "enter" && event.target.closest("a, button")) return;
-  const action = { enter: save, s: skip, u: undo }[pressed];
-  const choice = item && choices.find(({ key }) => key === pressed);
-  if (!action && !choice) return;
+onKey((event, pressed) => {
+  const choice = item && choiceFor(event);
+  if (!Object.hasOwn(actions, pressed) && !choice && pressed !== "/") return;
   event.preventDefault();
-  if (event.repeat) return;
-  if (action) act(action);
-  else if (!busy) choice.box.click();
+  if (pressed === "/") return startFinding();
+  if (Object.hasOwn(actions, pressed)) return isHeldDown(event) || act(actions[pressed]);
+  if (!event.repeat) choice.box.click();
 });
 
-onClick(byId("save"), save);
-onClick(byId("skip"), skip);
-for (const button of all(".undo")) button.addEventListener("click", () => act(undo));
-byId("revisit").addEventListener("click", () => {
+for (const [id, pressed] of Object.entries({ save: "enter", skip: "s", unsure: "e", exclude: "x" })) onClick(byId(id), actions[pressed]);
+for (const button of all(".undo")) button.addEventListener("click", () => act(actions.u));
+onClick(byId("revisit"), async () => {
   withSkipped = true;
-  act(async () => show(await takeNext()));
+  await show(await takeNext());
 });
 
-const chosen = new URLSearchParams(location.search).get("item");
-if (chosen) history.replaceState(null, "", location.pathname);
+async function start() {
+  const chosen = new URLSearchParams(location.search).get("item");
+  const draft = JSON.parse(sessionStorage.getItem(draftStore));
+  if (chosen) {
+    history.replaceState(null, "", location.pathname);
+    pollingPaused = true; // If that article is refused, another must not take its place.
+    await show(await call(`${api}next/`, { item: chosen }));
+    pollingPaused = false;
+    return;
+  }
+  const resumed = draft && await call(`${api}next/`, { item: draft.id }).catch((error) => {
+    if (!(error instanceof Refusal)) throw error;
+  });
+  if (!resumed) return show(await takeNext());
+  show(resumed, draft.labels);
+  byId("comment").value = draft.comment;
+}
+
 report("");
-act(async () => {
-  pollingPaused = Boolean(chosen); // If that article is refused, another must not take its place.
-  const served = await (chosen ? call(`${api}next/`, { item: chosen }) : takeNext());
-  pollingPaused = false;
-  await show(served);
-});
+act(start);
 setInterval(() => poll().catch(() => {}), POLL_MILLISECONDS); // A failed poll is simply tried again.

@@ -27,6 +27,7 @@ export function drawNotes(sheet, newest) {
     sheet.sentences.some((sentence) => sentence.held_by_another) && note("warn", "Someone else is reviewing this document just now."),
     sheet.sign_off && note("good", `Signed off by ${sheet.sign_off.name}. Changing a verdict makes that lapse.`),
     sheet.audit && note("", "Audit document. It comes unshaded, and each sentence needs its own verdict, so that your answers can measure the model."),
+    sheet.one_by_one && !sheet.audit && note("", "This document goes to several curators, so each sentence needs its own verdict."),
     sheet.previous && note(
       sheet.removed.length ? "warn" : "",
       `Since version ${sheet.version - 1}: ${counted(added, "sentence")} added, ${sheet.removed.length} removed. `,
@@ -50,20 +51,21 @@ export function drawPanel(sheet, index) {
   byId("verdict").textContent = {
     cleared: "Cleared",
     "non-compliant": "Non-compliant",
-    disputed: "Reviewers disagree",
+    disputed: "For a reviewer",
     unreviewed: flagged ? "Flagged" : isUnscored(sentence) ? "Not reviewed" : "No flag, not reviewed",
   }[status];
   byId("basis").textContent = joined(
     sentence.reviewer ? `By ${sentence.reviewer}${sentence.decided_by === "bulk" ? ", in bulk" : ""}` : sentence.decided_by && `Its label is ${sentence.decided_by}`,
     risk !== null ? `Risk ${percent(risk)}` : !sheet.audit && status === "unreviewed" && "Not scored yet",
     earlier && `Earlier version: ${earlier.status}${earlier.decided_by === "bulk" ? " in bulk" : ""}`,
+    sentence.awaiting && "Awaiting another curator",
     ...sentence.dissent,
   );
   const proposed = proposal(sentence);
   for (const button of all(".reason")) button.ariaPressed = button.value === proposed?.reason;
   byId("confirm").disabled = !proposed;
   byId("confirm").firstChild.textContent = !proposed ? "Choose a verdict" : `${earlier && earlier.decided_by !== "bulk" && status === "unreviewed" ? "Reconfirm" : "Confirm"} as ${proposed.compliant ? "compliant" : "non-compliant"}`;
-  byId("clear").disabled = sheet.audit || !waiting.length;
+  byId("clear").disabled = sheet.one_by_one || !waiting.length;
   byId("next").firstChild.textContent = waiting.length ? "Skip document" : "Next document";
   byId("similar").replaceChildren();
 }

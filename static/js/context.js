@@ -1,0 +1,79 @@
+// What is shown around an article: why it is here, people's answers side by side, and similar articles.
+
+import { call } from "./api.js";
+import { chip } from "./choices.js";
+import { api, queue } from "./desk.js";
+import { byId, element } from "./dom.js";
+
+const chips = (labels) => (labels.length ? labels.flatMap((name) => [chip(name), " "]) : ["No label applies"]);
+
+function modeOf({ adjudicating, decided_by: decidedBy, state, audit, suggestion, hint, answers }) {
+  if (hint && queue === "recheck") return `Nobody has judged every label here. The model would add: ${hint.join(", ") || "nothing, but it is unsure"}.`;
+  if (hint) return `Second look. The ticks are the labels that it has. The model would choose: ${hint.join(", ") || "no label"}.`;
+  if (decidedBy === "automatic") return "These labels are automatic. Your decision replaces them.";
+  if (adjudicating) return state === "disputed" ? "Your decision is final. What all agree on is ticked." : "Your decision overrules the others on this article.";
+  if (decidedBy === "adjudicated") return "A reviewer decided this article. Your answer is logged, but theirs stands.";
+  if (state === "disputed") return "This article is waiting for a reviewer. You can still change your answer.";
+  if (state === "out-of-scope") return "This article is marked as out of scope.";
+  if (state === "decided") return "This article is already decided. If you contradict another curator, a reviewer settles it.";
+  if (answers.length) return "You have answered this article. Saving replaces your answer.";
+  if (audit) return "Audit item. It comes without suggestions, so that your answer can measure the model.";
+  return suggestion ? "" : "No suggestion yet. You can decide without one.";
+}
+
+const shared = (answers) => {
+  const labelled = answers.filter(({ action }) => action !== "out-of-scope");
+  return labelled[0]?.labels.filter((name) => labelled.every(({ labels }) => labels.includes(name))) ?? [];
+};
+
+export function startingLabels(item) {
+  if (item.adjudicating && item.state === "disputed") return shared(item.answers);
+  const own = !item.judged.length && item.answers.find(({ own }) => own);
+  if (own) return own.labels;
+  const proposed = item.suggestion?.labels ?? item.hint ?? [];
+  return [...item.labels, ...proposed.filter((name) => !item.judged.includes(name))];
+}
+
+function answerCard(answer, answers, adopt) {
+  const { username, how, action, labels, note } = answer;
+  const named = [...new Set(answers.flatMap((each) => each.labels))].sort();
+  const line = (name) => {
+    const [has, agreed] = [labels.includes(name), shared(answers).includes(name)];
+    return element("li", { className: agreed ? "" : "contested" }, has ? "✓ " : "✗ ", has ? chip(name) : element("span", { className: "muted" }, `not ${name}`));
+  };
+  const flag = { unsure: "Unsure", "out-of-scope": "Out of scope" }[action];
+  const card = element("div", { className: "card" }, element("h2", {}, username, " ", element("span", { className: "muted" }, how)));
+  if (flag) card.append(element("p", {}, element("span", { className: "chip warn" }, flag)));
+  if (action !== "out-of-scope") card.append(named.length ? element("ul", {}, ...named.map(line)) : element("p", {}, "No label applies"));
+  if (note) card.append(element("p", {}, element("q", {}, note)));
+  if (action !== "out-of-scope") card.append(element("button", { onclick: () => adopt(labels) }, "Use these labels"));
+  return card;
+}
+
+export function drawContext(item, adopt) {
+  Object.assign(byId("mode"), { textContent: modeOf(item), hidden: !modeOf(item) });
+  byId("answers").hidden = item.state !== "disputed" && item.answers.every(({ own }) => own);
+  byId("answers").replaceChildren(...item.answers.map((answer) => answerCard(answer, item.answers, adopt)));
+  byId("similar").hidden = item.audit || (item.state === "open" && !item.suggestion);
+  drawSimilar();
+}
+
+async function drawSimilar() {
+  const [id, list] = [byId("desk").dataset.item, byId("similar").querySelector("ul")];
+  list.replaceChildren();
+  if (!byId("similar").open || byId("similar").hidden) return;
+  const similar = await call(`${api}items/${id}/similar/`).catch((error) => error);
+  if (id !== byId("desk").dataset.item) return;
+  const row = ({ id, title, labels, decided_by: how }) => element(
+    "li", {},
+    element("a", { href: `${byId("review").dataset.items}${id}/`, target: "_blank" }, title || "Untitled"),
+    element("p", {}, ...chips(labels), element("span", { className: "muted" }, ` ${how}`)),
+  );
+  const nothing = similar.message ?? "None yet. They appear as articles are decided, once the encoder has read them.";
+  list.replaceChildren(...(similar.length ? similar.map(row) : [element("li", { className: "muted" }, nothing)]));
+}
+
+byId("similar").addEventListener("toggle", () => {
+  byId("title").focus({ preventScroll: true }); // Or the next Enter would close it again.
+  drawSimilar();
+});
