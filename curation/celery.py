@@ -1,9 +1,14 @@
 """The Celery app. The job row is the truth; a message only tells a worker to look at it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from celery import Celery
 from django.conf import settings
+from kombu import Connection
 
 RUN_JOB = "litcurate.run_job"
+IS_EMBEDDED = settings.BROKER_URL.startswith("sqla+sqlite:")
 
 app = Celery("litcurate", include=["curation.jobs.tasks"])
 app.conf.update(
@@ -17,3 +22,16 @@ app.conf.update(
     worker_prefetch_multiplier=1,
     worker_redirect_stdouts=False,
 )
+if settings.BROKER_URL.startswith("redis"):  # A host that has vanished just never answers.
+    app.conf.broker_transport_options = {
+        "socket_connect_timeout": 2,
+        "socket_timeout": 5,
+        "socket_keepalive": True,
+    }
+
+
+@contextmanager
+def broker_connection() -> Iterator[Connection]:
+    """Fails at once if the broker is down."""
+    with app.connection_for_write() as connection:
+        yield connection.ensure_connection(max_retries=0)

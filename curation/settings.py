@@ -17,6 +17,8 @@ NCBI_API_KEY = env.str("NCBI_API_KEY", "")
 NCBI_EMAIL = env.str("NCBI_EMAIL", "")
 CALLS_PER_MINUTE = int(env.str("CALLS_PER_MINUTE", "") or 30_000)  # For each user. 0 means no limit.
 EMBEDDER = env.str("EMBEDDER", "") or "minilm"
+WORKER_TIMEOUT = float(env.str("WORKER_TIMEOUT", "") or 90)  # Seconds of silence that mean a worker is dead.
+LOW_PRIORITY = env.bool("LOW_PRIORITY", True)  # Workers yield the CPU to pages.
 EMBEDDED_BROKER = HOME / "broker.sqlite3"
 BROKER_URL = env.str("BROKER_URL", "") or f"sqla+sqlite:///{EMBEDDED_BROKER}"
 
@@ -25,12 +27,21 @@ if database_url := env.str("DATABASE_URL", ""):
 else:
     database = {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "litcurate.sqlite3"}
 if database["ENGINE"].endswith("sqlite3"):
+    database["ENGINE"] = "curation.fair_sqlite3"
     database["OPTIONS"] = {
         # A deferred transaction that reads and then writes fails at once instead of waiting its turn.
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-16000;",
     }
+else:  # A host that has vanished refuses nothing: it just never answers.
+    patience = {
+        "connect_timeout": 10,
+        "keepalives_idle": 20,
+        "keepalives_interval": 5,
+        "tcp_user_timeout": 60_000,
+    }
+    database["OPTIONS"] = patience | database.get("OPTIONS", {})
 DATABASES = {"default": {**database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -179,8 +190,9 @@ SCHEDULER_STEPS = [
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(job)s%(message)s"}},
+    "filters": {"job": {"()": "curation.jobs.logs.NameTheJob"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["job"]}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {"django": {"level": "ERROR"}, "curation": {"level": "INFO"}},
 }

@@ -12,7 +12,8 @@ from curation.cli import simulating
 
 # By the module that holds each.
 SERVER_COMMANDS = {
-    **dict.fromkeys(("serve", "web", "worker", "scheduler", "token", "link"), "server"),
+    **dict.fromkeys(("serve", "web", "token", "link"), "server"),
+    **dict.fromkeys(("worker", "scheduler"), "background"),
     **dict.fromkeys(("import", "export"), "exchange"),
 }
 FILE_COMMANDS = {  # They need no Django.
@@ -153,10 +154,10 @@ def build_parser() -> argparse.ArgumentParser:
     web = add("web", "Run the web server alone")
     web.add_argument("--host", default="127.0.0.1")
     web.add_argument("--port", type=port, default=8000)
-    add("worker", "Run one worker").add_argument(
-        "queue", choices=["instant", "interactive", "default", "gpu"]
-    )
-    add("scheduler", "Run the scheduler alone")
+    worker = add("worker", "Run one worker")
+    worker.add_argument("queue", choices=["instant", "interactive", "default", "gpu"])
+    for process in (worker, add("scheduler", "Run the scheduler alone")):
+        process.add_argument("--alive-file", metavar="FILE", type=Path, help="touched at each heartbeat")
     return parser
 
 

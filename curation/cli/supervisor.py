@@ -2,30 +2,32 @@
 
 import logging
 import os
+import secrets
 import signal
 import socket
 import subprocess
 import sys
 import threading
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from http.client import HTTPConnection, HTTPException
 
 from django.conf import settings
-from django.db import Error, close_old_connections
+from django.db import Error, connection
 from filelock import FileLock, Timeout
 
 from curation.accounts.services import issue_password_link, needs_first_admin
-from curation.celery import app
+from curation.celery import IS_EMBEDDED, app, broker_connection
 from curation.cli.database import migrate
+from curation.cli.lifeline import Lifeline
 from curation.jobs.models import Job, Queue
-from curation.jobs.presence import worker_name
-from curation.jobs.sweeping import release_dead_local_workers, release_worker
+from curation.jobs.presence import SUPERVISED
+from curation.jobs.sweeping import release_workers
 
 logger = logging.getLogger(__name__)
 
 HOST = "127.0.0.1"
-SUPERVISED = "LITCURATE_SUPERVISED"
+TAG = "serve-"
 SECONDS_BETWEEN_RESTARTS = 3
 
 
@@ -39,42 +41,39 @@ def announce(port: int) -> None:
         )
 
 
-def die_with_supervisor() -> bool:
-    """Standard input is a pipe from the supervisor, which closes however that process ends."""
-
-    def watch() -> None:
-        os.read(sys.stdin.fileno(), 1)
-        os.killpg(0, signal.SIGKILL)
-
-    if supervised := bool(os.environ.pop(SUPERVISED, "")):
-        threading.Thread(target=watch, daemon=True).start()
-    return supervised
-
-
 class Child:
     def __init__(self, *arguments: str) -> None:
         self.arguments = arguments
         self.start()
 
     def start(self) -> None:
-        self.started_at = time.monotonic()
+        self.started_at, self.lifeline, self.tag = time.monotonic(), Lifeline(), TAG + secrets.token_hex(3)
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "curation.cli", *self.arguments],
-            stdin=subprocess.PIPE,
-            env=os.environ | {SUPERVISED: "1"},
-            start_new_session=True,  # Ctrl-C reaches only the supervisor, and each group can be ended whole.
+            stdin=self.lifeline.for_child.fileno(),
+            env=os.environ | {SUPERVISED: self.tag},
+            # Ctrl-C reaches only the supervisor, and each group can be ended whole. Not a new session:
+            # Linux may share the CPU evenly among sessions, whatever their niceness.
+            process_group=0,
         )
+
+    def trouble(self) -> str:
+        if self.process.poll() is None:
+            return "has stalled" if self.lifeline.is_silent() else ""
+        rested = time.monotonic() > self.started_at + SECONDS_BETWEEN_RESTARTS
+        return f"ended with status {self.process.returncode}" if rested else ""
 
     def kill(self) -> None:
         """Whatever was acknowledged is committed, and jobs resume, so nothing needs a gentler end."""
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.communicate()
+        self.process.wait()
+        self.lifeline.close()
 
-    def release_job(self, *, crashed: bool) -> None:
-        with suppress(Error):  # The sweep does the same, only later.
-            close_old_connections()
-            release_worker(worker_name(self.process.pid), crashed=crashed)
+
+def _release(tag: str, *, crashed: bool) -> None:
+    with suppress(Error), closing(connection):  # The sweep does the same, only later.
+        release_workers(f":{tag}", crashed=crashed)
 
 
 class Supervisor:
@@ -98,15 +97,15 @@ class Supervisor:
             cause = os.strerror(error.errno or 0)
             sys.exit(f"Port {self.port} cannot be used: {cause}. Choose another with --port, or make's PORT.")
         migrate()
-        release_dead_local_workers()
-        # The embedded broker never deletes a message, and the job rows say all that its file did.
+        _release(TAG, crashed=True)  # The lock is ours, so the children of an earlier `serve` are dead.
+        # The job rows say all that the embedded broker's file did, and a crash may have damaged it.
         for file in settings.HOME.glob(f"{settings.EMBEDDED_BROKER.name}*"):
             file.unlink()
         Job.objects.filter(state=Job.State.QUEUED).update(rung_at=None)
-        if settings.BROKER_URL.startswith("sqla+"):  # Its tables must exist before workers race to make them.
-            with app.connection_for_write() as connection:
+        if IS_EMBEDDED:  # Its tables must exist before workers race to make them.
+            with broker_connection() as broker:
                 for queue in Queue.values:
-                    app.amqp.queues[queue].declare(channel=connection.default_channel)
+                    app.amqp.queues[queue].declare(channel=broker.default_channel)
 
     def _supervise(self) -> None:
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -124,34 +123,28 @@ class Supervisor:
                 if not announced and (announced := self._web_answers()):
                     announce(self.port)
                 self._restart_the_dead()
-                time.sleep(0.1)
+                time.sleep(0.25 if announced else 0.1)
         finally:
             for child in self.children:
                 child.kill()
-            for child in self.children:
-                child.release_job(crashed=False)
+            _release(TAG, crashed=False)
 
     def _restart_the_dead(self) -> None:
         for child in self.children:
-            if (
-                child.process.poll() is not None
-                and time.monotonic() > child.started_at + SECONDS_BETWEEN_RESTARTS
-            ):
-                logger.warning(
-                    "`%s` ended with status %s; restarting it",
-                    " ".join(child.arguments),
-                    child.process.returncode,
-                )
-                child.kill()
-                child.release_job(crashed=True)
-                child.start()
+            if not (trouble := child.trouble()):
+                continue
+            logger.warning("`%s` %s; restarting it", " ".join(child.arguments), trouble)
+            child.kill()
+            # In a thread, because another child that has stalled may hold the database's write lock.
+            threading.Thread(target=_release, args=[child.tag], kwargs={"crashed": True}, daemon=True).start()
+            child.start()
 
     def _web_answers(self) -> bool:
-        connection = HTTPConnection(HOST, self.port, timeout=5)
+        web = HTTPConnection(HOST, self.port, timeout=5)
         try:
-            connection.request("GET", "/healthz")
-            return connection.getresponse().status == 200
+            web.request("GET", "/healthz")
+            return web.getresponse().status == 200
         except (OSError, HTTPException):
             return False
         finally:
-            connection.close()
+            web.close()

@@ -1,8 +1,11 @@
+import gc
 from typing import Any
 
 from django.core.wsgi import get_wsgi_application
 from django.db import connections
 from gunicorn.app.base import BaseApplication
+
+from curation.cli.lifeline import die_with_supervisor
 
 
 class WebServer(BaseApplication):
@@ -14,6 +17,7 @@ class WebServer(BaseApplication):
             "preload_app": True,
             "graceful_timeout": 5,
             "loglevel": "warning",
+            "post_fork": lambda server, worker: die_with_supervisor(),  # They hold the port too.
             "control_socket_disable": True,
         }
         super().__init__()
@@ -26,4 +30,6 @@ class WebServer(BaseApplication):
         import curation.urls  # noqa: F401  Before the fork, so that no first request waits for it.
 
         connections.close_all()  # A connection must not be shared with the forked processes.
-        return get_wsgi_application()
+        application = get_wsgi_application()
+        gc.freeze()  # So the forks keep sharing this memory, and no request pauses to have it scanned.
+        return application

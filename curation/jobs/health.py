@@ -1,17 +1,27 @@
 from django.contrib.auth.decorators import login_not_required
 from django.db import Error
 from django.http import HttpRequest, JsonResponse
+from django.views.decorators.cache import never_cache
 
+from curation.celery import broker_connection
 from curation.jobs.models import SCHEDULER, Queue, Worker
 
 
 @login_not_required
+@never_cache
 def healthz(request: HttpRequest) -> JsonResponse:
-    """Ready once the database answers: review goes on, and jobs wait, while a worker is down."""
+    """Ready once the database answers: review goes on, and jobs wait, while workers or broker are down."""
     try:
         served = Worker.served_queues()
     except Error:
         return JsonResponse({"database": False}, status=503)
-    return JsonResponse(
-        {"database": True, "workers": {queue: queue in served for queue in (*Queue.values, SCHEDULER)}}
-    )
+    workers = {queue: queue in served for queue in (*Queue.values, SCHEDULER)}
+    return JsonResponse({"database": True, "broker": _broker_answers(), "workers": workers})
+
+
+def _broker_answers() -> bool:
+    try:
+        with broker_connection():
+            return True
+    except Exception:  # Each transport has its own errors.
+        return False

@@ -5,10 +5,12 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import models
+from django.db.models.functions import Now
 from django.utils import timezone
 
-HEARTBEAT = timedelta(seconds=5)
-SILENCE_MEANS_DEAD = timedelta(seconds=90)
+# Signs of life are stamped and judged by the database's clock, so the hosts' clocks need not agree.
+SILENCE_MEANS_DEAD = timedelta(seconds=settings.WORKER_TIMEOUT)
+HEARTBEAT = SILENCE_MEANS_DEAD / 18
 SCHEDULER = "scheduler"
 PICKUP_GRACE = timedelta(seconds=8)
 
@@ -54,6 +56,10 @@ class Job(models.Model):
     started_at = models.DateTimeField(null=True)
     heartbeat_at = models.DateTimeField(null=True)
     ended_at = models.DateTimeField(null=True)
+
+    @property
+    def log_name(self) -> str:
+        return f"Job {self.pk} ({self.kind}, {self.collection.slug})"
 
     @property
     def folder(self) -> Path:
@@ -102,6 +108,13 @@ class Worker(models.Model):
     seen_at = models.DateTimeField()
 
     @classmethod
+    def alive(cls) -> "models.QuerySet[Worker]":
+        return cls.objects.filter(seen_at__gt=Now() - 4 * HEARTBEAT)
+
+    @classmethod
+    def idle(cls) -> "models.QuerySet[Worker]":
+        return cls.alive().exclude(name__in=Job.objects.filter(state=Job.State.RUNNING).values("worker"))
+
+    @classmethod
     def served_queues(cls) -> set[str]:
-        recent = cls.objects.filter(seen_at__gt=timezone.now() - 4 * HEARTBEAT)
-        return set(recent.values_list("queue", flat=True))
+        return set(cls.alive().values_list("queue", flat=True))

@@ -2,42 +2,49 @@
 
 import logging
 import os
+import secrets
 import socket
 import threading
 import time
+from pathlib import Path
 
-from django.db import Error, close_old_connections
-from django.utils import timezone
+from django.db import Error, connection
+from django.db.models.functions import Now
 
 from curation.jobs.models import HEARTBEAT, Job, Worker
 
 logger = logging.getLogger(__name__)
 
+SUPERVISED = "LITCURATE_SUPERVISED"  # Holds the tag that `serve` gives its children.
+_TAG = os.environ.get(SUPERVISED) or secrets.token_hex(3)
 
-def worker_name(pid: int | None = None) -> str:
-    return f"{socket.gethostname()}:{pid or os.getpid()}"
+
+def worker_name(pid: int | None = None, tag: str = _TAG) -> str:
+    """Host and process are for the reader. Containers repeat both, so the tag tells workers apart."""
+    return f"{socket.gethostname()}:{pid or os.getpid()}:{tag}"
 
 
 class Heartbeat(threading.Thread):
     """A thread of its own, so that a long step inside a library does not look like death."""
 
-    job_id: int | None = None
+    job: Job | None = None
 
-    def __init__(self, queue: str) -> None:
+    def __init__(self, queue: str, alive_file: Path | None = None) -> None:
         super().__init__(daemon=True)
-        self.queue = queue
+        self.queue, self.alive_file = queue, alive_file
 
     def run(self) -> None:
         while True:
             try:
-                close_old_connections()
                 self.beat()
-            except Error as error:
-                logger.warning("The heartbeat could not reach the database: %s", error)
+            except (Error, OSError) as error:
+                logger.warning("The heartbeat could not be recorded: %s", error)
+                connection.close()
             time.sleep(HEARTBEAT.total_seconds())
 
     def beat(self) -> None:
-        now, name = timezone.now(), worker_name()
-        Worker(name=name, queue=self.queue, seen_at=now).save()
-        if job_id := Heartbeat.job_id:
-            Job.objects.filter(pk=job_id, worker=name, state=Job.State.RUNNING).update(heartbeat_at=now)
+        Worker(name=worker_name(), queue=self.queue, seen_at=Now()).save()
+        if job := Heartbeat.job:
+            Job.objects.filter(pk=job.pk, claim=job.claim).update(heartbeat_at=Now())
+        if self.alive_file:
+            self.alive_file.touch()

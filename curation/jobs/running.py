@@ -1,25 +1,35 @@
 """Claiming a job, running it, and recording how it ended."""
 
 import logging
+import threading
 import time
 import uuid
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError
+from django.db import Error, InterfaceError, OperationalError, connection
 from django.db.models import F, QuerySet
-from django.utils import timezone
+from django.db.models.functions import Now
 from django.utils.module_loading import import_string
 
-from curation.jobs.models import Job
-from curation.jobs.presence import worker_name
-from curation.jobs.services import end
+from curation.jobs.logs import NameTheJob
+from curation.jobs.models import HEARTBEAT, Job, Queue
+from curation.jobs.presence import Heartbeat, worker_name
+from curation.jobs.services import MAX_ATTEMPTS, end, requeue
 
 logger = logging.getLogger(__name__)
 
 SECONDS_BETWEEN_REPORTS = 0.5
 SECONDS_BEFORE_ESTIMATE = 3
+UNREACHABLE = (InterfaceError, OperationalError)
+DATABASE_FAILED = (
+    f"The database failed {MAX_ATTEMPTS} times during this job. Its disk may be full. "
+    "The worker's log has the details."
+)
+
+stopping = threading.Event()  # Set once the worker has been asked to end.
 
 
 class JobFailed(Exception):
@@ -30,12 +40,16 @@ class ClaimLost(BaseException):
     """The job was cancelled or given to another worker. No `except Exception` may swallow that."""
 
 
+class Interrupted(BaseException):
+    """The worker is ending, and leaves the job to the next one."""
+
+
 class Run:
     """One attempt at a job, as its runner sees it."""
 
     def __init__(self, job: Job) -> None:
         self.job = job
-        self._reported_at = 0.0
+        self._report_after = 0.0
         self._first_report: tuple[float, float] | None = None
 
     @property
@@ -44,14 +58,23 @@ class Run:
 
     def record(self, **fields: Any) -> None:
         """Inside a transaction, this lets the other writes commit only while the job is still ours."""
-        if not self.claimed.update(heartbeat_at=timezone.now(), **fields):
+        if stopping.is_set():
+            raise Interrupted
+        if not self.claimed.update(heartbeat_at=Now(), **fields):
             raise ClaimLost
 
     def report(self, progress: float, step: str) -> None:
         now = time.monotonic()
-        if now - self._reported_at >= SECONDS_BETWEEN_REPORTS:
-            self._reported_at = now
+        if now < self._report_after:
+            return
+        try:
             self.record(progress=progress, step=step, seconds_left=self._seconds_left(now, progress))
+            self._report_after = time.monotonic() + SECONDS_BETWEEN_REPORTS
+        except UNREACHABLE:  # A database that restarts must not cost a training.
+            if connection.in_atomic_block:
+                raise
+            connection.close()
+            self._report_after = time.monotonic() + HEARTBEAT.total_seconds()
 
     def stage(self, start: float, stop: float) -> Callable[[float, str], None]:
         """A `report` for work that makes up one stretch of the job."""
@@ -69,15 +92,15 @@ class Run:
 
 
 def claim(job_id: int) -> Run | None:
-    now, ticket = timezone.now(), uuid.uuid4()
+    ticket = uuid.uuid4()
     # Of two workers that got the same message, only one finds the job still queued.
     Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(
         state=Job.State.RUNNING,
         claim=ticket,
         worker=worker_name(),
         attempts=F("attempts") + 1,
-        started_at=now,
-        heartbeat_at=now,
+        started_at=Now(),
+        heartbeat_at=Now(),
     )
     job = Job.objects.select_related("collection").filter(pk=job_id, claim=ticket).first()
     return Run(job) if job else None
@@ -87,23 +110,50 @@ def run_job(job_id: int) -> None:
     run = claim(job_id)
     if run is None:
         return
-    name = f"Job {job_id} ({run.job.kind}, {run.job.collection.slug})"
+    Heartbeat.job, NameTheJob.current = run.job, run.job.log_name
     try:
-        result = import_string(settings.JOB_RUNNERS[run.job.kind])(run)
+        _persist(_attempt(run))
+    finally:
+        Heartbeat.job, NameTheJob.current = None, ""
+
+
+def _attempt(run: Run) -> Callable[[], object]:
+    """Runs the job, and returns the write that records how it ended."""
+    job = run.job
+    routine = (job.created_by_id is None or job.queue == Queue.INSTANT) and job.attempts == 1
+    level = logging.DEBUG if routine else logging.INFO
+    logger.log(level, "started on %s, attempt %s", job.worker, job.attempts)
+    try:
+        result = import_string(settings.JOB_RUNNERS[job.kind])(run)
     except ClaimLost:
-        logger.info("%s was cancelled or handed on", name)
-    except (InterfaceError, OperationalError):
-        logger.exception("%s lost the database; the sweep will queue it again", name)
+        logger.info("was cancelled or handed on")
+        return lambda: None
+    except Interrupted:
+        logger.info("is left to the next worker")
+        return partial(requeue, run.claimed)
+    except Error as error:
+        logger.warning("the database failed: %s", error, exc_info=not isinstance(error, UNREACHABLE))
+        return partial(requeue, run.claimed, blame=DATABASE_FAILED)
     except JobFailed as failure:
-        logger.warning("%s failed: %s", name, failure)
-        end(run.claimed, Job.State.FAILED, error=str(failure))
+        logger.warning("failed: %s", failure)
+        return partial(end, run.claimed, Job.State.FAILED, error=str(failure))
     except Exception as error:
-        logger.exception("%s failed", name)
-        end(run.claimed, Job.State.FAILED, error=_in_plain_words(error))
-    else:
-        end(run.claimed, Job.State.DONE, progress=1, result=result)
-        if run.job.created_by_id:
-            logger.info("%s is done", name)
+        logger.exception("failed")
+        return partial(end, run.claimed, Job.State.FAILED, error=_in_plain_words(error))
+    logger.log(level, "is done")
+    return partial(end, run.claimed, Job.State.DONE, progress=1, result=result)
+
+
+def _persist(write: Callable[[], object]) -> None:
+    """Waits for a database that is down or full. A worker could do nothing else meanwhile."""
+    while True:
+        try:
+            write()
+            return
+        except UNREACHABLE:
+            connection.close()
+            if stopping.wait(1):
+                return
 
 
 def _in_plain_words(error: Exception) -> str:

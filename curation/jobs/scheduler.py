@@ -2,23 +2,70 @@
 
 import logging
 import time
+from collections.abc import Callable
 
+from django.apps import apps
 from django.conf import settings
-from django.db import close_old_connections
+from django.db import Error, connection
+from django.db.models import Max
 from django.utils.module_loading import import_string
+
+from curation.jobs.models import HEARTBEAT, SILENCE_MEANS_DEAD, Job
+from curation.jobs.running import UNREACHABLE
+from curation.jobs.sweeping import release_silent_workers
 
 logger = logging.getLogger(__name__)
 
 SECONDS_BETWEEN_TICKS = 0.5
+SECONDS_BETWEEN_IDLE_ROUNDS = min(5, HEARTBEAT.total_seconds())
+SECONDS_OF_GRACE = SILENCE_MEANS_DEAD.total_seconds() / 3
 
 
-def run_scheduler() -> None:
-    steps = [import_string(path) for path in settings.SCHEDULER_STEPS]
-    while True:
-        for step in steps:
+class Scheduler:
+    def __init__(self) -> None:
+        self.steps = [import_string(path) for path in settings.SCHEDULER_STEPS]
+        self.seen: object = None
+        self.round_at = self.ticked_at = self.watching_since = 0.0
+
+    def run(self) -> None:
+        while True:
             try:
-                close_old_connections()
-                step()
-            except Exception:
-                logger.exception("The scheduler's step %s failed", step.__name__)
-        time.sleep(SECONDS_BETWEEN_TICKS)
+                self.tick(time.time())  # The monotonic clock does not count a suspended machine's sleep.
+            except Error as error:
+                logger.warning("The scheduler waits for the database: %s", error)
+                connection.close()
+                self.ticked_at = 0
+                time.sleep(SECONDS_BETWEEN_IDLE_ROUNDS)
+            time.sleep(SECONDS_BETWEEN_TICKS)
+
+    def tick(self, now: float) -> None:
+        """Runs the steps if anything has moved, and now and then for those that go by the clock."""
+        pulse = _pulse()
+        if abs(now - self.ticked_at) > SECONDS_OF_GRACE:
+            self.watching_since = now
+        self.ticked_at = now
+        if pulse == self.seen and abs(now - self.round_at) < SECONDS_BETWEEN_IDLE_ROUNDS:
+            return
+        self.seen, self.round_at = pulse, now
+        # After an outage, or a laptop's sleep, everyone looks silent. The living get time to show it.
+        if now - self.watching_since > SECONDS_OF_GRACE:
+            _run(release_silent_workers)
+        for step in self.steps:
+            _run(step)
+
+
+def _pulse() -> object:
+    return (
+        list(apps.get_model("library.Collection").objects.order_by("pk").values_list()),
+        list(Job.objects.filter(state__in=Job.ACTIVE).order_by("pk").values_list("pk", "state", "result")),
+        Job.objects.aggregate(Max("pk")),
+    )
+
+
+def _run(step: Callable[[], None]) -> None:
+    try:
+        step()
+    except UNREACHABLE:
+        raise
+    except Exception:
+        logger.exception("The scheduler's step %s failed", step.__name__)

@@ -4,13 +4,15 @@ import logging
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
-from django.utils import timezone
+from django.db.models import F, QuerySet
+from django.db.models.functions import Now
 
-from curation.celery import RUN_JOB, app
+from curation.celery import RUN_JOB, app, broker_connection
 from curation.jobs.models import Job
 
 logger = logging.getLogger(__name__)
+
+MAX_ATTEMPTS = 3
 
 
 def enqueue(job: Job) -> Job:
@@ -21,17 +23,26 @@ def enqueue(job: Job) -> Job:
 
 def ring(job: Job) -> None:
     """Tells a worker to look at the job. A lost or repeated message is harmless."""
-    Job.objects.filter(pk=job.pk).update(rung_at=timezone.now())
     try:
-        with app.connection_for_write() as connection:
-            connection.ensure_connection(max_retries=0)
+        Job.objects.filter(pk=job.pk).update(rung_at=Now())
+        with broker_connection() as connection:
             app.send_task(RUN_JOB, [job.pk], queue=job.queue, connection=connection)
     except Exception as error:  # Each transport has its own errors, and the sweep will ring again.
-        logger.warning("Job %s waits for the broker: %s", job.pk, error)
+        logger.warning("%s waits for the broker: %s", job.log_name, error)
 
 
 def end(jobs: QuerySet[Job], state: Job.State, **fields: Any) -> int:
-    return jobs.update(state=state, ended_at=timezone.now(), claim=None, seconds_left=None, step="", **fields)
+    return jobs.update(state=state, ended_at=Now(), claim=None, seconds_left=None, step="", **fields)
+
+
+def requeue(jobs: QuerySet[Job], *, blame: str = "") -> None:
+    """Takes jobs from their worker. With `blame` the attempt counts, and after the last it is the error."""
+    if blame:
+        end(jobs.filter(attempts__gte=MAX_ATTEMPTS), Job.State.FAILED, error=blame)
+    attempts = F("attempts") - int(not blame)
+    jobs.update(
+        state=Job.State.QUEUED, attempts=attempts, claim=None, rung_at=None, seconds_left=None, step=""
+    )
 
 
 def cancel(job: Job) -> None:

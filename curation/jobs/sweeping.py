@@ -1,65 +1,67 @@
 """Recovery from lost messages and dead workers."""
 
-import socket
+import logging
+import shutil
+import time
+from contextlib import suppress
 from datetime import timedelta
 
-import psutil
 from django.conf import settings
-from django.db.models import F, Q, QuerySet
-from django.utils import timezone
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Now
 
-from curation.jobs.models import SILENCE_MEANS_DEAD, Job, Queue, Worker
-from curation.jobs.presence import worker_name
-from curation.jobs.services import end, ring
+from curation.jobs.models import HEARTBEAT, SILENCE_MEANS_DEAD, Job, Queue, Worker
+from curation.jobs.services import MAX_ATTEMPTS, requeue, ring
 
-MAX_ATTEMPTS = 3
-RING_AGAIN_AFTER = timedelta(seconds=20)
+logger = logging.getLogger(__name__)
+
+RING_AGAIN_AFTER = 2 * HEARTBEAT
+ANSWERS_KEPT = timedelta(minutes=2)
+STRAYS_KEPT = timedelta(days=1)  # An upload has its folder before its job has a row.
+DIED = f"The worker died {MAX_ATTEMPTS} times during this job. It may be out of memory or disk."
 
 
 def sweep() -> None:
-    now = timezone.now()
-    silent = Job.objects.filter(state=Job.State.RUNNING, heartbeat_at__lt=now - SILENCE_MEANS_DEAD)
-    if silent.exists():  # A read first, since even an empty write takes SQLite's only write lock.
-        _requeue(silent)
-    gone = Worker.objects.filter(seen_at__lt=now - SILENCE_MEANS_DEAD)
-    if gone.exists():
-        gone.delete()
-    unheard = Q(rung_at=None) | Q(rung_at__lt=now - RING_AGAIN_AFTER)
-    for job in Job.objects.filter(unheard, state=Job.State.QUEUED).order_by("pk"):
-        ring(job)
+    _ring_the_unheard()
     _remove_ended_folders()
 
 
-def release_worker(name: str, *, crashed: bool) -> None:
-    """Frees the job of a worker known to be gone. Only a crash counts against the job."""
-    jobs = Job.objects.filter(state=Job.State.RUNNING, worker=name)
-    if not crashed:
-        jobs.update(attempts=F("attempts") - 1)
-    _requeue(jobs)
-    Worker.objects.filter(name=name).delete()
+def release_silent_workers() -> None:
+    silent = Job.objects.filter(state=Job.State.RUNNING, heartbeat_at__lt=Now() - SILENCE_MEANS_DEAD)
+    _release(silent, crashed=True)
+    gone = Worker.objects.filter(seen_at__lt=Now() - SILENCE_MEANS_DEAD)
+    if gone.exists():  # A read first, since even an empty write takes SQLite's only write lock.
+        gone.delete()
 
 
-def release_dead_local_workers() -> None:
-    """After a crash of everything, this saves waiting for the heartbeats to go stale."""
-    processes = psutil.process_iter(["status"])
-    alive = {worker_name(each.pid) for each in processes if each.info["status"] != psutil.STATUS_ZOMBIE}
-    for name in set(Job.objects.filter(state=Job.State.RUNNING).values_list("worker", flat=True)) - alive:
-        if name.startswith(f"{socket.gethostname()}:"):
-            release_worker(name, crashed=True)
+def release_workers(name: str, *, crashed: bool) -> None:
+    """Of workers known to be gone, by part of their name. Only a crash counts against a job."""
+    _release(Job.objects.filter(state=Job.State.RUNNING, worker__contains=name), crashed=crashed)
+    Worker.objects.filter(name__contains=name).delete()
 
 
-def _requeue(jobs: QuerySet[Job]) -> None:
-    end(
-        jobs.filter(attempts__gte=MAX_ATTEMPTS),
-        Job.State.FAILED,
-        error=f"The worker died {MAX_ATTEMPTS} times during this job. It may be out of memory or disk.",
-    )
-    jobs.update(state=Job.State.QUEUED, claim=None, rung_at=None, seconds_left=None, step="")
+def _release(jobs: QuerySet[Job], *, crashed: bool) -> None:
+    for job in jobs.select_related("collection"):
+        if crashed:
+            logger.warning("%s lost its worker %s in attempt %s", job.log_name, job.worker, job.attempts)
+        requeue(jobs.filter(pk=job.pk), blame=DIED if crashed else "")
+
+
+def _ring_the_unheard() -> None:
+    """Again only if a worker is free, so that messages do not pile up behind a long training."""
+    ignored = Q(rung_at__lt=Now() - RING_AGAIN_AFTER, queue__in=Worker.idle().values("queue"))
+    for job in Job.objects.filter(Q(rung_at=None) | ignored, state=Job.State.QUEUED).order_by("pk"):
+        ring(job)
 
 
 def _remove_ended_folders() -> None:
-    names = [folder.name for folder in (settings.HOME / "jobs").glob("*-*-*-*-*")]
-    ended = Job.objects.filter(folder_name__in=names).exclude(state__in=Job.ACTIVE)
+    folders = {folder.name: folder for folder in (settings.HOME / "jobs").glob("*-*-*-*-*")}
+    jobs = Job.objects.filter(folder_name__in=folders)
     # Whoever asked for an instant job reads its answer and removes it, unless they died first.
-    for job in ended.exclude(queue=Queue.INSTANT, ended_at__gt=timezone.now() - SILENCE_MEANS_DEAD):
+    ended = jobs.exclude(state__in=Job.ACTIVE).exclude(queue=Queue.INSTANT, ended_at__gt=Now() - ANSWERS_KEPT)
+    for job in ended:
         job.remove_folder()
+    for stray in folders.keys() - map(str, jobs.values_list("folder_name", flat=True)):
+        with suppress(FileNotFoundError):
+            if folders[stray].stat().st_mtime < time.time() - STRAYS_KEPT.total_seconds():
+                shutil.rmtree(folders[stray], ignore_errors=True)

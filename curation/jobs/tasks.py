@@ -1,12 +1,23 @@
+import logging
+from typing import Any
+
+from celery.signals import worker_shutting_down
+
 from curation.celery import RUN_JOB, app
 from curation.jobs import running
-from curation.jobs.presence import Heartbeat
+
+logger = logging.getLogger(__name__)
 
 
 @app.task(name=RUN_JOB)
 def run_job(job_id: int) -> None:
-    Heartbeat.job_id = job_id
     try:
         running.run_job(job_id)
-    finally:
-        Heartbeat.job_id = None
+    except running.UNREACHABLE as error:  # It was not claimed, so the sweep will ring again.
+        logger.warning("Job %s waits for the database: %s", job_id, error)
+
+
+@worker_shutting_down.connect
+def hand_the_job_back(**_: Any) -> None:
+    """Celery would wait for the job to end, which may take hours."""
+    running.stopping.set()

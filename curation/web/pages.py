@@ -1,10 +1,12 @@
 """Helpers for pages, and the pages that say a request failed."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django import forms
 from django.contrib.auth.models import AnonymousUser
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, QueryDict
 
 from curation.web.errors import Refused
@@ -38,4 +40,6 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     request.user = AnonymousUser()  # Looking the user up needs the database, which may be what failed.
+    if isinstance(sys.exception(), InterfaceError | OperationalError):
+        return problem(request, 503, "The database is not available just now. Try again in a moment.")
     return problem(request, 500, "Something went wrong on the server. Its log has the details.")

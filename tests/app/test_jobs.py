@@ -6,7 +6,7 @@ from django.utils import timezone
 from curation.jobs import running, sweeping
 from curation.jobs.models import Job
 from curation.jobs.presence import Heartbeat
-from curation.jobs.services import cancel
+from curation.jobs.services import MAX_ATTEMPTS, cancel
 from tests.articles import articles
 
 LONG_AGO = timezone.now() - timedelta(hours=1)
@@ -19,7 +19,7 @@ def job(manager):
 
 def go_silent():
     Job.objects.update(heartbeat_at=LONG_AGO)
-    sweeping.sweep()
+    sweeping.release_silent_workers()
 
 
 def test_a_job_that_nobody_picks_up_says_so(job, manager, client):
@@ -49,7 +49,7 @@ def test_a_stalled_worker_cannot_write_after_its_job_was_handed_on(job):
 
 
 def test_a_job_that_keeps_dying_fails_with_the_reason(job):
-    for _ in range(sweeping.MAX_ATTEMPTS):
+    for _ in range(MAX_ATTEMPTS):
         assert running.claim(job.pk)
         go_silent()
     job.refresh_from_db()
@@ -58,7 +58,7 @@ def test_a_job_that_keeps_dying_fails_with_the_reason(job):
 
 
 def test_a_clean_stop_does_not_count_as_an_attempt(job):
-    sweeping.release_worker(running.claim(job.pk).job.worker, crashed=False)
+    sweeping.release_workers(running.claim(job.pk).job.worker, crashed=False)
     assert Job.objects.values_list("state", "attempts").get() == ("queued", 0)
 
 
