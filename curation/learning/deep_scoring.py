@@ -13,7 +13,6 @@ from curation.learning.examples import documents_of, for_models, trainable_items
 from curation.learning.failures import model_errors_fail_the_job
 from curation.learning.loading import prepared
 from curation.learning.mixing import MOST_COMPARED
-from curation.library.bulk import upsert
 from curation.library.models import Item
 from curation.review.models import DeepScore
 
@@ -28,11 +27,11 @@ def run_deep_scoring(run: Run) -> dict[str, Any]:
         return {}
     loaded = cache(lambda: load_model(version.folder))  # Often there turns out to be nothing to score.
 
-    def score(items: list[Item], progress: Progress) -> None:
+    def score(items: list[Item], progress: Progress) -> list[DeepScore]:
         model = loaded()
         label_ids = dict(zip(model.labels, version.label_ids, strict=True))
         predictions = model.predict(prepared(model, documents_of(items), progress), progress)
-        rows = [
+        return [
             DeepScore(
                 item=item,
                 revision=item.revision,
@@ -46,7 +45,6 @@ def run_deep_scoring(run: Run) -> dict[str, Any]:
             )
             for item, prediction in zip(items, predictions, strict=True)
         ]
-        upsert(rows)
 
     current = DeepScore.objects.filter(
         item=OuterRef("pk"), revision=OuterRef("revision"), version=version.number

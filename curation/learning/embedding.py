@@ -27,12 +27,11 @@ def run_embedding(run: Run) -> dict[str, Any]:
     vectors = zip(labels, embedder.labels([as_model_label(label) for label in labels]), strict=True)
     upsert([LabelEmbedding(label=label, **_stored(vector)) for label, vector in vectors])
 
-    def embed(items: list[Item], progress: Progress) -> None:
+    def embed(items: list[Item], progress: Progress) -> list[ItemEmbedding]:
         vectors = zip(items, embedder.documents(documents_of(items), progress), strict=True)
-        rows = [
+        return [
             ItemEmbedding(item=item, revision=item.revision, **_stored(vector)) for item, vector in vectors
         ]
-        upsert(rows)
 
     current = ItemEmbedding.objects.filter(
         item=OuterRef("pk"), revision=OuterRef("revision"), embedder=settings.EMBEDDER

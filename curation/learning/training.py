@@ -1,6 +1,7 @@
 """The job that trains a model on request."""
 
 import time
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -15,7 +16,7 @@ from curation.learning.loading import prepared
 from curation.learning.models import BLENDED_KINDS, ModelVersion
 from curation.learning.promotion import compare_with_live
 from curation.learning.quality import Audits
-from curation.learning.versions import publish
+from curation.learning.versions import is_whole, publish
 
 
 @model_errors_fail_the_job()
@@ -24,14 +25,14 @@ def run_training(run: Run) -> dict[str, Any]:
     run.report(0, "Preparing")
     data = TrainingSet.pinned(collection, run.job.folder / "examples.json")
     for version in collection.versions.filter(fingerprint=data.fingerprint, kind=recipe["model"]):
-        if version.recipe == recipe and version.folder.exists():
+        if version.recipe == recipe and is_whole(version):
             return _result(version) | {"skipped": True}
     options = Options(
         encoder=settings.EMBEDDER if recipe["model"] == "quick" else recipe["encoder"] or None,
         seed=recipe["seed"],
         recall=collection.recall,
         preset=recipe["preset"],
-        checkpoints=run.job.folder / "checkpoints",
+        checkpoints=_take_over_checkpoints(run),
         start_from=starting_point(run.job, data),
         augment=tuple(recipe["augment"]),
         translators=tuple(recipe["translators"]),
@@ -48,6 +49,14 @@ def run_training(run: Run) -> dict[str, Any]:
             comparison = {"passed": False, "problem": str(error)}
     version = publish(run, model, data, measured, started, recipe=recipe, comparison=comparison)
     return _result(version)
+
+
+def _take_over_checkpoints(run: Run) -> Path:
+    """Each attempt has a folder of its own, so a stalled worker that wakes cannot spoil its successor's."""
+    own = run.job.folder / f"checkpoints-{run.job.claim}"
+    if earlier := list(run.job.folder.glob("checkpoints-*")):
+        max(earlier, key=lambda folder: folder.stat().st_mtime).rename(own)
+    return own
 
 
 def _result(version: ModelVersion) -> dict[str, Any]:

@@ -100,15 +100,23 @@ def choose(version: ModelVersion) -> None:
     make_live(version.collection, version.number)
 
 
-def check_folder(version: ModelVersion) -> None:
+def is_whole(version: ModelVersion) -> bool:
     try:
         storage.read_shared_fields(version.folder, version.kind)
-    except ModelError as error:
-        raise Conflict(f"The files of version {version.number} are missing or damaged.") from error
+    except ModelError:
+        return False
+    return True
+
+
+def check_folder(version: ModelVersion) -> None:
+    if not is_whole(version):
+        raise Conflict(f"The files of version {version.number} are missing or damaged.")
 
 
 def roll_back(collection: Collection) -> int:
     """A repeat does not undo it."""
+    for version in collection.versions.filter(number=Policy.of(collection).rollback_to or 0):
+        check_folder(version)  # Before the lock, since it reads every file.
     with writing(collection):
         number = Policy.of(collection).rollback_to
         if number is None:
