@@ -2,11 +2,14 @@ FROM python:3.11-slim
 
 WORKDIR /source
 COPY . .
-RUN pip install --no-cache-dir --constraint constraints.txt . \
-    && useradd --create-home litcurate \
+# The cache keeps PyTorch's gigabytes out of the image, and spares the next build their download.
+RUN --mount=type=cache,target=/root/.cache/pip \
+    pip install --constraint constraints.txt . \
+    && useradd --create-home --uid 1000 litcurate \
     && install --directory --owner litcurate --mode 700 /data
 
 USER litcurate
 WORKDIR /data
 ENV LITCURATE_HOME=/data HF_HOME=/data/encoders
+EXPOSE 8000
 CMD ["litcurate", "web", "--host", "0.0.0.0"]

@@ -2,13 +2,22 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: run test lint
+# Tests that share servers or a trained model are in one file, and so in one process.
+PARALLEL ?= --numprocesses auto --maxprocesses 8 --dist loadfile
+
+.PHONY: run test test-postgresql test-faults lint
 
 run: .venv/installed
 	@exec $(BIN)/litcurate serve --port $(PORT)
 
 test: .venv/installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest $(PARALLEL) -m "not faults" $(ARGS)
+
+test-postgresql: .venv/installed-dev
+	$(BIN)/python -m tests.on_postgresql $(PARALLEL) -m "database and not own_database and not faults" $(ARGS)
+
+test-faults: .venv/installed-dev
+	$(BIN)/pytest -m faults $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -1,13 +1,31 @@
+import os
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.programs import program
+from tests.servers import Postgres, Redis, new_database
 from tests.system.harness import PASSWORD, Site
 
 
 @pytest.fixture
-def site(tmp_path):
+def postgres_url():
+    with Postgres() as postgres:
+        yield postgres.url
+
+
+@pytest.fixture
+def redis_url():
+    with Redis() as redis:
+        yield redis.url
+
+
+@pytest.fixture
+def site(request, tmp_path):
     site = Site(tmp_path)
+    if server := os.environ.get("LITCURATE_TEST_DATABASE_URL"):
+        own = request.node.get_closest_marker("own_database")
+        site.environment["LITCURATE_DATABASE_URL"] = "" if own else new_database(server)
     yield site
     site.close()
     log = site.log.read_text() if site.log.exists() else ""

@@ -3,7 +3,6 @@
 import os
 import re
 import signal
-import socket
 import subprocess
 import sys
 import time
@@ -12,24 +11,25 @@ from pathlib import Path
 
 import httpx
 import psutil
+import yaml
+
+from tests.servers import free_port
 
 REPOSITORY = Path(__file__).parents[2]
 LITCURATE = str(Path(sys.executable).with_name("litcurate"))
 PASSWORD = "plum-orbit-7"
+ISSUE_TOKENS = (
+    "from curation.accounts.services import *; print(*(issue_token(ensure_user(name)) for name in {names!r}))"
+)
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
-def wait_for(condition, seconds=180):
+def wait_for(condition, seconds=180, pause=0.1):
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         with suppress(httpx.TransportError):
             if value := condition():
                 return value
-        time.sleep(0.2)
+        time.sleep(pause)
     raise AssertionError(f"Still waiting after {seconds} s")
 
 
@@ -48,11 +48,11 @@ class Site:
         self.environment = os.environ | {"LITCURATE_HOME": str(folder / "home")}
         self.processes, self.clients = [], []
 
-    def start(self, *arguments):
+    def start(self, *arguments, **environment):
         with self.log.open("a") as log:
             options = {"stdout": log, "stderr": log, "stdin": subprocess.DEVNULL, "start_new_session": True}
             process = subprocess.Popen(
-                [self.command, *arguments], cwd=self.folder, env=self.environment, **options
+                [self.command, *arguments], cwd=self.folder, env=self.environment | environment, **options
             )
         self.processes.append(process)
         return process
@@ -66,14 +66,60 @@ class Site:
         self.wait_until_ready()
         return process
 
+    def compose_services(self):
+        """The command and the health check of each of our services in docker-compose.yml, made local."""
+        services = yaml.safe_load((REPOSITORY / "docker-compose.yml").read_text())["services"]
+
+        def local(name, words):
+            swaps = {
+                "0.0.0.0": "127.0.0.1",
+                "8000": str(self.port),
+                "python": sys.executable,
+                "/tmp/alive": f"{self.folder}/{name}.alive",
+            }
+            return [
+                re.sub("|".join(map(re.escape, swaps)), lambda old: swaps[old[0]], word) for word in words
+            ]
+
+        return {
+            name: (
+                local(name, service["command"][1:]),
+                local(name, service.get("healthcheck", {}).get("test", [])),
+            )
+            for name, service in services.items()
+            if "build" in service and "" in service.get("profiles", [""])
+        }
+
+    def compose_up(self):
+        """Returns the processes, by service."""
+        commands = {name: command for name, (command, _) in self.compose_services().items()}
+        self.run(*commands.pop("migrate")).check_returncode()
+        processes = {name: self.start(*command) for name, command in commands.items()}
+        self.wait_until_ready()
+        return processes
+
+    def health(self):
+        return httpx.get(f"{self.url}/healthz", timeout=60)
+
     def wait_until_ready(self):
-        wait_for(lambda: httpx.get(f"{self.url}/healthz").status_code == 200, 60)
+        wait_for(lambda: self.health().status_code == 200)
+
+    def wait_for_workers(self):
+        wait_for(lambda: all(self.health().json().get("workers", {"": False}).values()))
 
     def setup_link(self):
         return wait_for(lambda: re.search(r"http\S+/welcome/\S+", self.log.read_text()), 30)[0]
 
     def api(self, user, *flags):
-        token = self.run("token", user, *flags).stdout.removesuffix("\n")
+        return self._client(self.run("token", user, *flags).stdout.removesuffix("\n"))
+
+    def curators(self, count):
+        """By name. One process makes them all."""
+        names = [f"curator{number}" for number in range(count)]
+        tokens = self.run("shell", "-v0", "-c", ISSUE_TOKENS.format(names=names)).stdout.split()
+        return {name: self._client(token) for name, token in zip(names, tokens, strict=True)}
+
+    def _client(self, token):
         headers = {"Authorization": f"Token {token}"}
         self.clients.append(Api(base_url=f"{self.url}/api/v1/", headers=headers, timeout=60))
         return self.clients[-1]
@@ -88,16 +134,18 @@ class Site:
 
 
 class Api(httpx.Client):
+    slug = "covid"
+
     def call(self, path, **body):
-        reply = self.post(f"collections/covid/{path}", json=body)
+        reply = self.post(f"collections/{self.slug}/{path}", json=body)
         assert reply.is_success, reply.text
         return reply.json() if reply.content else None
 
     def read(self, path, **query):
-        return self.get(f"collections/covid/{path}", params=query).raise_for_status().json()
+        return self.get(f"collections/{self.slug}/{path}", params=query).raise_for_status().json()
 
     def create_collection(self):
-        body = {"slug": "covid", "name": "COVID", "kind": "topics", "scheme": "litcovid"}
+        body = {"slug": self.slug, "name": "COVID", "kind": "topics", "scheme": "litcovid"}
         self.post("collections/", json=body).raise_for_status()
 
     def job(self, job):
@@ -110,7 +158,9 @@ class Api(httpx.Client):
         return ended["result"]
 
     def upload(self, content, **fields):
-        reply = self.post("collections/covid/imports/", files={"file": ("upload", content)}, data=fields)
+        reply = self.post(
+            f"collections/{self.slug}/imports/", files={"file": ("upload", content)}, data=fields
+        )
         return self.finish(reply.raise_for_status().json())
 
     def live_version(self, kind):

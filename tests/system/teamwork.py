@@ -5,9 +5,9 @@ from tests.articles import true_label
 
 def review_everything_at_once(site, admin, curators):
     """Each curator submits every decision twice, simultaneously. Returns the labels saved, by item."""
-    clients = [site.api(f"curator{number}") for number in range(curators)]
-    for number in range(curators):
-        admin.call("members/", username=f"curator{number}", role="curator")
+    clients = site.curators(curators)
+    for name in clients:
+        admin.call("members/", username=name, role="curator")
 
     def review(api):
         saved = []
@@ -20,6 +20,6 @@ def review_everything_at_once(site, admin, curators):
         return saved
 
     with ThreadPoolExecutor(curators) as team:
-        saved = [entry for entries in team.map(review, clients) for entry in entries]
+        saved = [entry for entries in team.map(review, clients.values()) for entry in entries]
     assert len(dict(saved)) == len(saved), "An item was served to two curators."
     return dict(saved)

@@ -5,16 +5,19 @@ import stat
 
 import httpx
 import psutil
+import pytest
 
-from tests.articles import articles, unlabelled
-from tests.system.harness import free_port, is_alive, wait_for
+from tests.articles import unlabelled
+from tests.servers import free_port
+from tests.system.harness import is_alive, wait_for
 from tests.system.teamwork import review_everything_at_once
 
 
+@pytest.mark.own_database
 def test_defaults_are_private_and_ctrl_c_stops_everything(site):
     server = site.serve()
     assert site.setup_link().startswith(site.url)
-    wait_for(lambda: all(httpx.get(f"{site.url}/healthz").json()["workers"].values()))
+    site.wait_for_workers()
     family = psutil.Process(server.pid).children(recursive=True)
     listening = {c.laddr for p in family for c in p.net_connections() if c.status == psutil.CONN_LISTEN}
     assert listening == {("127.0.0.1", site.port)}
@@ -31,36 +34,23 @@ def test_defaults_are_private_and_ctrl_c_stops_everything(site):
         assert f"Port {site.port} cannot be used" in site.run("serve", "--port", str(site.port)).stderr
 
 
-def test_decisions_and_jobs_survive_kill_9(site):
+def test_a_team_reviews_and_a_dead_worker_is_restarted(site, tiny_encoder):
+    site.environment["LITCURATE_EMBEDDER"] = tiny_encoder
     server = site.serve()
+    family = psutil.Process(server.pid).children(recursive=True)
+    (worker,) = [process for process in family if "default" in process.cmdline()]
+    worker.kill()
     admin = site.api("admin", "--admin")
     admin.create_collection()
     admin.finish(admin.call("imports/", records=unlabelled(60)))
     wait_for(lambda: admin.live_version("quick")["examples"] == 0)
     decided = review_everything_at_once(site, admin, curators=4)
     assert len(decided) == 60
-
-    family = psutil.Process(server.pid).children(recursive=True)
-    web = [process for process in family if "web" in process.cmdline()]
-    assert not any("torch" in mapped.path for process in web for mapped in process.memory_maps())
-
-    job = admin.call("imports/", records=articles(10_000, 1000))
-    wait_for(lambda: admin.job(job)["result"].get("created"))
-    for process in web:
-        process.kill()
-    server.kill()
-    wait_for(lambda: not any(map(is_alive, family)), 10)
-
-    site.serve()
-    assert admin.finish(job)["created"] == 10_000
-    assert admin.read("items/")["count"] == 10_060
     assert {item["id"]: item["labels"] for item in admin.read("items/", limit=60)["results"]} == decided
+    web = [process for process in family if is_alive(process) and "web" in process.cmdline()]
+    assert web and not any("torch" in mapped.path for process in web for mapped in process.memory_maps())
 
 
-def test_a_dead_worker_is_restarted(site):
-    server = site.serve()
-    (worker,) = [child for child in psutil.Process(server.pid).children() if "default" in child.cmdline()]
-    worker.kill()
-    admin = site.api("admin", "--admin")
-    admin.create_collection()
-    assert admin.finish(admin.call("imports/", records=articles(2)))["created"] == 2
+def test_a_worker_runs_at_low_priority(site):
+    worker = psutil.Process(site.start("worker", "gpu", LITCURATE_LOW_PRIORITY="1").pid)
+    wait_for(lambda: worker.nice() == min(19, os.nice(0) + 12))

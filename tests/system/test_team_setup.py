@@ -1,63 +1,31 @@
 """The commands that docker-compose.yml names, on real PostgreSQL and Redis."""
 
 import json
-import os
-import shutil
 import subprocess
-import sys
-import tempfile
-from pathlib import Path
-
-import pytest
-import yaml
 
 from tests.articles import articles, as_csv, as_pubmed_xml, true_label
-from tests.programs import program
-from tests.system.harness import REPOSITORY, free_port, wait_for
+from tests.system.harness import wait_for
 from tests.system.teamwork import review_everything_at_once
 
 
-@pytest.fixture
-def postgres_url():
-    initdb = program("initdb", folders=sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True))
-    folder, port = tempfile.mkdtemp(), free_port()
-    owner = {"user": "postgres"} if os.getuid() == 0 else {}  # PostgreSQL refuses to run as root.
-    if owner:
-        shutil.chown(folder, "postgres")
-
-    def run(*command):
-        subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL, **owner)
-
-    pg_ctl = [Path(initdb).with_name("pg_ctl"), "-D", "data", "-l", "log"]
-    run(initdb, "-D", "data", "-U", "litcurate", "-A", "trust", "-E", "UTF8", "--locale=C.UTF-8", "--no-sync")
-    run(*pg_ctl, "-o", f"-h 127.0.0.1 -p {port} -k {folder} -F", "start")
-    yield f"postgres://litcurate@127.0.0.1:{port}/postgres"
-    run(*pg_ctl, "-m", "immediate", "stop")
-    shutil.rmtree(folder)
+def is_healthy(check):
+    kind, *words = check
+    return (
+        subprocess.run(["sh", "-c", *words] if kind == "CMD-SHELL" else words, capture_output=True).returncode
+        == 0
+    )
 
 
-@pytest.fixture
-def redis_url(tmp_path):
-    port = free_port()
-    command = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.DEVNULL) as redis:
-        yield f"redis://127.0.0.1:{port}"
-        redis.kill()
-
-
-def test_the_whole_loop(postgres_url, redis_url, site):
-    site.environment |= {"LITCURATE_DATABASE_URL": postgres_url, "LITCURATE_BROKER_URL": redis_url}
-    services = yaml.safe_load((REPOSITORY / "docker-compose.yml").read_text())["services"]
-    local = {"0.0.0.0": "127.0.0.1", "8000": str(site.port)}
-    commands = {
-        name: [local.get(word, word) for word in service["command"][1:]]
-        for name, service in services.items()
-        if "command" in service
+def test_the_whole_loop(postgres_url, redis_url, site, tiny_encoder):
+    site.environment |= {
+        "LITCURATE_DATABASE_URL": postgres_url,
+        "LITCURATE_BROKER_URL": redis_url,
+        "LITCURATE_EMBEDDER": tiny_encoder,
     }
-    site.run(*commands.pop("migrate")).check_returncode()
-    for command in commands.values():
-        site.start(*command)
-    site.wait_until_ready()
+    checks = [check for name, (_, check) in site.compose_services().items() if name != "migrate"]
+    assert not any(map(is_healthy, checks))
+    site.compose_up()
+    wait_for(lambda: all(map(is_healthy, checks)), pause=1)
     assert site.setup_link()
 
     admin = site.api("admin", "--admin")
@@ -76,7 +44,7 @@ def test_the_whole_loop(postgres_url, redis_url, site):
             item["suggestion"] and item["suggestion"]["labels"] == [true_label(item)] for item in waiting()
         )
     )
-    training = admin.call("trainings/", model="lwan")
+    training = admin.call("trainings/", model="lwan", encoder=tiny_encoder)
     decided = review_everything_at_once(site, admin, curators=3)
     assert len(decided) == 35
     assert admin.finish(training)["metrics"]["imported"]["per_label"].keys() >= {"Treatment", "Diagnosis"}
@@ -88,14 +56,3 @@ def test_the_whole_loop(postgres_url, redis_url, site):
     with_masks = sum("masks" in f"{row['title']} {row['abstract']}".lower() for row in rows)
     assert admin.read("items/", q="mask")["count"] == with_masks > 0
     assert not list((site.folder / "home").glob("*.sqlite3"))
-
-
-@pytest.mark.skipif(
-    not os.environ.get("LITCURATE_TEST_REQUIRE_PROGRAMS"),
-    reason="It repeats tests/app, so only .ci/run runs it.",
-)
-def test_the_apps_own_tests_pass_on_postgresql(postgres_url):
-    command = [sys.executable, "-m", "pytest", "-q", "tests/app"]
-    environment = os.environ | {"LITCURATE_TEST_DATABASE_URL": postgres_url}
-    result = subprocess.run(command, cwd=REPOSITORY, env=environment, capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout[-5000:]
