@@ -162,6 +162,7 @@ SPECTACULAR_SETTINGS = {
         "CollectionKind": "curation.library.models.Collection.Kind",
         "Action": "curation.review.models.Decision.Action",
         "Answer": "curation.review.models.Decision.ANSWERS",
+        "BatchAction": "curation.review.models.Batch.Action",
         "How": "curation.library.models.How",
     },
 }
@@ -171,6 +172,8 @@ JOB_RUNNERS = {
     "import": "curation.exchange.importing.run_import",
     "undo": "curation.exchange.undoing.run_undo",
     "duplicates": "curation.exchange.duplicates.finding.run_search",
+    "bulk": "curation.review.bulk.running.run_batch",
+    "bulk-undo": "curation.review.bulk.running.run_undo",
     "refit": "curation.learning.refitting.run_refit",
     "embed": "curation.learning.embedding.run_embedding",
     "train": "curation.learning.training.run_training",

@@ -1,6 +1,6 @@
 """Writes to the decision log."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from django.utils import timezone
 
@@ -82,27 +82,28 @@ def decide_in_bulk(
     *,
     labels: Sequence[str],
     judged: Sequence[str] | None = None,
+    but: Container[int] = (),
+    keys: Mapping[int, str] | None = None,
     job: Job | None = None,
 ) -> list[Decision]:
-    """One answer for items that were not looked at one by one. The caller holds `writing`."""
+    """One answer for items that were not looked at one by one. The caller holds `writing`.
+
+    None of the labels applies to the items in `but`. With a job, nobody was shown anything.
+    """
     if any(needs_own_decision(item) for item in items):
         raise Refused("Audit items, and items for several curators, each need a decision of their own.")
     if not items:
         return []
-    collection, entries = items[0].collection, Entries(items, user)
-    index, first = LabelIndex(collection), entries.decisions[0]
-    first.labels = index.ids(labels)
-    _judge(first, index, judged)
-    unjudged = set(collection.offered_labels().values_list("pk", flat=True)) - set(first.judged)
+    entries, answer = Entries(items, user, job), Decision(collection=items[0].collection)
+    index = LabelIndex(answer.collection)
+    answer.labels = index.ids(labels)
+    _judge(answer, index, judged)
     for decision in entries.decisions:
-        decision.how, decision.labels, decision.judged, decision.job = (
-            How.BULK,
-            first.labels,
-            first.judged,
-            job,
-        )
-        decision.complete = unjudged <= set(decision.item.judged)
+        # Complete only by itself, since the decisions that judged the other labels may yet be undone.
+        decision.how, decision.judged, decision.complete = How.BULK, answer.judged, answer.complete
+        decision.labels = [] if decision.item_id in but else answer.labels
         decision.seconds = decision.seconds and decision.seconds / len(items)
+        decision.key = keys[decision.item_id] if keys else None
     return entries.append()
 
 

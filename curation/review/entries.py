@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from django.utils import timezone
 
 from curation.accounts.models import User
+from curation.jobs.models import Job
 from curation.library.access import has_role
 from curation.library.bulk import insert
 from curation.library.documents import refuse_if_superseded
@@ -20,11 +21,14 @@ from curation.web.errors import Conflict
 class Entries:
     """One unsaved decision for each item, for the caller to fill in. The caller holds `writing`."""
 
-    def __init__(self, items: Sequence[Item], user: User) -> None:
+    def __init__(self, items: Sequence[Item], user: User, job: Job | None = None) -> None:
+        """What a job does in their name neither reads nor ends their leases."""
         for sentence in {item.article_id: item for item in items if item.field}.values():
             refuse_if_superseded(sentence.article)
-        self.items, self.user, self.standing = items, user, decisions_by_item(items)
-        leases = {lease.item_id: lease for lease in Lease.objects.filter(item__in=items, user=user)}
+        self.items, self.user, self.job, self.standing = items, user, job, decisions_by_item(items)
+        leases = {
+            each.item_id: each for each in Lease.objects.filter(item__in=[] if job else items, user=user)
+        }
         self.decisions = [self._begin(item, leases.get(item.pk)) for item in items]
 
     def append(self) -> list[Decision]:
@@ -37,14 +41,15 @@ class Entries:
             settle(self.items, self.standing)
             # The next curator gets a document whole, not sentence by sentence behind this one.
             done = [item for item in done if not (item.field and item.state == Item.State.AWAITING)]
-        release(collection, done, self.user)
+        if not self.job:
+            release(collection, done, self.user)
         if not skipped or self.items[0].audit:  # A skipped audit counts too.
             note_change(collection)
         return self.decisions
 
     def _begin(self, item: Item, lease: Lease | None) -> Decision:
         user, standing = self.user, self.standing[item.pk]
-        decision = Decision(collection=item.collection, item=item, user=user)
+        decision = Decision(collection=item.collection, item=item, user=user, job=self.job)
         by_others = sees_others(item, standing, user)
         again = item.state not in Item.SEALED and any(each.user_id == user.pk for each in standing)
         if lease is None:

@@ -44,6 +44,9 @@ def hold_too(items: Sequence[Item], user: User, pick: str, prompted: Many[int] =
         lease.item, lease.revision, lease.served_at, lease.skipped_at = item, item.revision, now, None
         suggestion = current_suggestion(item) if item.state in Item.SEALED or item.field else None
         lease.shown = snapshot(suggestion) if suggestion else None
+        lease.pick = (
+            pick if lease.pick == Pick.CHOSEN else lease.pick
+        )  # The queue may draw what a grid showed.
         lease.saw_peers |= item.pk in by_others
         lease.helped |= bool(suggestion) or lease.saw_peers or item.pk in prompted
         lease.adjudicating = adjudicates and item.pk in contested

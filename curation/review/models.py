@@ -112,3 +112,44 @@ class Decision(models.Model):
                 name="decision_by_person",
             )
         ]
+
+
+class Batch(models.Model):
+    """One answer for all that a search found. A proposal until it has a job, which its decisions name."""
+
+    class Action(models.TextChoices):
+        ADD = "add", "Add a label"
+        REMOVE = "remove", "Remove a label"
+        SET = "set", "Set all labels"
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="batches")
+    created_by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+    filters = models.JSONField()
+    action = models.CharField(max_length=6, choices=Action)
+    labels = models.JSONField()  # By the names that they had then.
+
+    item_ids = models.BinaryField()  # Of those that it is to change, 8 bytes each.
+    count = models.PositiveIntegerField()
+    left_out = models.JSONField()  # How many of the others, by reason.
+    job = models.OneToOneField(Job, models.CASCADE, null=True, related_name="+")
+
+    @property
+    def title(self) -> str:
+        labels = ", ".join(f"“{name}”" for name in self.labels)
+        items = f"{self.count:,} {self.collection.item_noun}{'s' * (self.count != 1)}"
+        if self.action == self.Action.SET:
+            return f"Set {items} to {labels or 'no label'}"
+        return (
+            f"Add {labels} to {items}" if self.action == self.Action.ADD else f"Remove {labels} from {items}"
+        )
+
+    @property
+    def undo(self) -> Job | None:
+        """The latest attempt."""
+        return max(self.job.undoings.all(), key=lambda job: job.pk, default=None) if self.job else None
+
+    @property
+    def passed_over(self) -> int:
+        result = self.job.result if self.job else {}
+        return result.get("reached", 0) - result.get("labelled", 0)

@@ -1,6 +1,7 @@
 from django.urls import path
 
 from curation.review import api, pages
+from curation.review.bulk import urls as bulk
 from curation.review.finding import urls as finding
 
 collection_pages = [
@@ -9,6 +10,7 @@ collection_pages = [
     path("history/", pages.history, name="history"),
     path("sampling/", pages.sampling, name="sampling"),
     *finding.collection_pages,
+    *bulk.collection_pages,
     path("items/<int:item_id>/", pages.item_detail, name="item"),
 ]
 
@@ -20,5 +22,6 @@ collection_calls = [
     path("progress/", api.progress),
     path("sampling/", api.sampling),
     *finding.collection_calls,
+    *bulk.collection_calls,
     path("items/<int:item_id>/", api.item_detail),
 ]

@@ -11,6 +11,7 @@ from django.urls import get_resolver
 from curation.exchange.queries.services import save_query
 from curation.jobs.models import Job
 from curation.learning.models import ModelVersion
+from curation.review.bulk.batches import propose
 from tests.articles import unlabelled
 
 VISITORS = ["anonymous", "outsider", "curator", "reviewer", "manager", "admin"]
@@ -67,6 +68,7 @@ def test_who_may_do_what(visitor, request, client, collection, admin, copy):
     }
     if visitor != "anonymous":
         user = request.getfixturevalue(visitor).on(copy).user
+        values["batch_id"] = propose(collection, user, {}, action="set", labels=[]).pk
         values["token_id"] = user.tokens.get().pk
         client.force_login(user)
     for method, route, least, area in RULES:

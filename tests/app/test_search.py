@@ -182,7 +182,7 @@ def test_the_index_and_the_highlights_agree_on_real_abstracts(manager, collectio
 def test_an_excerpt_marks_what_was_wanted():
     text = "Filler words. " * 30 + "The Vaccines of Barré, not masks. " + "More filler. " * 30
     spans = Matcher('vaccine "of barre" NOT masks').spans(text)
-    pieces = excerpt(text, spans, spans[0][0])
+    pieces = excerpt(text, spans)
     assert [piece.text for piece in pieces if piece.marked] == ["Vaccines", "of Barré"]
     shown = "".join(piece.text for piece in pieces)
     assert shown[:2] + shown[-2:] == "…  …" and f" {shown[2:-2]} " in text

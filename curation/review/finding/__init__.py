@@ -1,1 +1,1 @@
-"""Searching and filtering items, and labelling many at once."""
+"""Searching and filtering items."""

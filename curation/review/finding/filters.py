@@ -11,8 +11,6 @@ from curation.library.services import LabelIndex
 from curation.review.final_labels import standing_decisions
 from curation.web.errors import Refused
 
-UNSEALED = [state for state in Item.State.values if state not in Item.SEALED]
-
 
 class Flag(TextChoices):
     RETRACTED = "retracted", "Retracted"
@@ -50,9 +48,9 @@ def find_items(
     elif bounds:
         raise Refused("A confidence belongs to a suggested label: choose which.", field="suggested")
     if username:
-        # Only for items whose history is open, or this and `label` together would tell what someone answered.
+        # While an item's answers are sealed, so is who gave them.
         answers = standing_decisions().filter(collection=collection, user__username__iexact=username)
-        items = items.filter(state__in=UNSEALED, pk__in=answers.values("item"))
+        items = items.filter(~Q(state__in=Item.SEALED) | ~Q(decided_by=""), pk__in=answers.values("item"))
     if job:
         items = items.filter(article__in=collection.jobs.filter(pk=job).values("arrivals__article"))
     # Articles are wide, so each of these is answered from an index of its own.

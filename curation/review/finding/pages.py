@@ -1,33 +1,86 @@
-from django.core.paginator import Paginator
+from typing import Any
+from urllib.parse import urlencode
+
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from curation.accounts.authentication import signed_in
 from curation.library.access import collection_for, has_role, visible_collections
-from curation.library.models import Collection, Role
+from curation.library.models import Collection, Item, Role
 from curation.library.pages import render_in
+from curation.review.bulk.batches import LEAST_ROLE
 from curation.review.finding.filters import find_items
 from curation.review.finding.forms import SearchForm
+from curation.review.finding.serializers import in_words
+from curation.review.finding.snippets import Matcher, excerpt
 from curation.review.serializers import item_fields, with_details
+from curation.web.pages import refusals_shown_on
 
 PAGE_SIZE = 30
+IN_THE_BAR = ("q", "state", "label")  # The other filters fold away while none of them is set.
 
 
 def items(request: HttpRequest, slug: str) -> HttpResponse:
     collection = collection_for(request, slug)
-    form = SearchForm(request.GET, collection)
-    found = find_items(collection, **form.cleaned_data) if form.is_valid() else collection.items.none()
-    page = Paginator(with_details(collection, found), PAGE_SIZE).get_page(request.GET.get("page"))
-    names = collection.label_names()
-    rows = [item_fields(item, names) for item in page]
+    form, results = SearchForm(request.GET, collection), {}
+    if form.is_valid():
+        with refusals_shown_on(form):
+            results = _results(request, collection, form.cleaned_data)
     return render_in(
         request,
         collection,
         "review/items.html",
         form=form,
-        page=page,
-        rows=rows,
+        unfolded=any(field.value() or field.errors for field in form if field.name not in IN_THE_BAR),
+        may_label=has_role(signed_in(request), collection, LEAST_ROLE),
         checkers=checkers_for(request, collection),
+        **results,
     )
+
+
+def _results(request: HttpRequest, collection: Collection, filters: dict[str, Any]) -> dict[str, Any]:
+    found = find_items(collection, **filters)
+    ids, links = _page(request, found.values_list("pk", flat=True))
+    page = with_details(collection, collection.items.filter(pk__in=ids)).order_by("pk")
+    names, matcher = collection.label_names(), Matcher(filters.get("q", ""))
+    return {
+        "rows": [_row(item, names, matcher) for item in page],
+        "count": found.count() if any(links.values()) else len(ids),
+        "search": urlencode(filters),
+        "conditions": [
+            (words, urlencode({other: value for other, value in filters.items() if other != name}))
+            for name, words in in_words(filters).items()
+        ],
+        **links,
+    }
+
+
+def _page(request: HttpRequest, ids: QuerySet[Item, int]) -> tuple[list[int], dict[str, int | None]]:
+    """A page begins `after` an id or ends `before` one, so the last is as quick as the first."""
+    after, before = (_id(request.GET.get(name, "")) for name in ("after", "before"))
+    stretch = ids.filter(pk__lt=before).reverse() if before else ids.filter(pk__gt=after)
+    found = list(stretch[: PAGE_SIZE + 1])
+    shown, goes_on = sorted(found[:PAGE_SIZE]), len(found) > PAGE_SIZE
+    if not shown and (after or before):  # What was there matches no longer.
+        return _page(HttpRequest(), ids)
+    earlier, later = (goes_on, True) if before else (bool(after), goes_on)
+    return shown, {"before": shown[0] if earlier else None, "after": shown[-1] if later else None}
+
+
+def _id(text: str) -> int:
+    return int(text) if text.isdecimal() and len(text) < 19 else 0
+
+
+def _row(item: Item, names: dict[int, str], matcher: Matcher) -> dict[str, Any]:
+    article = item.article
+    heading = item.text or article.title
+    body = "" if item.field else article.abstract
+    heading, body = (heading, body) if heading else (body, "")
+    spans = matcher.spans(body)
+    return item_fields(item, names) | {
+        "heading": excerpt(heading, matcher.spans(heading)),
+        "snippet": excerpt(body, spans) if spans else None,
+    }
 
 
 def checkers_for(request: HttpRequest, collection: Collection) -> list[Collection]:

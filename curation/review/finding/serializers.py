@@ -58,3 +58,13 @@ class ItemSearchSerializer(serializers.Serializer):
                     {f"min_{quantity}": "It must not be above the upper limit."}
                 )
         return {name: value for name, value in filters.items() if value != ""}
+
+
+def in_words(filters: dict[str, Any]) -> dict[str, str]:
+    """By name, each filter as a page states it."""
+    fields: Any = ItemSearchSerializer().fields
+    return {
+        name: f"{field.label}: {getattr(field, 'choices', {}).get(filters[name], filters[name])}"
+        for name, field in fields.items()
+        if name in filters
+    }

@@ -34,8 +34,9 @@ def _patterns(term: Term) -> Iterable[str]:
     return (" +".join(map(re.escape, words)) + r"\S*" * term.truncated for words in term.spellings)
 
 
-def excerpt(text: str, spans: Sequence[Span], focus: int = 0, length: int = LENGTH) -> list[Piece]:
-    """Whole words from shortly before `focus` on, with the spans marked."""
+def excerpt(text: str, spans: Sequence[Span], *, whole: bool = False) -> list[Piece]:
+    """Whole words from shortly before the first span in the list, with the spans marked."""
+    focus, length = spans[0][0] if spans else 0, len(text) if whole else LENGTH
     wish = min(focus - LEAD_IN, len(text) - length)
     start = text.find(" ", wish, focus) + 1 or wish if wish > 0 else 0
     end = len(text) if len(text) <= start + length else _word_end(text, start + length)

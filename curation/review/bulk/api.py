@@ -1,0 +1,111 @@
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from curation.accounts.authentication import signed_in
+from curation.library.access import collection_for
+from curation.review.bulk import batches, grid, serializers
+from curation.review.bulk.serializers import BatchSerializer
+from curation.review.finding.serializers import ItemSearchSerializer
+from curation.web.api import replies, validated
+from curation.web.errors import Refused
+from curation.web.paging import each, listing, page
+
+
+@extend_schema(
+    summary="List the confirmed batches (reviewer)", **listing(BatchSerializer, "collections_batches")
+)
+@extend_schema(
+    methods=["POST"],
+    summary="Count what labelling all that a search finds would change (reviewer)",
+    parameters=[ItemSearchSerializer],
+    request=serializers.NewBatchSerializer,
+    responses=replies(201, BatchSerializer),
+)
+@api_view(["GET", "POST"])
+def batch_list(request: Request, slug: str) -> Response:
+    collection = collection_for(request, slug, batches.LEAST_ROLE)
+    if request.method == "GET":
+        confirmed = batches.batches_of(collection).exclude(job=None)
+        return page(request, confirmed, each(BatchSerializer), newest_first=True)
+    wish = validated(serializers.NewBatchSerializer, request.data)
+    known = ItemSearchSerializer().fields
+    # Passing over a filter that is misspelt, or sent in the body, would label far more than was meant.
+    strays = {name for name in request.query_params if name not in known} | (set(request.data) - set(wish))
+    if strays:
+        raise Refused(f"“{min(strays)}” is unknown here. The filters of items/ go in the query string.")
+    filters = validated(ItemSearchSerializer, request.query_params)
+    return Response(
+        BatchSerializer(batches.propose(collection, signed_in(request), filters, **wish)).data, 201
+    )
+
+
+@extend_schema(summary="Show a batch (reviewer)", responses=replies(200, BatchSerializer))
+@api_view(["GET"])
+def batch_detail(request: Request, slug: str, batch_id: int) -> Response:
+    return Response(BatchSerializer(batches.batch_for(request, slug, batch_id)).data)
+
+
+@extend_schema(
+    summary="Carry out your batch (reviewer)", request=None, responses=replies(202, BatchSerializer)
+)
+@api_view(["POST"])
+def confirm(request: Request, slug: str, batch_id: int) -> Response:
+    batches.confirm(batches.batch_for(request, slug, batch_id), signed_in(request))
+    return Response(BatchSerializer(batches.batch_for(request, slug, batch_id)).data, 202)
+
+
+@extend_schema(
+    summary="Undo a whole batch (its author, or a manager)",
+    request=None,
+    responses=replies(202, BatchSerializer),
+)
+@api_view(["POST"])
+def undo(request: Request, slug: str, batch_id: int) -> Response:
+    batches.undo(batches.batch_for(request, slug, batch_id), signed_in(request))
+    return Response(BatchSerializer(batches.batch_for(request, slug, batch_id)).data, 202)
+
+
+@extend_schema(
+    summary="Take a page of confident suggestions for one label",
+    request=serializers.GridNextSerializer,
+    responses=replies(200, serializers.GridPageSerializer),
+)
+@api_view(["POST"])
+def grid_next(request: Request, slug: str) -> Response:
+    collection, wish = collection_for(request, slug), validated(serializers.GridNextSerializer, request.data)
+    label = grid.grid_label(collection, wish.pop("label"))
+    leases, count = grid.take_page(collection, signed_in(request), label, **wish)
+    return Response({"items": serializers.cards(collection, label, leases), "count": count})
+
+
+@extend_schema(
+    summary="Decide one label for a page that you took",
+    request=serializers.GridAcceptSerializer,
+    responses=replies(201, serializers.GridAcceptedSerializer),
+)
+@api_view(["POST"])
+def grid_accept(request: Request, slug: str) -> Response:
+    collection, wish = (
+        collection_for(request, slug),
+        validated(serializers.GridAcceptSerializer, request.data),
+    )
+    made = grid.accept(collection, signed_in(request), grid.grid_label(collection, wish.pop("label")), **wish)
+    passed_over = {*wish["ticked"], *wish["unticked"]} - {decision.item_id for decision in made}
+    return Response(
+        {"decisions": [decision.pk for decision in made], "passed_over": sorted(passed_over)}, 201
+    )
+
+
+@extend_schema(
+    summary="Take back a page that you accepted, and get it again",
+    request=serializers.GridUndoSerializer,
+    responses=replies(200, serializers.GridUndoneSerializer),
+)
+@api_view(["POST"])
+def grid_undo(request: Request, slug: str) -> Response:
+    collection, wish = collection_for(request, slug), validated(serializers.GridUndoSerializer, request.data)
+    label = grid.grid_label(collection, wish["label"])
+    leases, unticked = grid.undo(collection, signed_in(request), label, wish["decisions"])
+    return Response({"items": serializers.cards(collection, label, leases), "unticked": unticked})

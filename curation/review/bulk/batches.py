@@ -1,0 +1,128 @@
+"""Labelling all that a search finds: propose, which only counts, then confirm, and maybe undo."""
+
+from array import array
+from collections import Counter
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from curation.accounts.models import User
+from curation.jobs.models import Job, Queue
+from curation.jobs.running import run_job
+from curation.jobs.services import cancel, enqueue
+from curation.library.access import collection_for, has_role
+from curation.library.json_lookups import Lists
+from curation.library.locking import writing
+from curation.library.models import Collection, Item, Role
+from curation.library.services import LabelIndex
+from curation.review.bulk.exemptions import with_exemptions
+from curation.review.decisions import ONE_VERDICT
+from curation.review.finding.filters import find_items
+from curation.review.models import Batch
+from curation.web.errors import Conflict, Refused
+
+LEAST_ROLE = Role.REVIEWER
+AT_ONCE = 500  # A batch up to this size is done within the request, so it never waits behind an import.
+PROPOSAL_LIFE = timedelta(days=1)
+
+
+def batches_of(collection: Collection) -> QuerySet[Batch]:
+    batches = collection.batches.select_related("created_by", "job").prefetch_related("job__undoings")
+    return batches.defer("item_ids").order_by("-pk")
+
+
+def batch_for(request: HttpRequest, slug: str, batch_id: int) -> Batch:
+    return get_object_or_404(batches_of(collection_for(request, slug, LEAST_ROLE)), pk=batch_id)
+
+
+def propose(
+    collection: Collection, user: User, filters: dict[str, Any], *, action: str, labels: Sequence[str]
+) -> Batch:
+    """Fixes the items, so that confirming never reaches any that were not counted."""
+    batch = Batch(collection=collection, created_by=user, filters=filters, action=action)
+    batch.labels = _checked_labels(collection, action, labels)
+    ids, left_out = array("q"), Counter[str]()
+    for pk, exemption in (
+        sorted_out(batch, find_items(collection, **filters)).values_list("pk", "exemption").iterator()
+    ):
+        if exemption:
+            left_out[exemption] += 1
+        else:
+            ids.append(pk)
+    batch.item_ids, batch.count, batch.left_out = ids.tobytes(), len(ids), dict(left_out)
+    Batch.objects.filter(job=None, created_at__lt=timezone.now() - PROPOSAL_LIFE).delete()
+    batch.save()
+    return batch
+
+
+def _checked_labels(collection: Collection, action: str, labels: Sequence[str]) -> list[str]:
+    index = LabelIndex(collection)
+    ids = index.ids(labels)
+    if collection.is_compliance and (action != Batch.Action.SET or len(ids) != 1):
+        raise Refused(ONE_VERDICT, field="labels")
+    if action != Batch.Action.SET and len(ids) != 1:
+        raise Refused(f"Choose one label to {action}.", field="labels")
+    if action != Batch.Action.REMOVE and (
+        retired := collection.labels.filter(pk__in=ids, retired=True).first()
+    ):
+        raise Refused(f"“{retired.name}” is retired.", field="labels")
+    return [index.names[label] for label in ids]
+
+
+def sorted_out(batch: Batch, items: QuerySet[Item]) -> QuerySet[Any]:
+    """With the `exemption` of each from this batch."""
+    ids = LabelIndex(batch.collection).ids(batch.labels)
+    if batch.action == Batch.Action.SET:
+        label, unchanged = None, Q(state=Item.State.DECIDED, labels=ids)
+    else:
+        label, has = ids[0], Q(Lists("labels", ids[0]))
+        unchanged = has if batch.action == Batch.Action.ADD else Q(Lists("judged", label)) & ~has
+    return with_exemptions(batch.collection, batch.created_by, items, label, unchanged)
+
+
+def confirm(batch: Batch, user: User) -> None:
+    """A repeat changes nothing."""
+    if user != batch.created_by:
+        raise PermissionDenied("Only whoever proposed it may confirm it.")
+    if not batch.count:
+        raise Refused("There is nothing to label.")
+    with writing(batch.collection):
+        if Batch.objects.filter(pk=batch.pk, job__isnull=False).exists():
+            return
+        job = _new_job(batch, user, kind="bulk", title=batch.title)
+        Batch.objects.filter(pk=batch.pk).update(job=job)
+    _run_if_small(batch, job)
+
+
+def undo(batch: Batch, user: User) -> None:
+    """Stops it if it is still going. A repeat changes nothing, or finishes an undo that was cut short."""
+    if user != batch.created_by and not has_role(user, batch.collection, Role.MANAGER):
+        raise PermissionDenied("Only whoever made it, or a manager, may undo it.")
+    if batch.job is None:
+        raise Conflict("It was never confirmed, so there is nothing to undo.")
+    with writing(batch.collection):
+        if batch.job.undoing:
+            return
+        cancel(batch.job)
+        job = _new_job(batch, user, kind="bulk-undo", title=f"Undo: {batch.title}", undoes=batch.job)
+    _run_if_small(batch, job)
+
+
+def _new_job(batch: Batch, user: User, **fields: Any) -> Job:
+    job = Job(collection=batch.collection, created_by=user, queue=Queue.DEFAULT, **fields)
+    if batch.count > AT_ONCE:
+        return enqueue(job)
+    job.rung_at = timezone.now()  # Should this request die first, the sweep hands it to a worker.
+    job.save()
+    return job
+
+
+def _run_if_small(batch: Batch, job: Job) -> None:
+    if batch.count <= AT_ONCE:
+        run_job(job.pk)

@@ -1,0 +1,43 @@
+"""The items that labelling in bulk leaves alone."""
+
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, TextChoices, Value, When
+from django.utils import timezone
+
+from curation.accounts.models import User
+from curation.library.json_lookups import Lists
+from curation.library.models import BY_A_PERSON, Collection, Item
+from curation.review.final_labels import standing_decisions
+from curation.review.overlap import goes_to_several
+
+
+class Exemption(TextChoices):
+    """Of those that hold for an item, the first is the one named."""
+
+    AUDIT = "audit", "Audit items, which measure the model"
+    SEVERAL = "several_curators", "Meant for several curators"
+    SUPERSEDED = "superseded", "In a document that has a newer version"
+    ANSWERED = "answered", "A person has answered"
+    UNCHANGED = "unchanged", "Labelled so already"
+    HELD = "held", "Someone else is reviewing them"
+
+
+def with_exemptions(
+    collection: Collection, user: User, items: QuerySet[Item], label: int | None, unchanged: Q
+) -> QuerySet[Item]:
+    """Adds `exemption`, empty where there is none. `label` is the one to be judged, or None for all."""
+    # In the grid and in a document, they had the item before their eyes too.
+    seen = Q(user__isnull=False, job=None) & (Q(Lists("judged", label)) if label else Q())
+    answers = standing_decisions().filter(Q(how__in=BY_A_PERSON) | seen, item=OuterRef("pk"))
+    conditions = {
+        Exemption.AUDIT: Q(audit=True),
+        Exemption.SEVERAL: goes_to_several(collection),
+        Exemption.SUPERSEDED: Q(article__superseded=True) if collection.is_compliance else None,
+        # The item's own fields nearly always tell, which spares a look into the log.
+        Exemption.ANSWERED: Q(decided_by__in=BY_A_PERSON)
+        | Q(state__in=[Item.State.DISPUTED, Item.State.OUT_OF_SCOPE])
+        | (~Q(decided_by="") & Exists(answers)),
+        Exemption.UNCHANGED: unchanged,
+        Exemption.HELD: Q(held_until__gt=timezone.now()) & ~Q(held_by=user),
+    }
+    cases = [When(condition, Value(name.value)) for name, condition in conditions.items() if condition]
+    return items.annotate(exemption=Case(*cases, default=Value("")))

@@ -1,0 +1,39 @@
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+
+from curation.library.models import Collection
+from curation.review.models import Batch
+
+
+class BatchForm(forms.Form):
+    action = forms.ChoiceField(
+        label="What to do", choices=Batch.Action.choices, initial=Batch.Action.ADD, widget=forms.RadioSelect
+    )
+    label = forms.CharField(
+        required=False, widget=forms.Select, help_text="The other labels stay as they are."
+    )
+    labels = forms.MultipleChoiceField(
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="The ticked ones apply and the rest do not, so the articles count as decided.",
+    )
+
+    def __init__(self, data: QueryDict | None, collection: Collection) -> None:
+        super().__init__(data)
+        choices = list(collection.offered_labels().values_list("name", "name"))
+        fields: dict[str, Any] = self.fields
+        fields["label"].widget.choices, fields["labels"].choices = [("", "Choose a label"), *choices], choices
+        if collection.is_compliance:  # One verdict settles both of its labels.
+            del fields["labels"]
+            fields["label"].help_text = ""
+            fields["action"].widget, fields["action"].initial = forms.HiddenInput(), Batch.Action.SET
+
+    def clean(self) -> dict[str, Any]:
+        action, label = self.cleaned_data.get("action"), self.cleaned_data.get("label")
+        if action == Batch.Action.SET and "labels" in self.fields:
+            return {"action": action, "labels": self.cleaned_data.get("labels")}
+        if not label:
+            self.add_error("label", "Choose a label.")
+        return {"action": action, "labels": [label]}

@@ -1,0 +1,97 @@
+"""The grid: a page of confident suggestions for one label, accepted together."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import Count, Q, QuerySet, Window
+
+from curation.accounts.models import User
+from curation.library.json_lookups import Lists
+from curation.library.locking import writing
+from curation.library.models import Collection, How, Item
+from curation.library.selectors import with_articles
+from curation.review.bulk.exemptions import with_exemptions
+from curation.review.decisions import decide_in_bulk, undo_all
+from curation.review.finding.filters import label_id, suggesting
+from curation.review.leases import hold_all
+from curation.review.models import Decision, Lease, Pick
+from curation.review.queue import available_to
+from curation.web.errors import Refused
+
+PAGE = 18
+CONFIDENT = 0.7
+
+
+def grid_label(collection: Collection, name: str) -> int:
+    if collection.is_compliance:
+        raise Refused("Sentences are reviewed in their documents, not in a grid.")
+    label = label_id(collection, name, "label")
+    if not collection.offered_labels().filter(pk=label).exists():
+        raise Refused(f"“{name}” is retired.", field="label")
+    return label
+
+
+def take_page(
+    collection: Collection, user: User, label: int, *, min_confidence: float, without: Sequence[int]
+) -> tuple[list[Lease], int]:
+    """Holds the most confident ones in place of whatever they held. Also says how many there are in all."""
+    # The scan is slow in a large collection, so it runs outside the lock.
+    confident = suggesting(_undecided(collection, user, label), label).filter(confidence__gte=min_confidence)
+    best = available_to(user, confident).exclude(pk__in=without).order_by("-confidence", "pk")
+    while found := dict(best.values_list("pk", Window(Count("*")))[:PAGE]):
+        with writing(collection) as collection:
+            if leases := _hold(collection, user, label, list(found)):  # Unless someone else was quicker.
+                return leases, max(found.values())
+    return [], 0
+
+
+def accept(
+    collection: Collection,
+    user: User,
+    label: int,
+    *,
+    ticked: Sequence[int],
+    unticked: Sequence[int],
+    key: str,
+) -> list[Decision]:
+    """Judges this label alone, and passes over whatever has changed or been answered since it was shown."""
+    if set(ticked) & set(unticked):
+        raise Refused("An item cannot be both ticked and unticked.", field="unticked")
+    keys = {pk: f"grid:{key}:{label}:{pk}" for pk in (*ticked, *unticked)}
+    with writing(collection) as collection:
+        if earlier := list(collection.decisions.filter(user=user, key__in=keys.values()).order_by("pk")):
+            return earlier
+        leases = Lease.objects.filter(user=user, item__in=keys, item__collection=collection)
+        served = {lease.item_id: lease for lease in leases}
+        if unseen := keys.keys() - served.keys():
+            raise Refused(f"Item {min(unseen)} was not shown to you. Load the page again.")
+        items = [
+            item
+            for item in _undecided(collection, user, label).filter(pk__in=keys).order_by("pk")
+            if served[item.pk].revision == item.revision and served[item.pk].shown
+        ]
+        name = [collection.label_names()[label]]
+        return decide_in_bulk(items, user, labels=name, judged=name, but=unticked, keys=keys)
+
+
+def undo(
+    collection: Collection, user: User, label: int, decisions: Sequence[int]
+) -> tuple[list[Lease], list[int]]:
+    """Takes back an accepted page and holds it again. Also says which of its items were unticked."""
+    with writing(collection) as collection:
+        undone = undo_all(collection, user, decisions)
+        if any((decision.how, decision.judged) != (How.BULK, [label]) for decision in undone):
+            raise Refused("Those are not decisions from this label's grid.", field="decisions")
+        leases = _hold(collection, user, label, [decision.item_id for decision in undone])
+        return leases, [decision.item_id for decision in undone if not decision.labels]
+
+
+def _undecided(collection: Collection, user: User, label: int) -> QuerySet[Any]:
+    waiting = collection.items.filter(state=Item.State.OPEN)
+    return with_exemptions(collection, user, waiting, label, Q(Lists("judged", label))).filter(exemption="")
+
+
+def _hold(collection: Collection, user: User, label: int, ids: list[int]) -> list[Lease]:
+    items = suggesting(_undecided(collection, user, label).filter(pk__in=ids), label)
+    items = with_articles(collection, items).select_related("suggestion").order_by("-confidence", "pk")
+    return hold_all(page, user, Pick.CHOSEN) if (page := list(items)) else []

@@ -1,0 +1,75 @@
+from typing import Any
+from urllib.parse import urlencode
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from curation.accounts.authentication import signed_in
+from curation.library.access import collection_for
+from curation.library.pages import render_in
+from curation.review.bulk import batches
+from curation.review.bulk.exemptions import Exemption
+from curation.review.bulk.forms import BatchForm
+from curation.review.bulk.grid import CONFIDENT
+from curation.review.finding.serializers import ItemSearchSerializer, in_words
+from curation.review.models import Batch
+from curation.web.errors import Refused
+from curation.web.pages import refusals_shown_on, submitted
+
+PAGE_SIZE = 20
+
+
+def new_batch(request: HttpRequest, slug: str) -> HttpResponse:
+    collection, search = (
+        collection_for(request, slug, batches.LEAST_ROLE),
+        ItemSearchSerializer(data=request.GET),
+    )
+    if not search.is_valid():
+        raise Refused("The search in this address is not valid. Go back to the list, and search again.")
+    filters, form = dict(search.validated_data), BatchForm(submitted(request), collection)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            batch = batches.propose(collection, signed_in(request), filters, **form.cleaned_data)
+            return redirect("items-batch", slug, batch.pk)
+    return render_in(request, collection, "bulk/new.html", form=form, **_scope(filters))
+
+
+def batch(request: HttpRequest, slug: str, batch_id: int) -> HttpResponse:
+    found = batches.batch_for(request, slug, batch_id)
+    if request.method == "POST":
+        batches.confirm(found, signed_in(request))
+        return redirect("items-batch", slug, batch_id)
+    left_out = [(text, found.left_out[name]) for name, text in Exemption.choices if name in found.left_out]
+    return render_in(request, found.collection, "bulk/batch.html", left_out=left_out, **_row(found))
+
+
+@require_POST
+def undo(request: HttpRequest, slug: str, batch_id: int) -> HttpResponse:
+    batches.undo(batches.batch_for(request, slug, batch_id), signed_in(request))
+    return redirect("items-batch", slug, batch_id)
+
+
+def batch_list(request: HttpRequest, slug: str) -> HttpResponse:
+    collection = collection_for(request, slug, batches.LEAST_ROLE)
+    confirmed = batches.batches_of(collection).exclude(job=None)
+    page = Paginator(confirmed, PAGE_SIZE).get_page(request.GET.get("page"))
+    return render_in(request, collection, "bulk/batches.html", page=page, rows=[_row(each) for each in page])
+
+
+def grid(request: HttpRequest, slug: str) -> HttpResponse:
+    collection = collection_for(request, slug)
+    if collection.is_compliance:
+        raise Http404
+    return render_in(
+        request, collection, "bulk/grid.html", floors=(0.9, 0.8, CONFIDENT, 0.5), usual=CONFIDENT
+    )
+
+
+def _row(batch: Batch) -> dict[str, Any]:
+    return {"batch": batch, **_scope(batch.filters)}
+
+
+def _scope(filters: dict[str, Any]) -> dict[str, Any]:
+    return {"search": urlencode(filters), "conditions": in_words(filters)}

@@ -1,0 +1,71 @@
+"""The jobs that carry out a batch and undo it, in steps short enough that no curator waits."""
+
+import time
+from array import array
+from typing import Any
+
+from curation.jobs.running import JobFailed, Run
+from curation.library.locking import note_change, writing
+from curation.library.models import Item
+from curation.library.selectors import with_articles
+from curation.review.bulk.batches import sorted_out
+from curation.review.decisions import decide_in_bulk
+from curation.review.final_labels import decisions_by_item, settle, standing_decisions
+from curation.review.imported import take_back
+from curation.review.models import Batch
+from curation.web.errors import Refused
+
+STEP = 250
+PAUSE_SECONDS = 0.03
+
+
+def run_batch(run: Run) -> dict[str, Any]:
+    batch = Batch.objects.select_related("collection", "created_by").get(job=run.job)
+    ids = array("q", bytes(batch.item_ids))
+    result = {"reached": 0, "labelled": 0} | run.job.result  # An earlier attempt may have got some way.
+    for start in range(result["reached"], len(ids), STEP):
+        step = ids[start : start + STEP].tolist()
+        with writing(batch.collection) as batch.collection:
+            result = {"reached": start + len(step), "labelled": result["labelled"] + _label(batch, step)}
+            run.record(result=result, progress=result["reached"] / len(ids))
+        _pause()
+    return result
+
+
+def _label(batch: Batch, ids: list[int]) -> int:
+    """An item may have been taken or answered since the batch was counted."""
+    items = batch.collection.items.filter(pk__in=ids)
+    items = with_articles(batch.collection, items) if batch.collection.is_compliance else items
+    try:
+        decisions = decide_in_bulk(
+            [item for item in sorted_out(batch, items) if not item.exemption],
+            batch.created_by,
+            labels=[] if batch.action == Batch.Action.REMOVE else batch.labels,
+            judged=None if batch.action == Batch.Action.SET else batch.labels,
+            job=batch.job,
+        )
+    except Refused as refusal:  # Its label is gone.
+        raise JobFailed(str(refusal)) from None
+    return len(decisions)
+
+
+def run_undo(run: Run) -> dict[str, Any]:
+    collection, batch = run.job.collection, Batch.objects.defer("item_ids").get(job=run.job.undoes)
+    made = standing_decisions().filter(job=batch.job).only("item", "how")
+    undone, last = run.job.result.get("undone", 0), 0
+    while True:
+        with writing(collection):
+            if not (decisions := list(made.filter(pk__gt=last)[:STEP])):
+                return {"undone": undone}
+            items = Item.objects.in_bulk([decision.item_id for decision in decisions])
+            take_back(decisions, items, run.job)
+            settle(items.values(), decisions_by_item(items.values()))
+            note_change(collection)
+            undone, last = undone + len(decisions), decisions[-1].pk
+            run.record(result={"undone": undone}, progress=undone / batch.count)
+        _pause()
+
+
+def _pause() -> None:
+    """SQLite has no queue for its write lock, so others need a gap in which to find it free."""
+    time.sleep(PAUSE_SECONDS)

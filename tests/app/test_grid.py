@@ -1,0 +1,94 @@
+from datetime import timedelta
+
+import pytest
+from django.db.models import F
+from django.utils import timezone
+
+from curation.library.models import Item
+from curation.review.bulk import grid
+from curation.review.models import Lease
+from tests.app.suggesting import ordinary_items, suggest
+from tests.articles import articles, unlabelled
+
+
+@pytest.fixture
+def ids(manager, collection, monkeypatch):
+    """Of six suggestions, most confident first. The last is below the usual floor."""
+    monkeypatch.setattr(grid, "PAGE", 3)
+    items = ordinary_items(manager, collection, unlabelled(7))
+    confidences = {"4": 0.99, "2": 0.95, "6": 0.9, "1": 0.85, "5": 0.8, "3": 0.6}
+    suggest(collection, "Treatment", confidences | {"7": 0.2})
+    return [items[pmid]["id"] for pmid in confidences]
+
+
+def take(person, **body):
+    return [item["id"] for item in person.post("grid/next/", label="Treatment", **body).json()["items"]]
+
+
+def accept(person, ticked, unticked=(), key="k"):
+    return person.post("grid/accept/", label="Treatment", ticked=ticked, unticked=unticked, key=key)
+
+
+def test_a_page_is_decided_for_one_label_and_can_be_undone(curator, collection, ids):
+    page = curator.post("grid/next/", label="treatment").json()
+    assert ([item["confidence"] for item in page["items"]], page["count"]) == ([0.99, 0.95, 0.9], 5)
+    Lease.objects.update(served_at=timezone.now() - timedelta(seconds=300))
+    reply = accept(curator, ids[:2], ids[2:3]).json()
+    assert accept(curator, ids[:2], ids[2:3]).json() == reply and reply["passed_over"] == []
+    logged = {entry["item"]: entry for entry in curator.get("decisions/").json()["results"]}
+    assert [logged[pk]["labels"] for pk in ids[:3]] == [["Treatment"], ["Treatment"], []]
+    for entry in logged.values():
+        assert (entry["how"], entry["judged"], entry["shown_labels"]) == (
+            "bulk",
+            ["Treatment"],
+            ["Treatment"],
+        )
+        assert 100 <= entry["seconds"] < 150
+    assert not collection.items.exclude(state="open").exists()
+    assert take(curator) == ids[3:5]
+
+    again = curator.post("grid/undo/", label="Treatment", decisions=reply["decisions"]).json()
+    assert ([item["id"] for item in again["items"]], again["unticked"]) == (ids[:3], ids[2:3])
+    assert not collection.items.exclude(decided_by="").exists()
+    assert len(accept(curator, ids[:3], key="second").json()["decisions"]) == 3
+
+
+def test_what_it_offers(curator, peer, collection, ids):
+    Item.objects.filter(pk=ids[0]).update(audit=True)
+    assert take(curator, without=ids[1:2]) == ids[2:5]
+    assert take(peer, min_confidence=0) == [ids[1], ids[5]]
+    collection.overlap_share = 1
+    collection.save(update_fields=["overlap_share"])
+    assert take(curator, min_confidence=0) == []
+
+
+def test_only_what_was_shown_and_is_unchanged_is_decided(curator, peer, collection, ids):
+    take(curator)
+    assert accept(curator, ids[1:4]).status_code == accept(curator, ids[:2], ids[:1]).status_code == 400
+    assert not collection.decisions.exists()
+    collection.items.update(held_by=None, held_until=None)
+    Item.objects.filter(pk=ids[0]).update(revision=F("revision") + 1)
+    answer = peer.decide({"id": ids[1]}, "Diagnosis")
+    assert accept(curator, ids[:3]).json()["passed_over"] == sorted(ids[:2])
+    for person in (curator, peer):
+        assert person.post("grid/undo/", label="Treatment", decisions=[answer["id"]]).status_code == 400
+    assert collection.items.get(pk=ids[1]).state == "decided"
+
+
+def test_a_batch_respects_the_grid_for_its_label(curator, manager, ids):
+    accept(curator, [], take(curator))
+    proposals = [
+        manager.post("batches/", action="add", labels=[name]).json() for name in ("Treatment", "Diagnosis")
+    ]
+    assert [proposal["left_out"] for proposal in proposals] == [{"answered": 3}, {}]
+
+
+def test_cards_show_the_evidence(manager, curator, collection, catch_up, settings):
+    settings.EMBEDDER = "/nonexistent"
+    ordinary_items(manager, collection, [*articles(45), *unlabelled(6, 46)])
+    catch_up()
+    cards = curator.post("grid/next/", label="Treatment", min_confidence=0).json()["items"]
+    assert len(cards) == 2
+    for card in cards:
+        assert "".join(piece["text"] for piece in card["snippet"]) == card["abstract"]
+        assert any(piece["marked"] for piece in card["title"] + card["snippet"])
