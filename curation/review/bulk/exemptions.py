@@ -1,5 +1,7 @@
 """The items that labelling in bulk leaves alone."""
 
+from typing import Any
+
 from django.db.models import Case, Exists, OuterRef, Q, QuerySet, TextChoices, Value, When
 from django.utils import timezone
 
@@ -23,7 +25,7 @@ class Exemption(TextChoices):
 
 def with_exemptions(
     collection: Collection, user: User, items: QuerySet[Item], label: int | None, unchanged: Q
-) -> QuerySet[Item]:
+) -> QuerySet[Any]:
     """Adds `exemption`, empty where there is none. `label` is the one to be judged, or None for all."""
     # In the grid and in a document, they had the item before their eyes too.
     seen = Q(user__isnull=False, job=None) & (Q(Lists("judged", label)) if label else Q())

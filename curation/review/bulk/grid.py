@@ -9,13 +9,13 @@ from curation.accounts.models import User
 from curation.library.json_lookups import Lists
 from curation.library.locking import writing
 from curation.library.models import Collection, How, Item
-from curation.library.selectors import with_articles
 from curation.review.bulk.exemptions import with_exemptions
 from curation.review.decisions import decide_in_bulk, undo_all
 from curation.review.finding.filters import label_id, suggesting
 from curation.review.leases import hold_all
 from curation.review.models import Decision, Lease, Pick
 from curation.review.queue import available_to
+from curation.review.serializers import with_details
 from curation.web.errors import Refused
 
 PAGE = 18
@@ -36,8 +36,8 @@ def take_page(
 ) -> tuple[list[Lease], int]:
     """Holds the most confident ones in place of whatever they held. Also says how many there are in all."""
     # The scan is slow in a large collection, so it runs outside the lock.
-    confident = suggesting(_undecided(collection, user, label), label).filter(confidence__gte=min_confidence)
-    best = available_to(user, confident).exclude(pk__in=without).order_by("-confidence", "pk")
+    offered = available_to(user, _undecided(collection, user, label)).exclude(pk__in=without)
+    best = suggesting(offered, label).filter(confidence__gte=min_confidence).order_by("-confidence", "pk")
     while found := dict(best.values_list("pk", Window(Count("*")))[:PAGE]):
         with writing(collection) as collection:
             if leases := _hold(collection, user, label, list(found)):  # Unless someone else was quicker.
@@ -92,6 +92,6 @@ def _undecided(collection: Collection, user: User, label: int) -> QuerySet[Any]:
 
 
 def _hold(collection: Collection, user: User, label: int, ids: list[int]) -> list[Lease]:
-    items = suggesting(_undecided(collection, user, label).filter(pk__in=ids), label)
-    items = with_articles(collection, items).select_related("suggestion").order_by("-confidence", "pk")
+    items = with_details(collection, _undecided(collection, user, label).filter(pk__in=ids))
+    items = suggesting(items, label).order_by("-confidence", "pk")
     return hold_all(page, user, Pick.CHOSEN) if (page := list(items)) else []

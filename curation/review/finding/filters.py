@@ -64,7 +64,7 @@ def label_id(collection: Collection, name: str, field: str) -> int:
     return LabelIndex(collection).ids([name], field=field)[0]
 
 
-def suggesting(items: QuerySet[Item], label: int) -> QuerySet[Item]:
+def suggesting(items: QuerySet[Item], label: int) -> QuerySet[Any]:
     """Those for which the label is suggested, with its `confidence` to filter or order by."""
     return items.filter(
         Lists("suggestion__labels", label), suggestion__revision=F("revision"), audit=False

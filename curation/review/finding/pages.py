@@ -8,7 +8,6 @@ from curation.accounts.authentication import signed_in
 from curation.library.access import collection_for, has_role, visible_collections
 from curation.library.models import Collection, Item, Role
 from curation.library.pages import render_in
-from curation.review.bulk.batches import LEAST_ROLE
 from curation.review.finding.filters import find_items
 from curation.review.finding.forms import SearchForm
 from curation.review.finding.serializers import in_words
@@ -32,7 +31,6 @@ def items(request: HttpRequest, slug: str) -> HttpResponse:
         "review/items.html",
         form=form,
         unfolded=any(field.value() or field.errors for field in form if field.name not in IN_THE_BAR),
-        may_label=has_role(signed_in(request), collection, LEAST_ROLE),
         checkers=checkers_for(request, collection),
         **results,
     )
