@@ -174,6 +174,7 @@ JOB_RUNNERS = {
     "duplicates": "curation.exchange.duplicates.finding.run_search",
     "bulk": "curation.review.bulk.running.run_batch",
     "bulk-undo": "curation.review.bulk.running.run_undo",
+    "merge-labels": "curation.labels.rewriting.run_merge",
     "refit": "curation.learning.refitting.run_refit",
     "embed": "curation.learning.embedding.run_embedding",
     "train": "curation.learning.training.run_training",

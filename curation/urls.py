@@ -10,6 +10,7 @@ from curation.exchange import pages as exchange_pages
 from curation.exchange import urls as exchange
 from curation.insight import urls as insight
 from curation.jobs.health import healthz
+from curation.labels import urls as labels
 from curation.learning import urls as learning
 from curation.library import api as library_api
 from curation.library import leaving
@@ -22,9 +23,9 @@ collection_pages = [
     *exchange.collection_pages,
     *compliance.collection_pages,
     *insight.collection_pages,
-    path("labels/", library.labels, name="labels"),
+    *labels.collection_pages,
     path("team/", library.team, name="team"),
-    path("team/<int:member_id>/remove/", library.remove_member, name="remove-member"),
+    path("team/<int:member_id>/remove/", library.remove_member, name="team-remove"),
 ]
 
 collection_calls = [
@@ -32,8 +33,8 @@ collection_calls = [
     *learning.collection_calls,
     *exchange.collection_calls,
     *compliance.collection_calls,
+    *labels.collection_calls,
     path("", library_api.collection_detail, name="api-collection"),
-    path("labels/", library_api.labels),
     path("members/", library_api.members),
     path("members/<str:username>/", library_api.remove_member),
     path("jobs/", library_api.jobs),

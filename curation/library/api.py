@@ -15,7 +15,6 @@ from curation.library.models import Role
 from curation.library.serializers import (
     CollectionFilterSerializer,
     CollectionSerializer,
-    LabelSerializer,
     MemberSerializer,
     NewCollectionSerializer,
 )
@@ -49,17 +48,6 @@ def collections(request: Request) -> Response:
 @api_view(["GET"])
 def collection_detail(request: Request, slug: str) -> Response:
     return Response(CollectionSerializer(collection_for(request, slug)).data)
-
-
-@extend_schema(
-    summary="Add a label (manager)", request=LabelSerializer, responses=replies(201, CollectionSerializer)
-)
-@api_view(["POST"])
-def labels(request: Request, slug: str) -> Response:
-    collection = collection_for(request, slug, Role.MANAGER)
-    label = validated(LabelSerializer, request.data)
-    services.add_labels(collection, [(label["name"], label["description"])])
-    return Response(CollectionSerializer(collection).data, status=201)
 
 
 @extend_schema(summary="List the team (manager)", **listing(MemberSerializer, "collections_members"))

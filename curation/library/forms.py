@@ -51,14 +51,12 @@ def free_slug(name: str) -> str:
     return slug
 
 
-class LabelsForm(forms.Form):
-    labels = LabelLinesField(label="New labels")
-
-
 class MemberForm(forms.Form):
-    username = forms.CharField(max_length=150)
+    username = forms.CharField(
+        max_length=150, widget=forms.TextInput({"list": "candidates", "autocomplete": "off"})
+    )
     role = forms.ChoiceField(choices=Role.choices)
 
 
 def label_choices(collection: Collection, none: str) -> list[tuple[str, str]]:
-    return [("", none), *((name, name) for name in collection.label_names().values())]
+    return [("", none), *collection.offered_labels().values_list("name", "name")]

@@ -10,6 +10,7 @@ from curation.library.schemes import comparable
 from curation.web.errors import Refused
 
 LABEL_KEYS = "1234567890qwrtyiopadfghjklzcvbnm"  # The review page keeps s, u, e and x for its own actions.
+MERGE = "merge-labels"  # The kind of job.
 MAX_LABELS = 1000
 MAX_LABEL_NAME = 200
 MAX_DESCRIPTION = 5000

@@ -112,6 +112,9 @@ class Hue(models.IntegerChoices):
     PINK = 355
 
 
+COLOURS = [name.lower() for name in Hue.names]
+
+
 class Label(models.Model):
     """Everything else refers to a label by its id, so its name is free to change."""
 

@@ -1,18 +1,21 @@
+from collections import Counter, defaultdict
 from typing import Any
 
 from django.contrib import messages
+from django.db.models import Count
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from curation.accounts.authentication import require_admin, signed_in
+from curation.accounts.models import User
 from curation.jobs.models import Queue
 from curation.jobs.services import cancel
 from curation.library import services
 from curation.library.access import collection_for, has_role, job_for, visible_collections
-from curation.library.forms import CollectionForm, LabelsForm, MemberForm
-from curation.library.models import Collection, Role
-from curation.library.selectors import state_counts
+from curation.library.forms import CollectionForm, MemberForm
+from curation.library.labels import MERGE
+from curation.library.models import Collection, Item, Role
 from curation.web.pages import refusals_shown_on, submitted
 
 
@@ -25,7 +28,15 @@ def render_in(request: HttpRequest, collection: Collection, template: str, **con
 
 
 def collections(request: HttpRequest) -> HttpResponse:
-    rows = [(collection, state_counts(collection)) for collection in visible_collections(signed_in(request))]
+    user = signed_in(request)
+    visible, roles = list(visible_collections(user)), dict(user.memberships.values_list("collection", "role"))
+    items = Item.objects.filter(collection__in=visible).exclude(state=Item.State.SUPERSEDED)
+    counts: dict[int, Counter[str]] = defaultdict(Counter)
+    for pk, state, count in items.values_list("collection", "state").annotate(Count("state")):
+        counts[pk].update({Item.State(state).name.lower(): count, "total": count})
+    rows = [
+        (each, Role.MANAGER if user.is_admin else roles.get(each.pk), counts[each.pk]) for each in visible
+    ]
     return render(request, "library/collections.html", {"rows": rows})
 
 
@@ -38,32 +49,44 @@ def new_collection(request: HttpRequest) -> HttpResponse:
     return render(request, "library/new_collection.html", {"form": form})
 
 
-def labels(request: HttpRequest, slug: str) -> HttpResponse:
-    collection = collection_for(request, slug, Role.MANAGER if request.method == "POST" else Role.CURATOR)
-    form = LabelsForm(submitted(request))
-    if form.is_valid():
-        with refusals_shown_on(form):
-            services.add_labels(collection, form.cleaned_data["labels"])
-            return redirect("labels", slug)
-    return render_in(request, collection, "library/labels.html", form=form)
-
-
 def team(request: HttpRequest, slug: str) -> HttpResponse:
     collection = collection_for(request, slug, Role.MANAGER)
     form = MemberForm(submitted(request))
     if form.is_valid():
         with refusals_shown_on(form):
-            services.set_member(collection, **form.cleaned_data)
-            return redirect("team", slug)
-    members = collection.members.select_related("user").order_by("user__username")
-    return render_in(request, collection, "library/team.html", form=form, members=members)
+            member = services.set_member(collection, **form.cleaned_data)
+            messages.success(request, f"{member.user.username} is now a {member.role}.")
+            return _back_to_team(request, collection)
+    # Only an admin may list the accounts.
+    others = (
+        User.objects.filter(is_active=True).exclude(memberships__collection=collection).order_by("username")
+    )
+    return render_in(
+        request,
+        collection,
+        "library/team.html",
+        form=form,
+        roles=Role.choices,
+        members=collection.members.select_related("user").order_by("user__username"),
+        candidates=others.values_list("username", flat=True) if signed_in(request).is_admin else (),
+    )
 
 
-@require_POST
 def remove_member(request: HttpRequest, slug: str, member_id: int) -> HttpResponse:
-    services.remove_member(collection_for(request, slug, Role.MANAGER), member_id)
-    messages.success(request, "Removed from the team. Their decisions are kept.")
-    return redirect("team", slug)
+    collection = collection_for(request, slug, Role.MANAGER)
+    member = collection.members.filter(pk=member_id).select_related("user").first()
+    if member and request.method != "POST":
+        return render_in(request, collection, "library/remove_member.html", member=member)
+    if member:
+        services.remove_member(collection, member.pk)
+        messages.success(request, f"Removed {member.user.username} from the team. Their decisions are kept.")
+    return _back_to_team(request, collection)
+
+
+def _back_to_team(request: HttpRequest, collection: Collection) -> HttpResponse:
+    """Unless they have just given up their own right to see it."""
+    manages = has_role(signed_in(request), collection, Role.MANAGER)
+    return redirect("team", collection.slug) if manages else redirect("collections")
 
 
 def job_card(request: HttpRequest, job_id: int) -> HttpResponse:
@@ -82,4 +105,5 @@ def job_card(request: HttpRequest, job_id: int) -> HttpResponse:
 def cancel_job(request: HttpRequest, job_id: int) -> HttpResponse:
     job = job_for(request, job_id, Role.MANAGER)
     cancel(job)
-    return redirect("imports" if job.queue == Queue.DEFAULT else "models", job.collection.slug)
+    page = "labels" if job.kind == MERGE else "imports" if job.queue == Queue.DEFAULT else "models"
+    return redirect(page, job.collection.slug)

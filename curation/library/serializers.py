@@ -2,18 +2,24 @@ from typing import Any
 
 from rest_framework import serializers
 
-from curation.library.labels import MAX_DESCRIPTION, MAX_LABELS
-from curation.library.models import Article, Collection, Label, Role
+from curation.library.labels import MAX_DESCRIPTION, MAX_LABEL_NAME, MAX_LABELS
+from curation.library.models import COLOURS, Article, Collection, Label, Role
 from curation.library.schemes import SCHEMES
 
 
 class LabelSerializer(serializers.ModelSerializer):
-    description = serializers.CharField(default="", allow_blank=True, max_length=MAX_DESCRIPTION)
+    colour = serializers.ChoiceField(COLOURS)
+    former_names = serializers.ListField(child=serializers.CharField(), help_text="These find it too.")
+    merged_names = serializers.ListField(child=serializers.CharField(), help_text="As do these.")
 
     class Meta:
         model = Label
-        fields = ("name", "description", "key")
-        read_only_fields = ("key",)
+        fields = ("id", "name", "description", "key", "colour", "retired", "former_names", "merged_names")
+
+
+class NewLabelSerializer(serializers.Serializer):
+    name = serializers.CharField(max_length=MAX_LABEL_NAME)
+    description = serializers.CharField(default="", allow_blank=True, max_length=MAX_DESCRIPTION)
 
 
 class NewCollectionSerializer(serializers.Serializer):
@@ -23,7 +29,7 @@ class NewCollectionSerializer(serializers.Serializer):
         Collection.Kind.choices, required=False, help_text="By default, as the labels suggest."
     )
     scheme = serializers.ChoiceField(list(SCHEMES), required=False)
-    labels = serializers.ListField(child=LabelSerializer(), default=list, max_length=MAX_LABELS)
+    labels = serializers.ListField(child=NewLabelSerializer(), default=list, max_length=MAX_LABELS)
 
 
 class CollectionSerializer(serializers.ModelSerializer):

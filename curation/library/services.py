@@ -76,5 +76,8 @@ def set_member(collection: Collection, *, username: str, role: Role) -> Member:
 
 
 def remove_member(collection: Collection, member_id: int) -> None:
-    """Their decisions stay."""
-    collection.members.filter(pk=member_id).delete()
+    """Their decisions stay, and what they hold goes back to the queue."""
+    with writing(collection):
+        member = collection.members.filter(pk=member_id)
+        collection.items.filter(held_by__in=member.values("user")).update(held_by=None, held_until=None)
+        member.delete()

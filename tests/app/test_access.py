@@ -62,6 +62,7 @@ def test_who_may_do_what(visitor, request, client, collection, admin, copy):
     values |= {
         "username": request.getfixturevalue("peer").user.username,
         "person_id": admin.user.pk,
+        "label_id": collection.labels.first().pk,
         "upload": uuid.uuid4(),
         "pair_id": collection.duplicates.create(first=first, second=second).pk,
         "query_id": save_query(collection, admin.user, query="masks", paused=True).pk,

@@ -14,10 +14,8 @@ def test_own_labels_get_keys_in_order(admin):
         admin, kind="topics", labels=[{"name": "Heart", "description": "Cardiology"}, {"name": "Lung"}]
     )
     assert reply.status_code == 201
-    assert reply.json()["labels"] == [
-        {"name": "Heart", "description": "Cardiology", "key": "1"},
-        {"name": "Lung", "description": "", "key": "2"},
-    ]
+    labels = [(label["name"], label["description"], label["key"]) for label in reply.json()["labels"]]
+    assert labels == [("Heart", "Cardiology", "1"), ("Lung", "", "2")]
 
 
 @pytest.mark.parametrize(

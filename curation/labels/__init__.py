@@ -1,0 +1,1 @@
+"""Changing labels that are in use, and everything that names them."""

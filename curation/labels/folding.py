@@ -1,0 +1,70 @@
+"""What verdicts and suggestions become when one label is merged into another."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from curation.library.models import Item
+from curation.review.models import Decision
+
+
+@dataclass(frozen=True)
+class Fold:
+    """The target keeps its own verdicts, and also applies wherever the source did."""
+
+    source: int
+    target: int
+    takes_over: bool  # The target applied nowhere, so that a no to the source is a no to both.
+    last_decision: int  # Before the merge. In later ones, the target already stands for both.
+
+    def ids(self, labels: Sequence[int]) -> list[int]:
+        return sorted({self.target if label == self.source else label for label in labels})
+
+    def verdict(
+        self,
+        labels: Sequence[int],
+        judged: Sequence[int],
+        applying: Sequence[int] = (),
+        overrules: bool = False,
+    ) -> tuple[list[int], list[int]]:
+        """`applying` is what the item's decisions come to. `overrules`: one of them ticked the source."""
+        pair = {self.source, self.target}
+        seen = pair.intersection(judged)
+        if len(seen) == 1 and seen.isdisjoint(labels):
+            # A no to just one of the two must not cancel another decision's yes to the other.
+            speaks_for_both = self.target in seen or self.takes_over or overrules
+            if not (speaks_for_both and (pair - seen).isdisjoint(applying)):
+                judged = [label for label in judged if label not in seen]
+        return self.ids(labels), self.ids(judged)
+
+    def suggested(self, labels: Sequence[int], scores: dict[str, float]) -> dict[str, Any]:
+        """A suggestion's labels and scores. The target gets the higher of the two scores."""
+        scores, target = dict(scores), str(self.target)
+        if (score := scores.pop(str(self.source), None)) is not None:
+            scores[target] = max(score, scores.get(target, 0))
+        return {"labels": self.ids(labels), "scores": scores}
+
+    def shown(self, shown: dict[str, Any] | None) -> dict[str, Any] | None:
+        """The record of a suggestion that a curator saw."""
+        if shown and self.source in shown["labels"]:
+            return shown | self.suggested(shown["labels"], shown["scores"])
+        return shown
+
+    def decisions(
+        self, item: Item, decisions: Sequence[Decision], standing: Sequence[Decision], names: dict[int, str]
+    ) -> list[Decision]:
+        """Changes all of one item's, undone ones too, and returns those that changed. It saves nothing."""
+        ticked = [label for decision in standing for label in decision.labels if label in decision.judged]
+        applying = item.labels if item.judged else ticked  # A disputed item has no final labels.
+        changed = []
+        for decision in decisions:
+            before = (decision.labels, decision.judged, decision.shown)
+            if self.source in decision.labels and decision.first_ticked is None:
+                decision.first_ticked = [names[label] for label in decision.labels]
+            # Whatever was decided since overrules the source too.
+            context = ((), True) if decision.pk > self.last_decision else (applying, self.source in ticked)
+            decision.labels, decision.judged = self.verdict(decision.labels, decision.judged, *context)
+            decision.shown = self.shown(decision.shown)
+            if (decision.labels, decision.judged, decision.shown) != before:
+                changed.append(decision)
+        return changed

@@ -1,0 +1,122 @@
+"""The job that merges two labels, a batch at a time, while curators carry on.
+
+The source is retired by now, and stays until nothing holds its id. So a job that stops halfway leaves every
+item readable, and can simply be run again.
+"""
+
+import time
+from array import array
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from curation.exchange.models import Arrival
+from curation.jobs.models import Job
+from curation.jobs.running import Run
+from curation.labels.editing import follow_name
+from curation.labels.folding import Fold
+from curation.library.bulk import fetch, upsert
+from curation.library.json_lookups import Lists
+from curation.library.locking import note_change, writing
+from curation.library.models import Collection, Item
+from curation.review.final_labels import decisions_by_item, settle
+from curation.review.models import Decision, Lease, Suggestion
+
+BATCH = 250
+WRITERS = ("import", "undo", "refit", "automate")  # Those under way may not know that the source is retired.
+PATIENCE = 1  # Seconds between looks at them.
+
+
+def run_merge(run: Run) -> dict[str, Any]:
+    collection, fold = run.job.collection, Fold(**run.job.params)
+    if not collection.labels.filter(pk=fold.source).exists():  # An earlier attempt got to the end.
+        return {}
+    writers = collection.jobs.filter(kind__in=WRITERS, state=Job.State.RUNNING)
+    for pk in list(writers.values_list("pk", flat=True)):
+        while writer := writers.filter(pk=pk).first():
+            run.report(0, f"Waiting for: {writer.title}")
+            time.sleep(PATIENCE)
+    # A lease copies a suggestion, and a decision a lease or an arrival. In this order, the source's id cannot
+    # come back to a table that has been swept.
+    suggestions = Suggestion.objects.filter(Lists("labels", fold.source), item__collection=collection)
+    _sweep(run, suggestions, partial(_suggestions, fold), 0, 0.05)
+    _sweep(run, Lease.objects.filter(item__collection=collection), partial(_leases, fold), 0.05, 0.15)
+    arrivals = Arrival.objects.filter(job__collection=collection, verdict__isnull=False)
+    _sweep(run, arrivals, partial(_arrivals, fold), 0.15, 0.25)
+    _sweep(run, collection.decisions.all(), partial(_decisions, fold, collection), 0.25, 1)
+    with writing(collection) as collection:
+        run.record()
+        _finish(collection, fold)
+    return {}
+
+
+def _sweep(
+    run: Run, rows: QuerySet[Any], rewrite: Callable[[list[int]], None], start: float, stop: float
+) -> None:
+    ids, report = (
+        array("q", rows.order_by("pk").values_list("pk", flat=True).iterator()),
+        run.stage(start, stop),
+    )
+    for first in range(0, len(ids), BATCH):
+        report(first / len(ids), "Merging")
+        with writing(run.job.collection):
+            started = time.monotonic()
+            run.record()
+            rewrite(ids[first : first + BATCH].tolist())
+        time.sleep(time.monotonic() - started)  # SQLite has no queue for its lock, so leave it free.
+
+
+def _suggestions(fold: Fold, ids: list[int]) -> None:
+    """The next refit replaces them. Until then, what was suggested as the source still is."""
+    suggestions = fetch(Suggestion.objects.filter(pk__in=ids))
+    for suggestion in suggestions:
+        vars(suggestion).update(fold.suggested(suggestion.labels, suggestion.scores))
+    upsert(suggestions)
+
+
+def _leases(fold: Fold, ids: list[int]) -> None:
+    changed = []
+    for lease in fetch(Lease.objects.filter(pk__in=ids)):
+        if (shown := fold.shown(lease.shown)) != lease.shown:
+            lease.shown = shown
+            changed.append(lease)
+    upsert(changed)
+
+
+def _arrivals(fold: Fold, ids: list[int]) -> None:
+    """Undoing one import replays the verdicts of the others."""
+    arrivals = fetch(Arrival.objects.filter(pk__in=ids))
+    for arrival in arrivals:
+        labels, judged, *rest = arrival.verdict or ()
+        arrival.verdict = [*fold.verdict(labels, judged), *rest]
+    upsert(arrivals)
+
+
+def _decisions(fold: Fold, collection: Collection, ids: list[int]) -> None:
+    """An item's decisions change together, so that it is never settled on a mix of old and new."""
+    of_these = Item.objects.filter(pk__in=Decision.objects.filter(pk__in=ids).values("item"))
+    items = {item.pk: item for item in fetch(of_these)}
+    logs, standing, names = defaultdict(list), decisions_by_item(items.values()), collection.label_names()
+    for decision in fetch(Decision.objects.filter(item__in=items)):
+        logs[decision.item_id].append(decision)
+    changed = [
+        each for pk, log in logs.items() for each in fold.decisions(items[pk], log, standing[pk], names)
+    ]
+    upsert(changed)
+    touched = [items[pk] for pk in {decision.item_id for decision in changed}]
+    settle(touched, decisions_by_item(touched))
+
+
+def _finish(collection: Collection, fold: Fold) -> None:
+    source, target = collection.labels.get(pk=fold.source), collection.labels.get(pk=fold.target)
+    target.merged_names += [*source.merged_names, *source.former_names, source.name]
+    target.merged_at = timezone.now()
+    target.save()
+    source.delete()
+    collection.doubts.all().delete()  # The next refit finds them again.
+    follow_name(collection, source.name, target.name)
+    note_change(collection)
