@@ -44,7 +44,8 @@ def renamed(model: Model, names: list[str]) -> Model:
     if names == model.labels:
         return model
     shared = {field.name: getattr(model, field.name) for field in fields(Model)}
-    return Renamed(**shared | {"labels": names}, inner=model)
+    shared["labels"] = names
+    return Renamed(**shared, inner=model)
 
 
 def rename_in_folder(folder: Path, names: Sequence[str]) -> None:

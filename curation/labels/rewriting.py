@@ -91,7 +91,7 @@ def _arrivals(fold: Fold, ids: list[int]) -> None:
     """Undoing one import replays the verdicts of the others."""
     arrivals = fetch(Arrival.objects.filter(pk__in=ids))
     for arrival in arrivals:
-        labels, judged, *rest = arrival.verdict or ()
+        labels, judged, *rest = arrival.verdict or []
         arrival.verdict = [*fold.verdict(labels, judged), *rest]
     upsert(arrivals)
 
