@@ -29,6 +29,7 @@ collection_pages = [
 ]
 
 collection_calls = [
+    *insight.collection_calls,
     *review.collection_calls,
     *learning.collection_calls,
     *exchange.collection_calls,

@@ -1,7 +1,13 @@
 from django.urls import path
 
-from curation.insight import pages
+from curation.insight import api, pages
 
 collection_pages = [
     path("", pages.overview, name="overview"),
+    path("agreement/", pages.agreement, name="agreement"),
+]
+
+collection_calls = [
+    path("dashboard/", api.overview),
+    path("agreement/", api.agreement),
 ]

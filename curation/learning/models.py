@@ -191,6 +191,13 @@ class PinnedScore(models.Model):
     labels = models.JSONField()
 
 
+class WithheldSuggestion(models.Model):
+    """What an audit item would have been served with. It is never shown, and stays once somebody answers."""
+
+    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="withheld")
+    labels = models.JSONField()
+
+
 class Vector(models.Model):
     embedder = models.TextField()
     vector = models.BinaryField()  # Little-endian float16.

@@ -4,13 +4,16 @@ import math
 
 from classifiers.cuts import COMPLIANT, tradeoff
 from curation.learning.automation.outlook import outlook
-from curation.learning.models import CurvePoint, Scoreboard, headline
+from curation.learning.examples import for_models
+from curation.learning.models import CurvePoint, Scoreboard, WithheldSuggestion, headline
 from curation.learning.quality import Audits
 from curation.learning.suggester import Judged, Suggester
 from curation.library.bulk import upsert
+from curation.library.selectors import open_items
 
 STEPS_PER_DOUBLING = 4
 FEWEST_FOR_A_POINT = 10  # Audits.
+AUDITS_AHEAD = 300
 
 
 def update_scoreboard(suggester: Suggester, audits: Audits, pool: Judged, notice: str) -> None:
@@ -25,6 +28,7 @@ def update_scoreboard(suggester: Suggester, audits: Audits, pool: Judged, notice
         board.tradeoff, board.tradeoff_sentences = tradeoff(held_out, labels), len(held_out.keys)
         board.alpha = float(suggester.cut.thresholds[labels.index(COMPLIANT)])
     upsert([board])
+    _withhold_suggestions(suggester)
     for source, figures in measured.metrics.items():
         if figures["count"] >= FEWEST_FOR_A_POINT:
             point = {
@@ -36,3 +40,11 @@ def update_scoreboard(suggester: Suggester, audits: Audits, pool: Judged, notice
             CurvePoint.objects.update_or_create(
                 collection=collection, source=source, step=step, defaults=point
             )
+
+
+def _withhold_suggestions(suggester: Suggester) -> None:
+    """For the next audit items, so that blind and assisted answers meet models of the same age."""
+    upcoming = for_models(suggester.collection, open_items(suggester.collection, audit=True))
+    judged = suggester.judge(list(upcoming.select_related("deep_score").order_by("draw")[:AUDITS_AHEAD]))
+    suggestions = suggester.suggestions(judged, as_of=0)
+    upsert([WithheldSuggestion(item_id=entry.item_id, labels=entry.labels) for entry in suggestions])

@@ -110,7 +110,16 @@ class Decision(models.Model):
                 fields=["collection", "user", "id"],
                 condition=Q(user__isnull=False),
                 name="decision_by_person",
-            )
+            ),
+            # The dashboard counts over this without reading the rows.
+            models.Index(
+                fields=[
+                    *("collection", "created_at", "item", "user"),
+                    *("action", "how", "complete", "pick", "seconds"),
+                ],
+                condition=Q(user__isnull=False),
+                name="decision_by_time",
+            ),
         ]
 
 

@@ -21,6 +21,25 @@ def duration(seconds: float) -> str:
 
 
 @register.filter
+def span(amount: float, unit: str) -> str:
+    """A forecast in hours or days, no finer than it deserves."""
+    if amount < 1:
+        return duration(amount * 3600) if unit == "hour" else "a day"
+    rounded = round(float(f"{amount:.2g}"))
+    return f"{rounded:,} {unit}{'' if rounded == 1 else 's'}"
+
+
+@register.filter
+def signed(number: float) -> str:
+    return f"{number:+z.2f}".replace("-", "−")
+
+
+@register.filter
+def coefficient(number: float | None) -> str:
+    return "undefined" if number is None else signed(number).removeprefix("+")
+
+
+@register.filter
 def interval(bounds: list[float]) -> str:
     return "–".join(f"{bound:.2f}" for bound in bounds)
 

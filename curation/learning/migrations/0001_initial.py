@@ -78,6 +78,22 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="WithheldSuggestion",
+            fields=[
+                (
+                    "item",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="withheld",
+                        serialize=False,
+                        to="library.item",
+                    ),
+                ),
+                ("labels", models.JSONField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Automation",
             fields=[
                 (

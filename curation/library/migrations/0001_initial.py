@@ -440,6 +440,18 @@ class Migration(migrations.Migration):
             model_name="item",
             index=models.Index(fields=["collection", "held_by"], name="item_held"),
         ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(fields=["collection", "state", "decided_by", "audit"], name="item_counts"),
+        ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(
+                condition=models.Q(("curators__gt", 1)),
+                fields=["collection", "curators", "state"],
+                name="item_overlapping",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="item",
             constraint=models.UniqueConstraint(

@@ -235,7 +235,22 @@ class Migration(migrations.Migration):
                         condition=models.Q(("user__isnull", False)),
                         fields=["collection", "user", "id"],
                         name="decision_by_person",
-                    )
+                    ),
+                    models.Index(
+                        condition=models.Q(("user__isnull", False)),
+                        fields=[
+                            "collection",
+                            "created_at",
+                            "item",
+                            "user",
+                            "action",
+                            "how",
+                            "complete",
+                            "pick",
+                            "seconds",
+                        ],
+                        name="decision_by_time",
+                    ),
                 ],
                 "constraints": [
                     models.UniqueConstraint(

@@ -1,0 +1,75 @@
+"""The answers for items that several people answered without seeing each other's."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from django.db.models.fields.json import KT
+
+from classifiers.agreement import Ids
+from classifiers.data import Floats
+from classifiers.model import Flags
+from curation.insight.label_sets import LabelSets, unparsed
+from curation.insight.recent import by_people
+from curation.library.models import BY_A_PERSON, Collection, How, Item
+from curation.review.models import Decision
+
+
+class Row(NamedTuple):
+    item: int
+    user: int
+    how: str
+    action: str
+    independent: bool
+    undone_by: int | None
+    judged: str
+    labels: str
+    suggested: str | None
+    draw: float
+
+
+@dataclass
+class Answers:
+    rows: list[Row]
+    items: Ids
+    users: Ids
+    blind: Flags
+    targets: Floats
+
+    @classmethod
+    def of(cls, rows: list[Row], sets: LabelSets) -> "Answers":
+        return cls(
+            rows,
+            np.array([row.item for row in rows], np.int64),
+            np.array([row.user for row in rows], np.int64),
+            np.array([row.how == How.BLIND for row in rows], bool),
+            sets.targets([row.judged for row in rows], [row.labels for row in rows]),
+        )
+
+
+class Overlap(NamedTuple):
+    answers: Answers  # Each person's last independent one.
+    rulings: Answers  # Each item's last standing adjudication.
+
+
+def read_overlap(collection: Collection, sets: LabelSets, most_answers: int) -> Overlap:
+    """The items of the latest answers. Sealed ones are left out, as figures would give answers away."""
+    shared = collection.items.filter(curators__gt=1).exclude(state__in=Item.SEALED)
+    latest = by_people(collection).filter(item__in=shared, action__in=Decision.ANSWERS)[:most_answers]
+    decisions = Decision.objects.filter(
+        item__in=latest.values("item"), action__in=Decision.ANSWERS, how__in=BY_A_PERSON
+    )
+    columns: tuple[Any, ...] = (
+        *("item", "user", "how", "action", "independent", "undone_by"),
+        *(unparsed("judged"), unparsed("labels"), KT("shown__labels"), "item__draw"),
+    )
+    rows = list(map(Row._make, decisions.order_by("pk").values_list(*columns)))
+    standing = [row for row in rows if row.undone_by is None]
+    # An answer that was changed after seeing a peer's still counts as first given; a withdrawn one does not.
+    answering = {(row.item, row.user) for row in standing}
+    answers = {(row.item, row.user): row for row in rows if row.independent}
+    rulings = {row.item: row for row in standing if row.how == How.ADJUDICATED}
+    return Overlap(
+        Answers.of([row for key, row in answers.items() if key in answering], sets),
+        Answers.of(list(rulings.values()), sets),
+    )
