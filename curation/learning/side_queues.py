@@ -9,9 +9,10 @@ from curation.learning.models import Doubt
 from curation.library.locking import writing
 from curation.library.models import Collection, Item
 from curation.library.selectors import open_items
+from curation.review.availability import answered_by, available_to, is_free
 from curation.review.leases import hold, hold_all
 from curation.review.models import Decision, Lease, Pick
-from curation.review.queue import answered_by, available_to, find_item, is_free
+from curation.review.queue import find_item
 
 AUDITS, DISPUTES, SEARCH = "audits", "disputes", "search"
 QUEUES = (*Doubt.Kind.values, AUDITS, DISPUTES, SEARCH)
@@ -26,7 +27,7 @@ def unsettled(collection: Collection, kind: str) -> QuerySet[Doubt]:
 
 def take_audit(collection: Collection, user: User) -> Lease | None:
     with writing(collection) as collection:
-        item = available_to(user, open_items(collection, audit=True)).order_by("draw").first()
+        item = available_to(user.pk, open_items(collection, audit=True)).order_by("draw").first()
         return hold(item, user, Pick.AUDIT) if item else None
 
 
@@ -34,7 +35,7 @@ def take_doubted(collection: Collection, user: User, kind: str) -> tuple[Lease |
     """Also returns the labels that the model would choose."""
     with writing(collection) as collection:
         doubted = collection.items.filter(pk__in=collection.doubts.filter(kind=kind).values("item"))
-        doubt = unsettled(collection, kind).filter(item__in=available_to(user, doubted)).first()
+        doubt = unsettled(collection, kind).filter(item__in=available_to(user.pk, doubted)).first()
         if doubt is None:
             return None, None
         item = find_item(collection, doubt.item_id)
@@ -45,13 +46,13 @@ def take_dispute(collection: Collection, user: User, since: int) -> Lease | None
     """Those that they had no part in come first."""
     disputed = collection.items.filter(state=Item.State.DISPUTED)
     disputed = disputed.exclude(_touched(user, since, action=Decision.Action.SKIP))
-    return _take_first(collection, user, disputed.exclude(answered_by(user)), disputed)
+    return _take_first(collection, user, disputed.exclude(answered_by(user.pk)), disputed)
 
 
 def take_found(collection: Collection, user: User, found: QuerySet[Item], since: int) -> Lease | None:
     """The unfinished ones come first. Audit items stay in their random order, in the main queue."""
     found = found.filter(audit=False).exclude(_touched(user, since)).exclude(state=Item.State.SUPERSEDED)
-    unanswered = found.filter(state__in=Item.SEALED).exclude(answered_by(user))
+    unanswered = found.filter(state__in=Item.SEALED).exclude(answered_by(user.pk))
     return _take_first(collection, user, unanswered, found)
 
 

@@ -7,7 +7,8 @@ from django.http import Http404, HttpRequest
 from curation.accounts.authentication import signed_in
 from curation.accounts.models import User
 from curation.jobs.models import Job
-from curation.library.models import Collection, Role
+from curation.library.models import Collection, Member, Role
+from curation.prepared import only, prepared_select
 
 
 def visible_collections(user: User) -> QuerySet[Collection]:
@@ -17,14 +18,23 @@ def visible_collections(user: User) -> QuerySet[Collection]:
 
 def has_role(user: User, collection: Collection, role: Role) -> bool:
     sufficient = Role.values[Role.values.index(role) :]
-    return user.is_admin or collection.members.filter(user=user, role__in=sufficient).exists()
+    return user.is_admin or any(member.role in sufficient for member in _members(collection.pk, user.pk))
+
+
+@prepared_select
+def _members(collection: int, user: int) -> QuerySet[Member]:
+    return Member.objects.filter(collection=collection, user=user)
+
+
+@prepared_select
+def _named(slug: str) -> QuerySet[Collection]:
+    return Collection.objects.filter(slug=slug)
 
 
 def collection_for(request: HttpRequest, slug: str, role: Role = Role.CURATOR) -> Collection:
     """To an outsider, a collection looks the same as one that does not exist."""
-    user = signed_in(request)
-    collection = visible_collections(user).filter(slug=slug).first()
-    if collection is None:
+    user, collection = signed_in(request), only(_named(slug))
+    if collection is None or not has_role(user, collection, Role.CURATOR):
         raise Http404("There is no such collection, or you are not a member of it.")
     if role != Role.CURATOR and not has_role(user, collection, role):
         raise PermissionDenied(f"Only a {role} of this collection may do this.")

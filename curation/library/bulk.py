@@ -6,7 +6,6 @@ from itertools import chain
 from operator import itemgetter
 from typing import Any, TypeVar
 
-import msgspec
 from django.db import connection
 from django.db.models import DateTimeField, JSONField, Model, QuerySet
 from django.db.models.base import ModelState
@@ -15,6 +14,7 @@ from django.db.models.expressions import RawSQL
 from curation.json_text import dumps
 from curation.library.locking import writing
 from curation.library.models import Collection, Item
+from curation.rows import Reader
 
 ROWS_PER_STATEMENT = 500
 
@@ -49,36 +49,7 @@ def fetch(rows: QuerySet[Row]) -> list[Row]:
     """Like `list(rows)`, with `select_related` and deferred fields, but no annotations."""
     compiler: Any = rows.query.get_compiler(connection=connection)
     found = list(chain.from_iterable(compiler.execute_sql()))
-    if not found:
-        return []
-    fields = [column.target for column, *_ in compiler.select]
-    converters = compiler.get_converters([column for column, *_ in compiler.select])
-    columns: list[Sequence[Any]] = list(zip(*found, strict=True))
-    for index, (functions, expression) in converters.items():
-        if isinstance(fields[index], JSONField):
-            columns[index] = [text and msgspec.json.decode(text) for text in columns[index]]
-            continue
-        for function in functions:
-            columns[index] = [function(value, expression, connection) for value in columns[index]]
-    return _instances(compiler.klass_info, fields, columns)
-
-
-def _instances(table: dict[str, Any], fields: list[Any], columns: list[Sequence[Any]]) -> list[Any]:
-    """One table's part of each row, or None where a join found nothing."""
-    model, indexes = table["model"], table["select_fields"]
-    names, key = [fields[index].attname for index in indexes], model._meta.pk.attname
-    instances, database = [], connection.alias
-    for values in zip(*(columns[index] for index in indexes), strict=True):
-        row, state = model.__new__(model), ModelState()
-        state.adding, state.db, state.fields_cache = False, database, {}
-        row.__dict__ = loaded = dict(zip(names, values, strict=False), _state=state)
-        instances.append(None if loaded[key] is None else row)
-    for joined in table.get("related_klass_infos", ()):
-        name = (joined["field"].remote_field if joined["reverse"] else joined["field"]).cache_name
-        for row, related in zip(instances, _instances(joined, fields, columns), strict=True):
-            if row is not None:
-                row._state.fields_cache[name] = related
-    return instances
+    return Reader(compiler).instances(found) if found else []
 
 
 def insert(rows: Sequence[Model]) -> None:

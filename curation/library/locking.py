@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from curation.library.models import Collection
+from curation.prepared import Change, prepared_select, prepared_update
 
 
 @contextmanager
@@ -17,10 +18,19 @@ def writing(collection: Collection) -> Iterator[Collection]:
     this lock before any other also rules out deadlocks. SQLite's transactions are exclusive anyway.
     """
     with transaction.atomic():
-        yield Collection.objects.select_for_update(no_key=True).get(pk=collection.pk)
+        yield _locked(collection.pk)[0]
 
 
 def note_change(collection: Collection, *, texts: bool = False) -> None:
-    Collection.objects.filter(pk=collection.pk).update(
-        changes=F("changes") + 1, text_changes=F("text_changes") + int(texts)
-    )
+    _count_change(collection.pk, int(texts))
+
+
+@prepared_select
+def _locked(pk: int) -> QuerySet[Collection]:
+    return Collection.objects.select_for_update(no_key=True).filter(pk=pk)
+
+
+@prepared_update
+def _count_change(pk: int, texts: int) -> Change:
+    counts = {"changes": F("changes") + 1, "text_changes": F("text_changes") + texts}
+    return Collection.objects.filter(pk=pk), counts

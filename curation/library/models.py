@@ -7,6 +7,7 @@ from django.db.models import Q
 
 from classifiers.sentences import sentence_offsets
 from curation.accounts.models import User
+from curation.prepared import prepared_select
 
 UNRANKED = 2**31 - 1
 
@@ -80,7 +81,10 @@ class Collection(models.Model):
 
     def label_names(self) -> dict[int, str]:
         """Retired ones too, which earlier decisions still name."""
-        return dict(self.labels.values_list("pk", "name"))
+        return {label.pk: label.name for label in self.all_labels()}
+
+    def all_labels(self) -> "list[Label]":
+        return _labels_of(self.pk)
 
     def offered_labels(self) -> "models.QuerySet[Label]":
         return self.labels.filter(retired=False)
@@ -150,6 +154,11 @@ class JournalKey(models.Func):
     """A journal's name as it is compared: in any letter case, and short enough for an index."""
 
     template = "LOWER(SUBSTR(%(expressions)s, 1, 200))"
+
+
+@prepared_select
+def _labels_of(collection: int) -> models.QuerySet[Label]:
+    return Label.objects.filter(collection=collection).defer("description")
 
 
 class Article(models.Model):

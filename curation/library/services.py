@@ -40,7 +40,8 @@ class LabelIndex:
     """Finds a collection's labels by name, in any letter case, and by the names that they had before."""
 
     def __init__(self, collection: Collection) -> None:
-        labels = list(collection.labels.defer("description"))
+        labels = collection.all_labels()
+        self.offered = {label.pk for label in labels if not label.retired}
         self.names = {label.pk: label.name for label in labels}
         self._ids = {
             comparable(name): label.merging_into_id or label.pk

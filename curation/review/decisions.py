@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Mapping, Sequence
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from classifiers.cuts import NON_COMPLIANT
@@ -10,6 +11,7 @@ from curation.jobs.models import Job
 from curation.library.locking import writing
 from curation.library.models import Collection, How, Item
 from curation.library.services import LabelIndex
+from curation.prepared import only, prepared_select
 from curation.review.entries import Entries
 from curation.review.final_labels import ONE_PERSONS
 from curation.review.leases import hold, is_held_by_another, sees_others
@@ -60,9 +62,8 @@ def decide(
 
 
 def _judge(decision: Decision, index: LabelIndex, judged: Sequence[str] | None) -> None:
-    offered = set(decision.collection.offered_labels().values_list("pk", flat=True))
-    decision.judged = sorted({*(offered if judged is None else index.ids(judged)), *decision.labels})
-    decision.complete = offered <= set(decision.judged)
+    decision.judged = sorted({*(index.offered if judged is None else index.ids(judged)), *decision.labels})
+    decision.complete = index.offered <= set(decision.judged)
     if not decision.judged:
         raise Refused("A decision judges at least one label.", field="judged")
     if decision.collection.is_compliance and len(decision.labels) != 1:
@@ -168,10 +169,15 @@ def _check_undoable(decision: Decision, item: Item, user: User) -> None:
         raise Conflict("The item that you skipped has been decided since.")
 
 
+@prepared_select
+def _submitted(collection: int, user: int, key: str) -> QuerySet[Decision]:
+    return Decision.objects.filter(collection=collection, user=user, key=key)
+
+
 def _submitted_before(
     collection: Collection, user: User, action: str, item_id: int, key: str | None
 ) -> Decision | None:
-    earlier = collection.decisions.filter(user=user, key=key).first() if key else None
+    earlier = only(_submitted(collection.pk, user.pk, key)) if key else None
     if earlier and (earlier.action, earlier.item_id) != (action, item_id):
         raise Conflict(
             f"This key was already used for item {earlier.item_id} ({earlier.action}).", field="key"

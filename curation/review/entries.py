@@ -12,7 +12,7 @@ from curation.library.documents import refuse_if_superseded
 from curation.library.locking import note_change
 from curation.library.models import How, Item, Role
 from curation.review.final_labels import ONE_PERSONS, decisions_by_item, settle
-from curation.review.leases import is_held_by_another, release, sees_others
+from curation.review.leases import is_held_by_another, leases_on, release, sees_others
 from curation.review.models import Decision, Lease, Pick
 from curation.review.overlap import curators_wanted
 from curation.web.errors import Conflict
@@ -26,9 +26,7 @@ class Entries:
         for sentence in {item.article_id: item for item in items if item.field}.values():
             refuse_if_superseded(sentence.article)
         self.items, self.user, self.job, self.standing = items, user, job, decisions_by_item(items)
-        leases = {
-            each.item_id: each for each in Lease.objects.filter(item__in=[] if job else items, user=user)
-        }
+        leases = {} if job else leases_on(items, user)
         self.decisions = [self._begin(item, leases.get(item.pk)) for item in items]
 
     def append(self) -> list[Decision]:

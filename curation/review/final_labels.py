@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from django.db.models import QuerySet
 
 from curation.library.models import Collection, How, Item
+from curation.prepared import Change, prepared_select, prepared_update
 from curation.review.models import Decision
 
 PRECEDENCE: dict[str, int] = {
@@ -92,10 +93,21 @@ def _state_without_labels(
 def decisions_by_item(items: Iterable[Item]) -> dict[int, list[Decision]]:
     """The standing decisions, oldest first, with just the fields that `conclude` reads."""
     decisions = defaultdict(list)
-    read = ("item", "user", "action", "how", "judged", "labels", "complete", "reason", "note")
-    for decision in standing_decisions().filter(item__in=[item.pk for item in items]).only(*read):
+    ids = [item.pk for item in items]
+    for decision in _standing_on(ids) if ids else ():
         decisions[decision.item_id].append(decision)
     return decisions
+
+
+@prepared_select
+def _standing_on(items: list[int]) -> QuerySet[Decision]:
+    read = ("item", "user", "action", "how", "judged", "labels", "complete", "reason", "note")
+    return standing_decisions().filter(item__in=items).only(*read)
+
+
+@prepared_update
+def _store(items: list[int], *conclusion: object) -> Change:
+    return Item.objects.filter(pk__in=items), dict(zip(CONCLUDED, conclusion, strict=True))
 
 
 def settle(items: Iterable[Item], decisions: dict[int, list[Decision]]) -> None:
@@ -109,7 +121,7 @@ def settle(items: Iterable[Item], decisions: dict[int, list[Decision]]) -> None:
         if item.field and item.state != Item.State.DECIDED:
             undecided_sentences.append(item.pk)
     for values, ids in alike.items():
-        Item.objects.filter(pk__in=ids).update(**dict(zip(CONCLUDED, values, strict=True)))
+        _store(ids, *values)
     if undecided_sentences:
         replaced = Item.objects.filter(pk__in=undecided_sentences, article__superseded=True)
         replaced.update(state=Item.State.SUPERSEDED)

@@ -2,14 +2,16 @@
 
 from collections.abc import Collection as Many
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from curation.accounts.models import User
 from curation.library.access import has_role
 from curation.library.bulk import insert, upsert
 from curation.library.models import Collection, How, Item, Role
+from curation.prepared import Change, prepared_select, prepared_update
 from curation.review.final_labels import ONE_PERSONS, decisions_by_item
 from curation.review.models import Decision, Lease, Pick
 from curation.review.suggestions import current_suggestion, snapshot
@@ -29,12 +31,12 @@ def hold_all(items: Sequence[Item], user: User, pick: str, prompted: Many[int] =
 
 def hold_too(items: Sequence[Item], user: User, pick: str, prompted: Many[int] = ()) -> list[Lease]:
     """Gives the curator these items beside any others. `prompted` have an earlier verdict on show."""
-    now, collection, ids = timezone.now(), items[0].collection, [item.pk for item in items]
+    now, collection = timezone.now(), items[0].collection
     # A document's decided sentences stay free, so that whoever signs it can correct them.
     wanted = [item for item in items if len(items) == 1 or item.state != Item.State.DECIDED]
     free = [item.pk for item in wanted if not is_held_by_another(item, user)]
-    Item.objects.filter(pk__in=free).update(held_by=user, held_until=now + HOLD)
-    earlier = {lease.item_id: lease for lease in Lease.objects.filter(item__in=ids, user=user)}
+    _give(free, user.pk, now + HOLD)
+    earlier = leases_on(items, user)
     standing = decisions_by_item(item for item in items if shows_answers(item))
     by_others = {item.pk for item in items if sees_others(item, standing[item.pk], user)}
     contested = {item.pk for item in items if _needs_adjudication(item, item.pk in by_others)}
@@ -56,16 +58,23 @@ def hold_too(items: Sequence[Item], user: User, pick: str, prompted: Many[int] =
 
 
 def release_all(collection: Collection, user: User) -> None:
-    collection.items.filter(held_by=user).update(held_by=None, held_until=None)
+    held_items(collection.pk, user.pk).update(held_by=None, held_until=None)
 
 
 def release(collection: Collection, items: Sequence[Item], user: User) -> None:
     """What they still hold is a document's other sentences, or the next article. Its time starts now."""
-    held = collection.items.filter(held_by=user)
-    held.filter(pk__in=[item.pk for item in items]).update(held_by=None, held_until=None)
     now = timezone.now()
-    if held.update(held_until=now + HOLD):
-        Lease.objects.filter(user=user, item__in=held).update(served_at=now)
+    _free([item.pk for item in items], user.pk)
+    if _extend(collection.pk, user.pk, now + HOLD):
+        _restart_clock(collection.pk, user.pk, now)
+
+
+def leases_on(items: Sequence[Item], user: User) -> dict[int, Lease]:
+    return {lease.item_id: lease for lease in _leases([item.pk for item in items], user.pk)}
+
+
+def held_items(collection: int, user: int) -> QuerySet[Item]:
+    return Item.objects.filter(collection=collection, held_by=user)
 
 
 def is_held_by_another(item: Item, user: User) -> bool:
@@ -87,3 +96,28 @@ def _needs_adjudication(item: Item, by_others: bool) -> bool:
     if item.state == Item.State.DISPUTED or item.decided_by == How.ADJUDICATED:
         return True
     return by_others and (item.decided_by in ONE_PERSONS or item.state == Item.State.OUT_OF_SCOPE)
+
+
+@prepared_select
+def _leases(items: list[int], user: int) -> QuerySet[Lease]:
+    return Lease.objects.filter(item__in=items, user=user)
+
+
+@prepared_update
+def _give(items: list[int], user: int, until: datetime) -> Change:
+    return Item.objects.filter(pk__in=items), {"held_by": user, "held_until": until}
+
+
+@prepared_update
+def _free(items: list[int], user: int) -> Change:
+    return Item.objects.filter(pk__in=items, held_by=user), {"held_by": None, "held_until": None}
+
+
+@prepared_update
+def _extend(collection: int, user: int, until: datetime) -> Change:
+    return held_items(collection, user), {"held_until": until}
+
+
+@prepared_update
+def _restart_clock(collection: int, user: int, now: datetime) -> Change:
+    return Lease.objects.filter(user=user, item__in=held_items(collection, user)), {"served_at": now}

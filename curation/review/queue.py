@@ -1,19 +1,28 @@
 """Which item a curator gets next."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from classifiers.selection import source_of_turn
 from curation.accounts.models import User
 from curation.library.locking import writing
 from curation.library.models import UNRANKED, Collection, Item
-from curation.library.selectors import open_items
-from curation.review.final_labels import ONE_PERSONS, standing_decisions
-from curation.review.leases import hold, hold_too, is_held_by_another, release_all
-from curation.review.models import Decision, Lease, Pick
+from curation.prepared import Change, only, prepared_select, prepared_update
+from curation.review.availability import answered_by, is_free, skipped_by
+from curation.review.leases import held_items, hold, hold_too, is_held_by_another, release_all
+from curation.review.models import Lease, Pick
 from curation.web.errors import Conflict, Refused
+
+ORDERS = {
+    Pick.OVERLAP: ("audit", "draw"),
+    Pick.AUDIT: ("draw",),
+    Pick.RANDOM: ("draw",),
+    Pick.RANKED: ("rank", "draw"),
+}
+_held = prepared_select(lambda collection, user: held_items(collection, user).order_by("held_until", "pk"))
 
 
 def take_next(
@@ -24,31 +33,57 @@ def take_next(
     With `after`, they keep that item, and get the one to follow it.
     """
     with writing(collection) as collection:
-        held = sorted(collection.items.filter(held_by=user), key=lambda item: (item.held_until, item.pk))
+        held = _held(collection.pk, user.pk)
         if after and after not in [item.pk for item in held]:
             raise Conflict("You no longer hold that item.", field="after")
-        in_hand = (item for item in held if item.pk != after and _is_unanswered(item, user))
-        item, pick = next(in_hand, None), Pick.CHOSEN
-        if item is None:
-            item, pick = _choose(collection, user, skipped, [item.pk for item in held])
+        in_hand = next((item for item in held if item.pk != after and _is_unanswered(item, user)), None)
+        item, pick = (in_hand, Pick.CHOSEN) if in_hand else _choose(collection, user, skipped, after)
         if held and not after:
             release_all(collection, user)
-        return hold_too([item], user, pick)[0] if item else None
+        if item is None:
+            return None
+        item.collection = collection
+        return hold_too([item], user, pick)[0]
 
 
 def _is_unanswered(item: Item, user: User) -> bool:
     if item.state == Item.State.AWAITING:
-        return not _answers_of(user).filter(item=item).exists()
+        return not Item.objects.filter(answered_by(user.pk), pk=item.pk).exists()
     return item.state == Item.State.OPEN
 
 
-def _choose(collection: Collection, user: User, skipped: bool, held: list[int]) -> tuple[Item | None, Pick]:
-    for pick, candidates in _candidates(collection, user):
-        if first := available_to(user, candidates.exclude(pk__in=held) if held else candidates).first():
-            first.collection = collection
+def _choose(collection: Collection, user: User, skipped: bool, after: int | None) -> tuple[Item | None, Pick]:
+    for pick in _sources(collection):
+        if first := only(_first(collection.pk, user.pk, timezone.now(), after or 0, pick=pick)):
             return first, Pick.RANDOM if pick == Pick.RANKED and first.rank == UNRANKED else pick
     lease = _skips(collection, user).first() if skipped else None
     return (find_item(collection, lease.item_id) if lease else None), Pick.CHOSEN
+
+
+def _sources(collection: Collection) -> Iterator[Pick]:
+    """What awaits another answer, then this turn's source of items, then the one to fall back on."""
+    if collection.overlap_share:
+        yield Pick.OVERLAP
+    _count_turn(collection.pk)
+    source = Pick(source_of_turn(collection.turns + 1, collection.audit_share))
+    yield from (source, Pick.RANKED if source == Pick.AUDIT else Pick.AUDIT)
+
+
+@prepared_select
+def _first(collection: int, user: int, now: datetime, other_than: int, *, pick: Pick) -> QuerySet[Item]:
+    items = Item.objects.filter(is_free(now), ~skipped_by(user), collection=collection).exclude(pk=other_than)
+    if pick == Pick.OVERLAP:
+        items = items.filter(~answered_by(user), state=Item.State.AWAITING)
+    else:
+        items = items.filter(state=Item.State.OPEN, audit__in=[pick == Pick.AUDIT])
+    # Joining only the one that is found keeps the planner on the queue's index.
+    first = items.order_by(*ORDERS[pick]).values("pk")[:1]
+    return Item.objects.filter(pk=Subquery(first)).select_related("article", "suggestion")
+
+
+@prepared_update
+def _count_turn(collection: int) -> Change:
+    return Collection.objects.filter(pk=collection), {"turns": F("turns") + 1}
 
 
 def take_item(collection: Collection, user: User, item_id: int) -> Lease:
@@ -62,10 +97,16 @@ def take_item(collection: Collection, user: User, item_id: int) -> Lease:
 
 
 def find_item(collection: Collection, item_id: int) -> Item:
-    item = collection.items.filter(pk=item_id).first()
+    item = only(_numbered(collection.pk, item_id))
     if item is None:
         raise Refused(f"This collection has no item {item_id}.", field="item")
+    item.collection = collection
     return item
+
+
+@prepared_select
+def _numbered(collection: int, pk: int) -> QuerySet[Item]:
+    return Item.objects.filter(collection=collection, pk=pk)
 
 
 def waiting_counts(collection: Collection, user: User) -> dict[str, int]:
@@ -73,53 +114,16 @@ def waiting_counts(collection: Collection, user: User) -> dict[str, int]:
     held = collection.items.filter(held_by__isnull=False, held_until__gt=timezone.now()).exclude(held_by=user)
     awaiting = collection.items.filter(state=Item.State.AWAITING)
     return {
-        "held_by_others": held.filter(state__in=Item.SEALED).exclude(answered_by(user)).count(),
+        "held_by_others": held.filter(state__in=Item.SEALED).exclude(answered_by(user.pk)).count(),
         "skipped": _skips(collection, user).count(),
-        "answered": awaiting.filter(answered_by(user)).count(),
+        "answered": awaiting.filter(answered_by(user.pk)).count(),
     }
-
-
-def _candidates(collection: Collection, user: User) -> Iterator[tuple[Pick, QuerySet[Item]]]:
-    """What awaits another answer, then this turn's source of items, then the one to fall back on."""
-    if collection.overlap_share:
-        yield Pick.OVERLAP, awaiting_for(collection, user)
-    collection.turns += 1
-    collection.save(update_fields=["turns"])
-    source = Pick(source_of_turn(collection.turns, collection.audit_share))
-    for pick in (source, Pick.RANKED if source == Pick.AUDIT else Pick.AUDIT):
-        order = ("rank", "draw") if pick == Pick.RANKED else ("draw",)
-        yield pick, open_items(collection, audit=pick == Pick.AUDIT).order_by(*order)
-
-
-def awaiting_for(collection: Collection, user: User) -> QuerySet[Item]:
-    awaiting = collection.items.filter(state=Item.State.AWAITING).exclude(answered_by(user))
-    return awaiting.order_by("audit", "draw")
-
-
-def answered_by(user: User) -> Exists:
-    return Exists(_answers_of(user).filter(item=OuterRef("pk")))
-
-
-def _answers_of(user: User) -> QuerySet[Decision]:
-    return standing_decisions().filter(user=user, how__in=ONE_PERSONS)
-
-
-def available_to(user: User, items: QuerySet[Item]) -> QuerySet[Item]:
-    return items.filter(is_free() | Q(held_by=user)).exclude(_skipped_by(user))
-
-
-def is_free() -> Q:
-    return Q(held_until=None) | Q(held_until__lte=timezone.now())
-
-
-def _skipped_by(user: User) -> Exists:
-    return Exists(Lease.objects.filter(item=OuterRef("pk"), user=user, skipped_at__isnull=False))
 
 
 def _skips(collection: Collection, user: User) -> QuerySet[Lease]:
     """Those that are still unfinished and free, oldest first. A join would scan the collection instead."""
     available = collection.items.filter(is_free(), pk=OuterRef("item"), state__in=Item.SEALED)
-    available = available.exclude(answered_by(user))
+    available = available.exclude(answered_by(user.pk))
     return Lease.objects.filter(Exists(available), user=user, skipped_at__isnull=False).order_by("skipped_at")
 
 

@@ -189,9 +189,9 @@ def item_with_sentences(item: Item, names: dict[int, str]) -> dict[str, Any]:
 
 def served_fields(lease: Lease) -> dict[str, Any]:
     item = lease.item
-    labels = list(item.collection.labels.values_list("pk", "name", "retired"))
-    names = {pk: name for pk, name, _ in labels}
-    offered = {pk: name for pk, name, retired in labels if not retired}
+    labels = item.collection.all_labels()
+    names = {label.pk: label.name for label in labels}
+    offered = {label.pk: label.name for label in labels if not label.retired}
     suggestion = None
     if lease.shown:
         evidence = {name: span_fields(spans) for name, spans in evidence_for(item, names).items()}

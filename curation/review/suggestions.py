@@ -1,14 +1,19 @@
 """Reading stored suggestions, and finding the words behind them."""
 
 import logging
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
+
+from django.db.models import QuerySet
 
 from classifiers import storage
 from classifiers.data import Evidence, Span
 from classifiers.evidence import explain, merge
 from classifiers.model import ModelError
-from curation.library.models import Item
+from curation.library.models import Collection, Item
 from curation.library.selectors import as_document
+from curation.prepared import only, prepared_select
 from curation.review.models import DeepScore, Suggestion
 
 logger = logging.getLogger(__name__)
@@ -37,19 +42,14 @@ def evidence_for(item: Item, names: dict[int, str]) -> Evidence:
     """Worked out as the item is served, so that a refit need not explain every item."""
     collection = item.collection
     evidence: Evidence = {}
-    live = collection.versions.filter(number=collection.quick_version).values_list("label_ids", flat=True)
-    if label_ids := live.first():
+    if collection.quick_version:
         folder = collection.model_folder(collection.quick_version)
         try:
-            found = explain(folder, as_document(item))
-            # The model knows its labels by the names that they had when it was fitted.
-            ids = dict(zip(storage.read_manifest(folder)["labels"], label_ids, strict=True))
+            ids, found = _label_ids(collection, folder), explain(folder, as_document(item))
             evidence = {names[ids[name]]: spans for name, spans in found.items() if ids[name] in names}
         except ModelError as error:  # Review goes on, without highlights, until the next refit.
             logger.warning("No evidence for %s: %s", collection.slug, error)
-    deep = DeepScore.objects.filter(
-        item=item, revision=item.revision, version=collection.deep_version
-    ).first()
+    deep = only(_deep_scores(item.pk, item.revision, collection.deep_version))
     if deep is None:
         return evidence
     attended = {
@@ -58,3 +58,22 @@ def evidence_for(item: Item, names: dict[int, str]) -> Evidence:
         if int(label) in names
     }
     return merge(attended, evidence)
+
+
+@lru_cache(maxsize=16)
+def _label_ids(collection: Collection, folder: Path) -> dict[str, int]:
+    """A model knows its labels by the names that they had when it was fitted."""
+    names = storage.read_manifest(folder)["labels"]
+    ids = (
+        collection.versions.filter(number=collection.quick_version)
+        .values_list("label_ids", flat=True)
+        .first()
+    )
+    if ids is None:
+        raise ModelError("Its model has just been replaced.")
+    return dict(zip(names, ids, strict=True))
+
+
+@prepared_select
+def _deep_scores(item: int, revision: int, version: int) -> QuerySet[DeepScore]:
+    return DeepScore.objects.filter(item=item, revision=revision, version=version).defer("scores")

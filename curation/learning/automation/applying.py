@@ -18,9 +18,9 @@ from curation.library.bulk import insert, upsert
 from curation.library.locking import note_change, writing
 from curation.library.models import Collection, How, Item
 from curation.library.selectors import open_items
+from curation.review.availability import is_free
 from curation.review.final_labels import decisions_by_item, settle
 from curation.review.models import Decision, Lease
-from curation.review.queue import is_free
 
 LABELS_CHANGED = "A label was added, merged or retired since the model was pinned. Start again."
 

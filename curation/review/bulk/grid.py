@@ -9,12 +9,12 @@ from curation.accounts.models import User
 from curation.library.json_lookups import Lists
 from curation.library.locking import writing
 from curation.library.models import Collection, How, Item
+from curation.review.availability import available_to
 from curation.review.bulk.exemptions import with_exemptions
 from curation.review.decisions import decide_in_bulk, undo_all
 from curation.review.finding.filters import label_id, suggesting
 from curation.review.leases import hold_all
 from curation.review.models import Decision, Lease, Pick
-from curation.review.queue import available_to
 from curation.review.serializers import with_details
 from curation.web.errors import Refused
 
@@ -36,7 +36,7 @@ def take_page(
 ) -> tuple[list[Lease], int]:
     """Holds the most confident ones in place of whatever they held. Also says how many there are in all."""
     # The scan is slow in a large collection, so it runs outside the lock.
-    offered = available_to(user, _undecided(collection, user, label)).exclude(pk__in=without)
+    offered = available_to(user.pk, _undecided(collection, user, label)).exclude(pk__in=without)
     best = suggesting(offered, label).filter(confidence__gte=min_confidence).order_by("-confidence", "pk")
     while found := dict(best.values_list("pk", Window(Count("*")))[:PAGE]):
         with writing(collection) as collection:
