@@ -8,7 +8,7 @@ from curation.accounts.models import User
 from curation.jobs.models import Job, Queue
 from curation.jobs.services import enqueue
 from curation.labels.editing import find_label, refuse_if_compliance, retire
-from curation.labels.usage import verdict_counts
+from curation.labels.usage import ruled_out_before, uses, uses_of_pair
 from curation.learning.models import Policy
 from curation.library.labels import MERGE, check_task
 from curation.library.locking import note_change, writing
@@ -35,13 +35,8 @@ class Effects(NamedTuple):
 
 
 def effects_of(source: Label, target: Label) -> Effects:
-    counts = verdict_counts(source.collection, source, target)
-    return Effects(
-        source_only=counts[True, False] + counts[True, None],
-        both=counts[True, True],
-        target_only=counts[False, True] + counts[None, True],
-        unknown=counts[False, None],
-    )
+    counts = uses_of_pair(source, target)
+    return Effects(counts["one"], counts["both"], counts["other"], ruled_out_before(source, target))
 
 
 def check_merge(source: Label, target: Label) -> None:
@@ -56,8 +51,7 @@ def check_merge(source: Label, target: Label) -> None:
 
 def start_merge(collection: Collection, user: User, source_id: int, target_id: int) -> Job:
     """From now on the source's name means the target. Asking again carries on with a merge that stopped."""
-    source, target = find_label(collection, source_id), find_label(collection, target_id)
-    takes_over = effects_of(source, target).takes_over  # This reads every item, so not under the lock.
+    takes_over = not uses(find_label(collection, target_id))  # This reads every item, so not under the lock.
     with writing(collection) as collection:
         source, target = find_label(collection, source_id), find_label(collection, target_id)
         check_merge(source, target)
@@ -75,6 +69,10 @@ def start_merge(collection: Collection, user: User, source_id: int, target_id: i
 
 
 def _begin(collection: Collection, source: Label, target: Label, takes_over: bool) -> None:
+    # A batch holds names, so one that removes the source would go on to remove the target.
+    if collection.jobs.filter(kind="bulk", state__in=Job.ACTIVE).exists():
+        raise Conflict("Articles are being labelled in bulk. Merge the labels once that has ended.")
+    collection.batches.filter(job=None).delete()
     target.merged_at = timezone.now()
     target.added_later &= source.added_later or not takes_over
     target.save()

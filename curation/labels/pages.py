@@ -9,7 +9,7 @@ from curation.jobs.models import Job
 from curation.labels.editing import edit_label, find_label, refuse_if_compliance
 from curation.labels.forms import LabelForm, MergeForm, NewLabelsForm
 from curation.labels.merging import check_merge, effects_of, start_merge
-from curation.labels.usage import verdict_counts
+from curation.labels.usage import uses
 from curation.learning.automation.services import current
 from curation.library.access import collection_for
 from curation.library.labels import MERGE, add_labels
@@ -71,7 +71,7 @@ def retire(request: HttpRequest, slug: str, label_id: int) -> HttpResponse:
     label = find_label(collection, label_id)
     shown = {
         "label": label,
-        "uses": verdict_counts(collection, label)[True,],
+        "uses": uses(label),
         "automation": current(collection),
     }
     return render_in(request, collection, "labels/retire.html", **shown)

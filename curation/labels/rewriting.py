@@ -19,14 +19,14 @@ from curation.jobs.models import Job
 from curation.jobs.running import Run
 from curation.labels.editing import follow_name
 from curation.labels.folding import Fold
-from curation.library.bulk import fetch, upsert
+from curation.library.bulk import among, fetch, upsert
 from curation.library.json_lookups import Lists
 from curation.library.locking import note_change, writing
 from curation.library.models import Collection, Item
-from curation.review.final_labels import decisions_by_item, settle
+from curation.review.final_labels import settle, standing_decisions
 from curation.review.models import Decision, Lease, Suggestion
 
-BATCH = 250
+BATCH = 100
 WRITERS = ("import", "undo", "refit", "automate")  # Those under way may not know that the source is retired.
 PATIENCE = 1  # Seconds between looks at them.
 
@@ -100,15 +100,17 @@ def _decisions(fold: Fold, collection: Collection, ids: list[int]) -> None:
     """An item's decisions change together, so that it is never settled on a mix of old and new."""
     of_these = Item.objects.filter(pk__in=Decision.objects.filter(pk__in=ids).values("item"))
     items = {item.pk: item for item in fetch(of_these)}
-    logs, standing, names = defaultdict(list), decisions_by_item(items.values()), collection.label_names()
-    for decision in fetch(Decision.objects.filter(item__in=items)):
+    stands = set(standing_decisions().filter(item__in=among(items)).values_list("pk", flat=True))
+    logs, standing, names = defaultdict(list), defaultdict(list), collection.label_names()
+    for decision in fetch(Decision.objects.filter(item__in=among(items)).order_by("pk")):
         logs[decision.item_id].append(decision)
+        if decision.pk in stands:
+            standing[decision.item_id].append(decision)
     changed = [
         each for pk, log in logs.items() for each in fold.decisions(items[pk], log, standing[pk], names)
     ]
     upsert(changed)
-    touched = [items[pk] for pk in {decision.item_id for decision in changed}]
-    settle(touched, decisions_by_item(touched))
+    settle([items[pk] for pk in {decision.item_id for decision in changed}], standing)
 
 
 def _finish(collection: Collection, fold: Fold) -> None:

@@ -171,6 +171,21 @@ def test_the_page_says_what_changes_and_a_cancelled_merge_can_be_finished(client
     assert len(manager.items(label="Diagnosis")) == 5
 
 
+def test_the_page_counts_the_verdicts_that_would_be_left_unknown(client, manager):
+    manager.imports(articles(6))
+    manager.post("labels/", name="Late")
+    manager.imports([articles(1, 7)[0] | {"label": "Late"}])
+    client.force_login(manager.user)
+    page = f"/collections/covid/labels/{label_id(manager, 'Treatment')}/merge/"
+    assert "On 4 articles" in client.get(page, {"into": label_id(manager, "Late")}).text
+
+
+def test_a_merge_never_redirects_a_batch_to_the_target(manager, collection):
+    Job.objects.create(collection=collection, kind="bulk")
+    assert ask_to_merge(manager, "Treatment", "Diagnosis").status_code == 409
+    assert collection.offered_labels().count() == 7
+
+
 def test_a_label_merges_only_into_another_that_is_in_use(manager):
     change(manager, "Prevention", retired=True)
     for target in ("Treatment", "Prevention", "Nothing"):
