@@ -1,0 +1,97 @@
+"""Every page, full of markup that users typed: accessible in both themes, fit for a tablet, and text only."""
+
+import re
+
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.app.test_access import RULES
+from tests.articles import articles, unlabelled
+from tests.system.crawling import crawl
+from tests.system.harness import wait_for
+
+MARKUP = '"><img src=x class=injected>'
+WCAG_AA = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"], "resultTypes": ["violations"]}
+NO_PAGES_OF_THEIR_OWN = {
+    "healthz",
+    "jobs/<int:job_id>/",
+    "collections/<slug:slug>/documents/reading/<int:job_id>/",
+}
+
+
+def problems_on(page):
+    found = []
+    for scheme, rules in (
+        ("light", WCAG_AA),
+        ("dark", WCAG_AA | {"runOnly": ["color-contrast", "link-in-text-block"]}),
+    ):
+        page.emulate_media(color_scheme=scheme)
+        for violation in Axe().run(page, options=rules).response["violations"]:
+            found.append((scheme, violation["id"], violation["nodes"][0]["html"][:150]))
+    if page.locator(".injected").count():
+        found.append("markup became an element")
+    if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+        found.append("it scrolls sideways")
+    return found
+
+
+def fill_with_markup(site):
+    admin, (first, second) = site.api("admin"), site.curators(2).values()
+    labels = [
+        {"name": name, "description": MARKUP} for name in ("Treatment", "Diagnosis", "Prevention", MARKUP)
+    ]
+    admin.post("collections/", json={"slug": "covid", "name": MARKUP, "labels": labels}).raise_for_status()
+    records = [
+        record
+        | {"title": f"{MARKUP} {record['title']}", "journal": MARKUP, "keywords": [MARKUP], "year": 2021}
+        for record in articles(40) + unlabelled(30, 41)
+    ]
+    admin.finish(admin.call("imports/", records=records))
+    admin.finish(admin.post("collections/covid/imports/", files={"file": (MARKUP, b"title\nMasks\n")}).json())
+    wait_for(lambda: admin.read("")["quick_version"])
+    admin.call("sampling/", overlap_share=1)
+    for number in range(2):
+        admin.call("members/", username=f"curator{number}")
+    for person, label in [(first, "Treatment"), (second, MARKUP), (admin, MARKUP), (first, MARKUP)] * 2:
+        person.call("decisions/", item=person.call("next/")["id"], labels=[label], note=MARKUP)
+    admin.call("sampling/", overlap_share=0)
+    admin.post(
+        "collections/", json={"slug": "copy", "name": "Copy", "scheme": "compliance"}
+    ).raise_for_status()
+    document = {"title": MARKUP, "text": f"It cures gout {MARKUP} for good. Ask your doctor."}
+    admin.finish(admin.post("collections/copy/documents/", json=document).json())
+
+
+def test_every_page(site, admin_page):
+    page, problems, visited = admin_page, {}, set()
+    page.set_default_timeout(120_000)
+    fill_with_markup(site)
+    page.set_viewport_size({"width": 820, "height": 1100})
+
+    def check(name):
+        if found := problems_on(page):
+            problems[name] = found
+
+    page.goto("/collections/covid/imports/")
+    page.get_by_label("Files").set_input_files(
+        {"name": MARKUP, "mimeType": "", "buffer": f"title\n{MARKUP}\n".encode()}
+    )
+    page.wait_for_url(re.compile(r"imports/.+"))
+    unlinked = [page.url, "/collections/covid/items/?q=img", "/collections/covid/batches/new/", "/sign-in/"]
+    for route, address in crawl(page, "/", *unlinked):
+        visited.add(route)
+        check(address)
+
+    page.goto("/collections/covid/review/")
+    expect(page.locator("#title")).to_contain_text("class=injected")
+    for key in "?e":
+        page.keyboard.press(key)
+        expect(page.get_by_role("dialog")).to_be_visible()
+        check(f"the dialog behind {key}")
+        page.keyboard.press("Escape")
+    page.goto("/nowhere/")
+    check("not found")
+
+    assert problems == {}
+    pages = {route for method, route, *_ in RULES if method == "GET" and not route.startswith("api/")}
+    assert pages - visited == NO_PAGES_OF_THEIR_OWN
