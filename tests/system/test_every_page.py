@@ -77,7 +77,14 @@ def test_every_page(site, admin_page):
         {"name": MARKUP, "mimeType": "", "buffer": f"title\n{MARKUP}\n".encode()}
     )
     page.wait_for_url(re.compile(r"imports/.+"))
-    unlinked = [page.url, "/collections/covid/items/?q=img", "/collections/covid/batches/new/", "/sign-in/"]
+    batch = site.api("admin").call("batches/", action="set", labels=[MARKUP])["id"]
+    unlinked = [
+        page.url,
+        f"/collections/covid/batches/{batch}/",
+        "/collections/covid/items/?q=img",
+        "/collections/covid/batches/new/",
+        "/sign-in/",
+    ]
     for route, address in crawl(page, "/", *unlinked):
         visited.add(route)
         check(address)
