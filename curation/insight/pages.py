@@ -22,12 +22,14 @@ WORKERS = {
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
     collection, sample = collection_for(request, slug), request.GET.get("sample")
     figures = dashboard(collection, sample if sample in SAMPLES else None)
+    ways = plots.way_rows(figures["productivity"])
     return render_in(
         request,
         collection,
         "insight/overview.html",
         **figures,
-        way_rows=plots.way_rows(figures["productivity"]),
+        way_rows=ways,
+        timed=any(way["decisions"] for way in ways),
         progress_rows=plots.progress_rows(figures["progress"]),
         day_plot=plots.day_plot(figures["days"]),
         curve=learning_curve(collection),

@@ -13,7 +13,7 @@ from curation.learning.examples import trainable_items
 from curation.learning.forms import ArchiveForm, NameForm, PolicyForm, TrainingForm
 from curation.learning.models import Doubt, Policy
 from curation.library.access import collection_for
-from curation.library.models import Collection, Role
+from curation.library.models import Collection, Item, Role
 from curation.library.pages import render_in
 from curation.library.selectors import with_articles
 from curation.web.pages import refusals_shown_on, submitted
@@ -42,7 +42,7 @@ def models(request: HttpRequest, slug: str) -> HttpResponse:
         last_training=next(iter(trainings), None),
         jobs=[*trainings, *jobs.filter(created_by=None, state__in=[*Job.ACTIVE, Job.State.FAILED])],
         trainable=trainable_items(collection).count(),
-        versions=collection.versions.select_related("created_by"),
+        versions=collection.versions.defer("details", "mistakes"),
         plots=[plots.learning_curve(collection), board and plots.calibration(board.metrics)],
         mistakes=_with_items(collection, board.mistakes if board else []),
     )
@@ -66,21 +66,28 @@ def version_detail(request: HttpRequest, slug: str, number: int) -> HttpResponse
 
 def _with_items(collection: Collection, mistakes: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """An item that is open again must stay blind."""
-    decided = with_articles(collection, collection.items.exclude(decided_by=""))
+    decided = with_articles(collection, collection.items.filter(state=Item.State.DECIDED))
     items = decided.in_bulk([mistake["item"] for mistake in mistakes])
     return [mistake | {"item": items[mistake["item"]]} for mistake in mistakes if mistake["item"] in items]
 
 
-@require_POST
 def make_live(request: HttpRequest, slug: str, number: int) -> HttpResponse:
-    versions.choose(get_object_or_404(collection_for(request, slug, Role.MANAGER).versions, number=number))
+    collection = collection_for(request, slug, Role.MANAGER)
+    version = get_object_or_404(collection.versions, number=number)
+    if request.method != "POST":
+        return render_in(request, collection, "learning/confirm_switch.html", number=number)
+    versions.choose(version)
     messages.success(request, f"Version {number} is live. Everything will be scored with it again.")
     return redirect("models", slug)
 
 
-@require_POST
 def roll_back(request: HttpRequest, slug: str) -> HttpResponse:
-    number = versions.roll_back(collection_for(request, slug, Role.MANAGER))
+    collection = collection_for(request, slug, Role.MANAGER)
+    if request.method != "POST":
+        if (earlier := Policy.of(collection).rollback_to) is None:
+            return redirect("models", slug)
+        return render_in(request, collection, "learning/confirm_switch.html", number=earlier, back=True)
+    number = versions.roll_back(collection)
     messages.success(
         request, f"Version {number} is live again." if number else "The quick model stands alone."
     )

@@ -22,7 +22,7 @@ def calibration(metrics: dict[str, Any]) -> dict[str, Any] | None:
         SOURCES[source]: [(round(score, 2), share) for score, share, _ in figures["calibration"]]
         for source, figures in metrics.items()
     }
-    plot = plots.lines("Calibration: how often the label applied", "The model's score", lines, top=1, right=1)
+    plot = plots.lines("Calibration: share that applied", "The model's score", lines, top=1, right=1)
     return plot and plot | {"diagonal": True}
 
 

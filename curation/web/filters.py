@@ -1,8 +1,11 @@
 """Template filters."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django import template
+
+from curation.web import plots
 
 register = template.Library()
 
@@ -53,6 +56,21 @@ def pairs(mapping: dict[str, Any]) -> list[tuple[str, Any]]:
 @register.filter
 def largest_first(metrics: dict[str, Any]) -> list[tuple[str, Any]]:
     return sorted(pairs(metrics), key=lambda source: -source[1]["count"])
+
+
+@register.filter
+def commonest_first(per_label: dict[str, Any]) -> list[tuple[str, Any]]:
+    return sorted(pairs(per_label), key=lambda label: -label[1]["support"])
+
+
+@register.filter
+def bar(share: float, bounds: Sequence[float] = ()) -> str:
+    return plots.bar(1, share, *bounds)
+
+
+@register.filter
+def without(names: list[str], others: list[str]) -> list[str]:
+    return [name for name in names if name not in others]
 
 
 @register.filter

@@ -82,13 +82,15 @@ def sparkline(names: Sequence[str], shares: Sequence[float | None]) -> SafeStrin
     known = [(place, share) for place, share in enumerate(shares) if share is not None]
     if len(known) < 2:
         return None
-    top = max(share for _, share in known)
+    top, last = max(share for _, share in known), len(names) - 1
+    points = " ".join(f"{_place(place, last)},{_height(share, top)}" for place, share in known)
     return format_html(
         '<span>{}</span><svg class="spark" viewBox="0 0 100 100" preserveAspectRatio="none" role="img">'
-        '<title>{}</title><polyline points="{}"/></svg><span>{}</span>',
+        '<title>{}</title><polygon points="{}"/><polyline points="{}"/></svg><span>{}</span>',
         f"{known[0][1]:.0%}",
         ", ".join(f"{names[place]}: {share:.1%}" for place, share in known),
-        " ".join(f"{_place(place, len(names) - 1)},{_height(share, top)}" for place, share in known),
+        f"{_place(known[0][0], last)},100 {points} {_place(known[-1][0], last)},100",
+        points,
         f"{known[-1][1]:.0%}",
     )
 

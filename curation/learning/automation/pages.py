@@ -11,13 +11,17 @@ from curation.library.models import Role
 from curation.library.pages import render_in
 from curation.web.errors import Refused
 
+CONFIRMATIONS = {action: f"confirm_{action}" for action in ("test", "stop", "withdraw")}
+
 
 def automation(request: HttpRequest, slug: str) -> HttpResponse:
-    collection = collection_for(request, slug, Role.MANAGER if request.method == "POST" else Role.CURATOR)
+    acts = request.method == "POST" or "confirm" in request.GET
+    collection = collection_for(request, slug, Role.MANAGER if acts else Role.CURATOR)
     if request.method != "POST":
         jobs = collection.jobs.filter(kind="automate", state=Job.State.FAILED)
         found = standing(collection) | {"current": services.current(collection), "jobs": jobs}
-        return render_in(request, collection, "learning/automation.html", **found)
+        template = CONFIRMATIONS.get(request.GET.get("confirm", ""), "automation")
+        return render_in(request, collection, f"learning/{template}.html", **found)
     match request.POST.get("action"):
         case "test":
             services.test_now(collection)
