@@ -54,6 +54,7 @@ def agreement(request: HttpRequest, slug: str) -> HttpResponse:
         "insight/agreement.html",
         curators=curators,
         most_answers=figures["most_answers"],
+        fewest=FEWEST,
         ways=ways,
         measured=list(measured),
         label_rows=plots.agreement_rows([way["labels"] for way in measured.values()], "label"),

@@ -4,6 +4,7 @@ from typing import Any
 
 from curation.insight.productivity import WAYS
 from curation.insight.progress import PARTS
+from curation.insight.recent import FEWEST
 from curation.library.models import How, Item
 from curation.web import plots
 
@@ -70,7 +71,10 @@ def agreement_rows(ways: list[list[dict[str, Any]]], key: str) -> list[dict[str,
                 count = " of ".join(f"{entry[name]:,}" for name in ("applied", "items") if name in entry)
                 row["cells"][column] = entry | {"bar": plots.bar(1, entry["alpha"] or 0), "count": count}
 
-    def lowest(row: dict[str, Any]) -> float:
-        return min((cell["alpha"] for cell in row["cells"] if cell and cell["alpha"] is not None), default=2)
+    def lowest(row: dict[str, Any]) -> tuple[bool, float]:
+        """A figure from a handful of items is mostly noise, so those come last."""
+        cells = [cell for cell in row["cells"] if cell and cell["alpha"] is not None]
+        ranks = [(cell.get("applied", cell["items"]) < FEWEST, cell["alpha"]) for cell in cells]
+        return min(ranks, default=(True, 2))
 
     return sorted(rows.values(), key=lowest)

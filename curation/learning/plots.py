@@ -12,9 +12,12 @@ SOURCES = {"curators": "Curators' audits", "imported": "Imported labels"}
 def learning_curve(collection: Collection) -> dict[str, Any] | None:
     points = list(collection.curve.all())
     lines = {
-        name: [(p.examples, p.f1) for p in points if p.source == source] for source, name in SOURCES.items()
+        f"F1 on {name.lower()}": [(point.examples, point.f1) for point in points if point.source == source]
+        for source, name in SOURCES.items()
     }
-    return plots.lines("Learning curve: F1 on audit items", "Labelled examples", lines, top=1)
+    if all(len(line) < 2 for line in lines.values()):
+        return None
+    return plots.lines("Learning curve on audit items", "Labelled examples", lines, top=1)
 
 
 def calibration(metrics: dict[str, Any]) -> dict[str, Any] | None:

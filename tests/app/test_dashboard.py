@@ -207,7 +207,7 @@ def test_agreement_by_label_and_pair_with_blind_and_assisted_apart(
         assert found[way]["pairs"] == [overall | {"curators": ["curator", "peer"]}]
     assert curator.get("agreement/", curator=["curator", "manager"]).json()["blind"]["items"] == 0
     shown = page(client, curator, "agreement/") + page(client, curator)
-    assert "undefined" in shown and "curator=peer" in shown and "<b>" not in shown
+    assert "Undefined" in shown and "curator=peer" in shown and "<b>" not in shown
 
 
 def test_agreement_keeps_the_answer_given_before_seeing_a_peer(manager, curator, peer):

@@ -1,0 +1,45 @@
+"""Changing the live model and stopping automation ask first, and say what is lost."""
+
+import pytest
+
+from curation.learning.models import Policy
+from tests.articles import articles
+
+
+def test_stopping_automation_asks_first(client, collection, manager, curator):
+    automation = collection.automations.create(
+        created_by=manager.user,
+        promise=0.9,
+        quick_version=1,
+        deep_version=0,
+        audits_after=0,
+        state="active",
+        certificate={"share": 0.5},
+    )
+    client.force_login(curator.user)
+    assert client.get("/collections/covid/automation/?confirm=stop").status_code == 403
+    client.force_login(manager.user)
+    assert b'name="action"' not in client.get("/collections/covid/automation/").content
+    for action, loss in (
+        ("stop", "certificate is lost"),
+        ("withdraw", "return to the queue"),
+        ("test", "spent"),
+    ):
+        asked = client.get("/collections/covid/automation/", {"confirm": action}).content.decode()
+        assert loss in asked and f'name="action" value="{action}"' in asked
+    automation.refresh_from_db()
+    assert automation.state == "active"
+    client.post("/collections/covid/automation/", {"action": "stop"})
+    automation.refresh_from_db()
+    assert automation.state == "stopped"
+
+
+@pytest.mark.parametrize("path", ["1/live/", "rollback/"])
+def test_changing_the_live_model_asks_first(path, client, collection, manager, catch_up):
+    manager.imports(articles(6))
+    catch_up()
+    Policy.objects.update_or_create(collection=collection, defaults={"rollback_to": 0})
+    client.force_login(manager.user)
+    assert b"can no longer certify" in client.get(f"/collections/covid/models/{path}").content
+    collection.refresh_from_db()
+    assert (collection.deep_version, Policy.of(collection).rollback_to) == (0, 0)
