@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -62,6 +62,13 @@ def load_encoder(name: str) -> Encoder:
             raise _unavailable(source, error) from error
 
 
+def is_at_hand(name: str) -> bool:
+    """Whether it loads with no network."""
+    with quietly(), suppress(Exception):
+        return bool(_load(resolve(name), local_files_only=True))
+    return False
+
+
 def empty_encoder(folder: Path, name: str) -> Encoder:
     """The architecture and tokenizer saved in a model folder, awaiting that folder's weights."""
     from transformers import AutoConfig, AutoModel, AutoTokenizer
@@ -74,10 +81,12 @@ def empty_encoder(folder: Path, name: str) -> Encoder:
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """Holds back progress bars and loading reports."""
+    """Holds back progress bars, loading reports and telemetry."""
+    from huggingface_hub import constants
     from transformers.utils import logging as transformers_logging
 
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    # Its variable is read on import, which is past. With telemetry, even a cached model asks the hub.
+    constants.HF_HUB_DISABLE_TELEMETRY = True
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")  # It would ask the hub for a converted copy.
     had_bars = transformers_logging.is_progress_bar_enabled()
     levels = {logger: logger.level for logger in map(logging.getLogger, ("transformers", "huggingface_hub"))}

@@ -1,5 +1,6 @@
 """A version as a ZIP archive, and starting a collection from a model that was trained elsewhere."""
 
+import json
 import tempfile
 import zipfile
 import zlib
@@ -60,6 +61,8 @@ def adopt_archive(collection: Collection, user: User, file: IO[bytes]) -> ModelV
         manifests = sorted(folder.rglob(storage.MANIFEST), key=lambda path: len(path.parts))
         if not manifests:
             raise Refused(f"The archive holds no {storage.MANIFEST}, so it is not a model.", field="file")
+        for manifest in manifests:
+            _check_listed_files(manifest)
         return _adopt(collection, user, manifests[0].parent)
 
 
@@ -87,6 +90,17 @@ def _check_members(members: list[zipfile.ZipInfo]) -> None:
     for member in members:
         if Path(member.filename).suffix not in HARMLESS:
             raise Refused(f"“{member.filename[:100]}” is no part of a model.", field="file")
+
+
+def _check_listed_files(manifest: Path) -> None:
+    """Each is about to be read, so none may be one of the server's own."""
+    inside = {path.relative_to(manifest.parent).as_posix() for path in manifest.parent.rglob("*")}
+    try:
+        is_whole = json.loads(manifest.read_bytes())["files"].keys() <= inside
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        is_whole = False
+    if not is_whole:
+        raise Refused(f"{storage.MANIFEST} is damaged, or lists a file that the archive lacks.", field="file")
 
 
 def _adopt(collection: Collection, user: User, folder: Path) -> ModelVersion:
