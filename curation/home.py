@@ -14,6 +14,10 @@ def home_folder() -> Path:
     return home
 
 
+def upgrade_backups(home: Path) -> Path:
+    return home / "before-upgrades"
+
+
 def secret_key(home: Path) -> str:
     path = home / "secret_key"
     with FileLock(home / "secret_key.lock"):  # Processes that start together must agree on one key.

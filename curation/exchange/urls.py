@@ -4,6 +4,8 @@ from curation.exchange import api, pages
 from curation.exchange.duplicates import api as duplicates_api
 from curation.exchange.duplicates import pages as duplicates
 from curation.exchange.exports import api as exports_api
+from curation.exchange.purging import api as purging_api
+from curation.exchange.purging import pages as purging
 from curation.exchange.queries import api as queries_api
 from curation.exchange.queries import pages as queries
 
@@ -15,6 +17,8 @@ collection_pages = [
     path("duplicates/", duplicates.duplicates, name="imports-duplicates"),
     path("duplicates/<int:pair_id>/", duplicates.settle_pair, name="duplicate"),
     path("items/send/", pages.send, name="send"),
+    path("items/<int:item_id>/purge/", purging.purge, name="purge-item"),
+    path("documents/<int:document_id>/purge/", purging.purge, name="purge-document"),
 ]
 
 collection_calls = [
@@ -27,6 +31,8 @@ collection_calls = [
     path("duplicates/", duplicates_api.duplicates),
     path("duplicates/<int:pair_id>/", duplicates_api.dismiss),
     path("merges/", duplicates_api.merge),
+    path("items/<int:item_id>/purge/", purging_api.purge),
+    path("documents/<int:document_id>/purge/", purging_api.purge),
     path("export.<str:extension>", exports_api.items, name="export"),
     path("decisions.<str:extension>", exports_api.log, name="export-log"),
 ]

@@ -25,8 +25,7 @@ def store_document(
     if existing := same.first():
         return existing, False
     article.collection = collection
-    # By its words, since saving a file again changes its bytes.
-    article.group = sha256(" ".join(article.abstract.split()).encode()).hexdigest()
+    article.group = group_of_text(article.abstract)
     if previous:
         article.pmid, article.doi = previous.pmid, previous.doi
     set_keys(article)
@@ -38,6 +37,11 @@ def store_document(
     insert(sentence_items(collection, article))
     note_change(collection, texts=True)
     return article, True
+
+
+def group_of_text(text: str) -> str:
+    """By its words, since saving a file again changes its bytes."""
+    return sha256(" ".join(text.split()).encode()).hexdigest()
 
 
 def replace(previous: Article, article: Article) -> None:

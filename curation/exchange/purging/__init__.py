@@ -1,0 +1,1 @@
+"""Removing a confidential article or document for good."""
