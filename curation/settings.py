@@ -5,13 +5,14 @@ from urllib.parse import urlsplit
 
 import environ
 
+from curation.addresses import public_url, service_url
 from curation.home import home_folder, secret_key
 
 env = environ.Env()
 env.prefix = "LITCURATE_"
 
 HOME = home_folder()
-PUBLIC_URL = env.str("PUBLIC_URL", "").rstrip("/")
+PUBLIC_URL = public_url()
 EUTILS_URL = env.str("EUTILS_URL", "") or ("https://eutils.ncbi.nlm.nih.gov/entrez/eutils/")
 NCBI_API_KEY = env.str("NCBI_API_KEY", "")
 NCBI_EMAIL = env.str("NCBI_EMAIL", "")
@@ -20,9 +21,13 @@ EMBEDDER = env.str("EMBEDDER", "") or "minilm"
 WORKER_TIMEOUT = float(env.str("WORKER_TIMEOUT", "") or 90)  # Seconds of silence that mean a worker is dead.
 LOW_PRIORITY = env.bool("LOW_PRIORITY", True)  # Workers yield the CPU to pages.
 EMBEDDED_BROKER = HOME / "broker.sqlite3"
-BROKER_URL = env.str("BROKER_URL", "") or f"sqla+sqlite:///{EMBEDDED_BROKER}"
+BROKER_URL = (
+    service_url("LITCURATE_BROKER_URL", "redis://:password@host") or f"sqla+sqlite:///{EMBEDDED_BROKER}"
+)
 
-if database_url := env.str("DATABASE_URL", ""):
+if database_url := service_url(
+    "LITCURATE_DATABASE_URL", "postgres://user:password@host/name", ("postgres", "postgresql", "sqlite")
+):
     database = env.db_url_config(database_url)
 else:
     database = {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "litcurate.sqlite3"}
@@ -49,9 +54,16 @@ DEBUG = False
 SECRET_KEY = secret_key(HOME)
 ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
 if PUBLIC_URL:
-    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+if PUBLIC_URL.startswith("https:"):  # A reverse proxy ends TLS: see docs/operations.md.
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # HSTS for subdomains, and its preload list, bind other sites: they are for the domain's owner to choose.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # Cookies ignore ports, so the default names would clash with other Django sites on this host.
 SESSION_COOKIE_NAME = "litcurate_session"
 CSRF_COOKIE_NAME = "litcurate_csrf"
@@ -161,7 +173,7 @@ SPECTACULAR_SETTINGS = {
         "SentenceStatus": "curation.compliance.sheet.Status",
         "CollectionKind": "curation.library.models.Collection.Kind",
         "Action": "curation.review.models.Decision.Action",
-        "Answer": "curation.review.models.Decision.ANSWERS",
+        "AnswerAction": "curation.review.models.Decision.ANSWERS",
         "BatchAction": "curation.review.models.Batch.Action",
         "How": "curation.library.models.How",
     },
@@ -170,6 +182,7 @@ SPECTACULAR_SETTINGS = {
 # Job kinds name their code here, so that only the worker that runs a job imports its libraries.
 JOB_RUNNERS = {
     "import": "curation.exchange.importing.run_import",
+    "purge": "curation.exchange.purging.scrubbing.run_scrubbing",
     "undo": "curation.exchange.undoing.run_undo",
     "duplicates": "curation.exchange.duplicates.finding.run_search",
     "bulk": "curation.review.bulk.running.run_batch",
@@ -189,14 +202,24 @@ SCHEDULER_STEPS = [
     "curation.exchange.queries.services.run_due_queries",
     "curation.exchange.duplicates.services.search_where_due",
     "curation.exchange.staging.discard_abandoned",
+    "curation.exchange.purging.scrubbing.retry_unfinished",
 ]
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(job)s%(message)s"}},
+    "formatters": {
+        "plain": {
+            "()": "curation.logs.WithoutSecrets",
+            "format": "%(asctime)s %(levelname)s %(name)s: %(job)s%(message)s",
+        }
+    },
     "filters": {"job": {"()": "curation.jobs.logs.NameTheJob"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["job"]}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"level": "ERROR"}, "curation": {"level": "INFO"}},
+    "loggers": {
+        "django": {"level": "ERROR"},
+        "curation": {"level": "INFO"},
+        "gunicorn.error": {"handlers": ["stderr"], "propagate": False},
+    },
 }

@@ -1,17 +1,82 @@
+"""Getting the data ready for a command, or refusing to touch it."""
+
+import fcntl
+import os
 import sys
+from contextlib import suppress
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
+from django.db import DatabaseError, connection
 from filelock import FileLock
 
+from curation.backup.archive import BackupError
+from curation.backup.restoring import unfinished_mark
+from curation.backup.saving import is_set_up, save
+from curation.backup.schema import applied_migrations, known_migrations
+from curation.home import upgrade_backups
 
-def migrate() -> None:
+KEPT_UPGRADE_BACKUPS = 2
+NEWER = (
+    "A newer Litcurate has changed this database, so this one will not touch it. Install the newer one "
+    "again, or go back to a backup with `litcurate restore FILE --replace`."
+)
+UNFINISHED = "A restore was interrupted. Run it again: `litcurate restore FILE --replace`."
+
+
+def join_data(*, alone: bool = False) -> None:
+    """Until this process ends. A restore needs the data to itself."""
+    lock = os.open(settings.HOME / "in-use.lock", os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        fcntl.flock(lock, (fcntl.LOCK_EX if alone else fcntl.LOCK_SH) | fcntl.LOCK_NB)
+    except BlockingIOError:
+        sys.exit(
+            f"Litcurate is running on {settings.HOME}. Stop all of its processes first."
+            if alone
+            else "A restore is under way. Wait for it to end."
+        )
+
+
+def why_unusable() -> str:
+    if unfinished_mark().exists():
+        return UNFINISHED
+    with suppress(DatabaseError):  # Each command has its own way with a database that is down.
+        if set(applied_migrations()) - known_migrations():
+            return NEWER
+    return ""
+
+
+def open_data() -> None:
+    join_data()
+    if reason := why_unusable():
+        sys.exit(reason)
+    connection.close()
+
+
+def migrate(*, back_up: bool = True) -> None:
     try:
         with FileLock(settings.HOME / "migrate.lock"):  # `token` may be run while `serve` is starting.
-            executor = MigrationExecutor(connection)
-            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            if known_migrations() - set(applied_migrations()):
+                if back_up:
+                    back_up_before_upgrade()
                 call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-    except OperationalError as error:
+    except DatabaseError as error:
         sys.exit(f"The database cannot be used: {error}")
+
+
+def back_up_before_upgrade() -> None:
+    if connection.vendor != "sqlite":
+        return
+    applied = set(applied_migrations())
+    if applied >= known_migrations() or not is_set_up():
+        return
+    # Named by the migrations so far, so that an upgrade that keeps failing cannot push out the good one.
+    path = upgrade_backups(settings.HOME) / f"migration-{len(applied)}.zip"
+    path.parent.mkdir(exist_ok=True)
+    print(f"Backing up to {path} before upgrading the database.", file=sys.stderr)
+    try:
+        save(path)
+    except BackupError as error:
+        sys.exit(f"{error} The database was not upgraded.")
+    for old in sorted(path.parent.glob("migration-*.zip"), key=os.path.getmtime)[:-KEPT_UPGRADE_BACKUPS]:
+        old.unlink()

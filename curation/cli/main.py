@@ -15,6 +15,8 @@ SERVER_COMMANDS = {
     **dict.fromkeys(("serve", "web", "token", "link"), "server"),
     **dict.fromkeys(("worker", "scheduler"), "background"),
     **dict.fromkeys(("import", "export"), "exchange"),
+    **dict.fromkeys(("backup", "restore"), "keeping"),
+    "doctor": "doctor",
 }
 FILE_COMMANDS = {  # They need no Django.
     "read": "files",
@@ -98,6 +100,15 @@ def build_parser() -> argparse.ArgumentParser:
         add("import", "Import files into a collection"), add("export", "Export a collection")
     )
 
+    for name, summary, replaced in (
+        ("backup", "Write one archive of all data, even while the server runs", "an existing FILE"),
+        ("restore", "Bring a backup back, on either database", "the data that is here"),
+    ):
+        keeping = add(name, summary)
+        keeping.add_argument("file", metavar="FILE", type=Path)
+        keeping.add_argument("--replace", action="store_true", help=f"overwrite {replaced}")
+    add("doctor", "Check the database, broker, workers, GPU, encoders and disk, and say how to mend each")
+
     add("read", "Print a file's records as JSON Lines").add_argument("file", metavar="FILE", type=Path)
 
     train = add("train", "Train a model on a labelled file, with no database")
@@ -161,6 +172,19 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def run_djangos_own(command: str) -> None:
+    import django
+    from django.core.management import execute_from_command_line
+
+    if command == "migrate":
+        django.setup()
+        from curation.cli.database import back_up_before_upgrade, open_data
+
+        open_data()
+        back_up_before_upgrade()
+    execute_from_command_line(["litcurate", *sys.argv[1:]])
+
+
 def main() -> None:
     command = sys.argv[1] if len(sys.argv) > 1 else "--help"
     if command in FILE_COMMANDS:
@@ -169,15 +193,15 @@ def main() -> None:
         os.environ["DJANGO_SETTINGS_MODULE"] = "curation.settings"
         os.umask(0o077)  # The data folder is private, whoever made it.
         if command not in SERVER_COMMANDS:
-            from django.core.management import execute_from_command_line
-
-            execute_from_command_line(["litcurate", *sys.argv[1:]])
+            run_djangos_own(command)
             return
         import django
 
         django.setup()
     arguments = build_parser().parse_args()
     try:
+        if command in SERVER_COMMANDS and command not in ("restore", "doctor"):  # Those two are the cure.
+            import_module("curation.cli.database").open_data()
         module = import_module(f"curation.cli.{(FILE_COMMANDS | SERVER_COMMANDS)[command]}")
         getattr(module, f"{command}_" if keyword.iskeyword(command) else command)(arguments)
     except KeyboardInterrupt:

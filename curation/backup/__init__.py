@@ -1,0 +1,1 @@
+"""Backups, which restore on either database and in every later release."""

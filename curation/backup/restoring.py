@@ -1,0 +1,194 @@
+"""Restoring a backup: all is built beside the present data, and then takes its place."""
+
+import json
+import os
+import shutil
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path, PurePosixPath
+from zipfile import BadZipFile, ZipFile
+
+from django.apps import apps
+from django.conf import settings
+from django.db import DatabaseError, Error, OperationalError, connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+
+from classifiers.model import Progress, silent
+from curation.accounts.models import User
+from curation.backup import tables
+from curation.backup.archive import FOLDERS, FORMAT, MANIFEST, BackupError, Manifest, table_entry
+from curation.backup.schema import known_migrations, stored_models
+from curation.library.models import Collection
+
+DAMAGE = (BadZipFile, zlib.error, EOFError, ValueError, LookupError, TypeError, RuntimeError)
+
+
+def unfinished_mark() -> Path:
+    """Exists only while the database and the folders may not belong together."""
+    return settings.HOME / "restore.unfinished"
+
+
+def restore(path: Path, *, replace: bool = False, progress: Progress = silent) -> Manifest:
+    """Leaves the data as the archive's release stored it. The caller keeps others out, and then migrates."""
+    try:
+        with ZipFile(path) as archive:
+            manifest = _read_manifest(archive)
+            if not replace and _holds_data():
+                raise BackupError(
+                    "There is data here already. Restore into an empty database and data folder, or add "
+                    "--replace to give that data up for good."
+                )
+            _restore(archive, manifest, progress)
+            return manifest
+    except DAMAGE as error:
+        problem = f"{path} is damaged, or is not a Litcurate backup ({error})."
+    except OSError as error:
+        problem = f"{error.filename or path}: {error.strerror}."
+    except Error as error:
+        problem = f"The database did not take the backup: {str(error).strip()}"
+    raise BackupError(f"{problem} Nothing was changed.")
+
+
+def _read_manifest(archive: ZipFile) -> Manifest:
+    fields = json.loads(archive.read(MANIFEST))
+    if fields["format"] > FORMAT or not {*map(tuple, fields["migrations"])} <= known_migrations():
+        raise BackupError(f"A newer Litcurate ({fields['release']}) made this backup. Upgrade, then restore.")
+    manifest = Manifest(**fields)
+    for name in manifest.files:
+        parts = PurePosixPath(name).parts
+        if len(parts) < 2 or parts[0] not in FOLDERS or ".." in parts:
+            raise BackupError(f"The backup holds a file that belongs outside the data folder: {name[:100]!r}")
+    needed = sum(archive.getinfo(name).file_size for name in manifest.files)
+    if needed > shutil.disk_usage(settings.HOME).free:
+        raise BackupError(f"The backup's files need {needed / 1e9:.1f} GB, which {settings.HOME} lacks.")
+    return manifest
+
+
+def _holds_data() -> bool:
+    if any(any((settings.HOME / folder).glob("*")) for folder in FOLDERS):
+        return True
+    try:
+        present = connection.introspection.table_names()
+        return any(model._meta.db_table in present and model.objects.exists() for model in (User, Collection))
+    except DatabaseError as error:
+        if isinstance(error, OperationalError) and connection.vendor != "sqlite":
+            raise
+        return True  # A damaged file may still be worth something.
+
+
+def _restore(archive: ZipFile, manifest: Manifest, progress: Progress) -> None:
+    is_sqlite, folders = connection.vendor == "sqlite", {n: (settings.HOME / n).resolve() for n in FOLDERS}
+    targets = list(folders.values())
+    if is_sqlite:
+        database = Path(connection.settings_dict["NAME"]).resolve()
+        targets += [Path(f"{database}{ending}") for ending in ("", "-wal", "-shm", "-journal")]
+    _remove_unfinished(targets)
+    try:
+        for name in manifest.files:
+            progress(0, "Files")
+            folder, *rest = PurePosixPath(name).parts
+            path = _new(folders[folder]).joinpath(*rest)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with archive.open(name) as entry, path.open("wb") as file:
+                shutil.copyfileobj(entry, file)
+                file.flush()
+                os.fsync(file.fileno())
+        # The moves are taken back if anything fails, up to and including PostgreSQL's commit.
+        with ExitStack() as take_back:
+            if is_sqlite:
+                with _other_sqlite_file(_new(database)):
+                    _build_database(archive, manifest, progress)
+                _swap(targets, take_back)
+            else:
+                with transaction.atomic():
+                    _empty_postgresql()
+                    _build_database(archive, manifest, progress)
+                    _swap(targets, take_back)
+            take_back.pop_all()
+        unfinished_mark().unlink()
+        with suppress(OSError):
+            _remove(map(_old, targets))
+    finally:
+        _remove_unfinished(targets)
+
+
+def _build_database(archive: ZipFile, manifest: Manifest, progress: Progress) -> None:
+    migrations = [(app, name) for app, name in manifest.migrations]
+    executor = MigrationExecutor(connection)
+    plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    executor.migrate(migrations, [step for step in plan if (step[0].app_label, step[0].name) in migrations])
+    models = stored_models(migrations)
+    total, done = sum(table["rows"] + 1 for table in manifest.tables.values()), 0
+    with transaction.atomic():
+        for model in models:
+            table = model._meta.db_table
+            progress(done / total, table)
+            with archive.open(table_entry(table)) as entry:
+                tables.load(model, entry, **manifest.tables[table])
+            done += manifest.tables[table]["rows"] + 1
+        if connection.vendor == "postgresql":  # Its checks of references would use plans for empty tables.
+            with connection.cursor() as cursor:
+                cursor.execute("ANALYZE")
+            connection.check_constraints()
+
+
+@contextmanager
+def _other_sqlite_file(path: Path) -> Iterator[None]:
+    usual = connection.settings_dict["NAME"]
+    connection.close()
+    connection.settings_dict["NAME"] = path
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA journal_mode=DELETE")  # With the WAL, all would be written twice.
+        yield
+    finally:
+        connection.close()
+        connection.settings_dict["NAME"] = usual
+
+
+def _empty_postgresql() -> None:
+    """Of Litcurate's own tables and functions, which go by these names."""
+    ours = f"^({'|'.join(['django', 'litcurate', *(app.label for app in apps.get_app_configs())])})_"
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT 'TABLE', quote_ident(tablename) FROM pg_tables "
+            "WHERE schemaname = current_schema AND tablename ~ %s UNION ALL "
+            "SELECT 'FUNCTION', oid::regprocedure::text FROM pg_proc "
+            "WHERE pronamespace = quote_ident(current_schema)::regnamespace AND proname ~ %s",
+            [ours, ours],
+        )
+        for kind, name in cursor.fetchall():
+            cursor.execute(f"DROP {kind} IF EXISTS {name} CASCADE")
+
+
+def _swap(targets: list[Path], take_back: ExitStack) -> None:
+    _remove(map(_old, targets))
+    if not unfinished_mark().exists():
+        unfinished_mark().touch()
+        take_back.callback(unfinished_mark().unlink)
+    for target in targets:
+        for source, destination in ((target, _old(target)), (_new(target), target)):
+            if source.exists():
+                source.rename(destination)
+                take_back.callback(destination.rename, source)
+
+
+def _new(path: Path) -> Path:
+    return path.with_name(f"restoring-{path.name}")
+
+
+def _old(path: Path) -> Path:
+    return path.with_name(f"replaced-{path.name}")
+
+
+def _remove_unfinished(targets: list[Path]) -> None:
+    _remove([path for target in targets for path in target.parent.glob(f"{_new(target).name}*")])
+
+
+def _remove(paths: Iterable[Path]) -> None:
+    for path in paths:
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)

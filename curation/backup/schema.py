@@ -1,0 +1,39 @@
+"""Which migrations a database has had, and the tables that follow from them."""
+
+from collections.abc import Iterable
+
+from django.db import connection
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
+from django.db.models import Model
+
+Migration = tuple[str, str]
+
+LEFT_OUT = ("django_session", "jobs_worker", "accounts_passwordattempt")  # Of no use on another day.
+
+
+def applied_migrations() -> list[Migration]:
+    return sorted(MigrationRecorder(connection).applied_migrations())
+
+
+def known_migrations() -> set[Migration]:
+    return set(MigrationLoader(None).graph.nodes)
+
+
+def stored_models(migrations: Iterable[Migration]) -> list[type[Model]]:
+    """As those migrations left them. Each comes after those that it refers to, as triggers expect."""
+    apps = MigrationLoader(None).graph.make_state(list(migrations), at_end=True, real_apps=set()).apps
+    seen: set[type[Model]] = set()
+    ordered = []
+
+    def visit(model: type[Model]) -> None:
+        if model not in seen:
+            seen.add(model)
+            for field in model._meta.local_fields:
+                if isinstance(field.related_model, type):
+                    visit(field.related_model)
+            ordered.append(model)
+
+    for model in apps.get_models(include_auto_created=True):
+        visit(model)
+    return [model for model in ordered if model._meta.managed and model._meta.db_table not in LEFT_OUT]

@@ -1,0 +1,38 @@
+"""`backup` and `restore`."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from django.utils import timezone
+
+from curation.backup import restoring, saving
+from curation.backup.archive import BackupError
+from curation.cli.database import join_data, migrate
+from curation.cli.progress import progress_bar
+
+
+def backup(arguments: Namespace) -> None:
+    """Prints the archive's path and nothing else."""
+    path: Path = arguments.file
+    if path.is_dir():
+        path /= f"litcurate-{timezone.now():%Y%m%d-%H%M%S}.zip"
+    if path.exists() and not (arguments.replace and path.is_file()):
+        sys.exit(f"{path} exists. Choose another name, or add --replace.")
+    try:
+        with progress_bar() as progress:
+            saving.save(path, progress)
+    except BackupError as error:
+        sys.exit(str(error))
+    print(path)
+
+
+def restore(arguments: Namespace) -> None:
+    join_data(alone=True)
+    try:
+        with progress_bar() as progress:
+            manifest = restoring.restore(arguments.file, replace=arguments.replace, progress=progress)
+    except BackupError as error:
+        sys.exit(str(error))
+    migrate(back_up=False)
+    print(f"Restored the backup of {manifest.created_at}. Everyone signs in again; API tokens still work.")
