@@ -75,9 +75,9 @@ class Occurrences(NamedTuple):
 class Counts(NamedTuple):
     """A sparse matrix of documents by feature ids, sorted by row and then by id."""
 
-    rows: Integers
-    ids: Integers
-    counts: Integers
+    rows: NDArray[np.int32]
+    ids: NDArray[np.int32]
+    counts: NDArray[np.int32]
 
 
 def blocks(document: Document) -> tuple[str, str]:
@@ -87,9 +87,13 @@ def blocks(document: Document) -> tuple[str, str]:
     return f"{document.title} {document.abstract} {text}", f"{document.title} {indexing}"
 
 
+def words_in(text: str) -> list[str]:
+    return text.translate(_ASCII_WORDS).split() if text.isascii() else WORD.findall(text)
+
+
 def find_features(texts: Sequence[str]) -> Occurrences:
     """`texts` holds the two blocks of each document in turn."""
-    words = [text.translate(_ASCII_WORDS).split() if text.isascii() else WORD.findall(text) for text in texts]
+    words = list(map(words_in, texts))
     lengths = [len(found) for found in words]
     hashes = np.fromiter(map(_hashes.__getitem__, chain.from_iterable(words)), np.uint64, sum(lengths))
     owners = np.repeat(np.arange(len(texts)), lengths)
@@ -107,7 +111,8 @@ def find_features(texts: Sequence[str]) -> Occurrences:
 
 def count_features(found: Occurrences) -> Counts:
     cells, counts = np.unique((found.texts >> 1) << (_BITS + 1) | found.ids, return_counts=True)
-    return Counts(cells >> (_BITS + 1), cells & (2 * _BLOCK - 1), counts)
+    parts = cells >> (_BITS + 1), cells & (2 * _BLOCK - 1), counts
+    return Counts(*(part.astype(np.int32) for part in parts))
 
 
 def count_documents(documents: Sequence[Document]) -> Counts:

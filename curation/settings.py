@@ -189,6 +189,7 @@ JOB_RUNNERS = {
     "bulk-undo": "curation.review.bulk.running.run_undo",
     "merge-labels": "curation.labels.rewriting.run_merge",
     "refit": "curation.learning.refitting.run_refit",
+    "relearn": "curation.learning.fitting.run_relearning",
     "embed": "curation.learning.embedding.run_embedding",
     "train": "curation.learning.training.run_training",
     "score": "curation.learning.deep_scoring.run_deep_scoring",

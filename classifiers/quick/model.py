@@ -1,7 +1,7 @@
 """The quick model, which weighs its two views by how they did on examples that they had not seen."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 from pathlib import Path
 from typing import Any, Self
@@ -140,6 +140,11 @@ class QuickModel(Model):
             interplay=interplay,
             joint=joint,
         )
+
+    def adjusted(self, examples: Examples) -> Self:
+        """A copy whose words have learnt from a few more examples, of the same labels. It takes no time."""
+        wording = self.wording.adjusted(examples, example_weights(examples))
+        return replace(self, labels=wording.words.labels, wording=wording, details=dict(self.details))
 
     def scores(self, documents: Sequence[Document], progress: Progress = silent) -> Floats:
         scores = np.zeros((len(documents), len(self.labels)), np.float32)

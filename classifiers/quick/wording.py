@@ -2,7 +2,8 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
-from classifiers.calibration import Belief, combine, fit_combination
+from classifiers.calibration import Belief, combine, fit_combination, sigmoid
 from classifiers.data import Document, Examples, Floats
 from classifiers.evidence import WordWeights
 from classifiers.model import FOLDS, Progress, are_real, fold_numbers, portion
@@ -25,6 +26,7 @@ _MAX_WEIGHTS = 8_000_000  # Bounds the folder when labels are many.
 _COST = 0.4
 _EMPHASIS = 0.7
 _SMOOTHING = 6
+_STEP = 2  # Moves an example's own logit about as far as a fit with it would.
 _MARGIN, _INTERCEPT = Belief(2, 1, 0.3), Belief(-2, 1, 0.5)
 _DESCRIPTION, _FEEDBACK = Belief(25, 8, 4), Belief(18, 8, 3)
 
@@ -69,11 +71,26 @@ class Wording:
         intercepts = machines[-1] * coefficients[:, 0] + coefficients[:, -1]
         return cls(words, intercepts), combine(signals, coefficients)
 
+    def adjusted(self, examples: Examples, weights: Floats) -> Self:
+        """After one step of logistic regression for each example in turn."""
+        learnt, features = self._weights.copy(), self.features(examples.documents)
+        for row, (truth, mass) in enumerate(zip(np.nan_to_num(examples.targets), weights, strict=True)):
+            cells = slice(*features.indptr[row : row + 2])
+            columns, values = features.indices[cells], features.data[cells]
+            errors = mass * (truth - sigmoid(values @ learnt[columns] + self.intercepts))
+            learnt[columns] += _STEP * np.outer(values, errors)
+        names = [label.name for label in examples.labels]
+        return replace(self, words=WordWeights(names, self.words.vocabulary, learnt.astype(np.float16)))
+
     def features(self, documents: Sequence[Document]) -> sparse.csr_matrix:
         return _matrix(self.words.vocabulary, count_documents(documents), len(documents))
 
     def logits(self, documents: Sequence[Document]) -> Floats:
-        return self.features(documents) @ self.words.weights.astype(np.float32) + self.intercepts
+        return self.features(documents) @ self._weights + self.intercepts
+
+    @cached_property
+    def _weights(self) -> Floats:
+        return self.words.weights.astype(np.float32)
 
 
 def _featurise(

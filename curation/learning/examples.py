@@ -76,14 +76,12 @@ class TrainingSet:
         self.fingerprint = _fingerprint(self.examples, [item.revision for item in items], labels)
 
     @classmethod
-    def current(cls, collection: Collection) -> Self:
+    def current(cls, collection: Collection, only: QuerySet[Item] | None = None) -> Self:
+        """Of all trainable items, or of `only` some of them."""
         read_at, labels = timezone.now(), list(collection.offered_labels().select_related("embedding"))
-        items = {
-            item.pk: item
-            for chunk in in_chunks(for_models(collection, trainable_items(collection)), 5000)
-            for item in chunk
-        }
-        if missing := max(FEWEST_DOCUMENTS - len(items), 0):
+        wanted = trainable_items(collection) if only is None else only
+        items = {item.pk: item for chunk in in_chunks(for_models(collection, wanted), 5000) for item in chunk}
+        if only is None and (missing := max(FEWEST_DOCUMENTS - len(items), 0)):
             items = items | {
                 item.pk: item for item in for_models(collection, _unlabelled(collection))[:missing]
             }

@@ -2,43 +2,34 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
-from django.conf import settings
 from django.db.models import F, Q
 
-from classifiers.model import ModelError, Options
-from classifiers.quick.model import QuickModel
 from classifiers.selection import POOL
 from curation.jobs.running import Run
 from curation.learning.doubting import renew_doubts
-from curation.learning.examples import TrainingSet, documents_of, for_models
+from curation.learning.examples import for_models
 from curation.learning.failures import model_errors_fail_the_job
-from curation.learning.models import ModelVersion
-from curation.learning.promotion import has_collapsed
+from curation.learning.fitting import up_to_date_model
 from curation.learning.quality import Audits
 from curation.learning.ranking import Ranking
 from curation.learning.scoreboard import update_scoreboard
 from curation.learning.suggester import Judged, Suggester
-from curation.learning.versions import publish
-from curation.library.bulk import upsert
+from curation.library.bulk import among, fetch, upsert
 from curation.library.models import Collection, Item
 from curation.library.selectors import open_items
+from curation.review.pacing import giving_way
 
 CHUNK = 1000
 SHIFT_SECONDS = 8  # For the items outside the pool. Then other collections get their turn.
-COLLAPSED = (
-    "The latest refit did far worse than the live quick model, which stays live. Look for wrong labels in "
-    "recent imports. If they are right, train the quick model by hand to accept it."
-)
 
 
 @model_errors_fail_the_job()
 def run_refit(run: Run) -> dict[str, Any]:
     collection = run.job.collection
-    audits, data = Audits(collection), TrainingSet.current(collection)
-    version, quick, notice = _up_to_date_model(run, data, audits)
+    audits = Audits(collection)
+    version, quick, notice, data = up_to_date_model(run, audits)
     suggester, ranking = Suggester(collection, version, quick), Ranking(collection)
     # A shift that only carries on shares its predecessor's stamp, so what that one scored stays fresh.
     continued = run.job.params.get("continues", {})
@@ -47,7 +38,7 @@ def run_refit(run: Run) -> dict[str, Any]:
     pool = _suggest(run, suggester, ranking.pool(), as_of)
     ranking.rank(suggester, pool)
     update_scoreboard(suggester, audits, pool, notice or suggester.notice)
-    if not continued:
+    if data and not continued:
         renew_doubts(suggester, data)
     result = {"version": version.number, "examples": version.examples, "as_of": as_of}
     deadline = time.monotonic() + SHIFT_SECONDS
@@ -61,38 +52,22 @@ def run_refit(run: Run) -> dict[str, Any]:
     return result
 
 
-def _up_to_date_model(run: Run, data: TrainingSet, audits: Audits) -> tuple[ModelVersion, QuickModel, str]:
-    started, collection = time.monotonic(), run.job.collection
-    version, live = collection.versions.filter(number=collection.quick_version).first(), None
-    with suppress(ModelError):  # A damaged folder is simply made again.
-        live = QuickModel.load(version.folder) if version else None
-    inputs = data.fingerprint, data.embeddings, collection.recall
-    if version and live and (version.fingerprint, version.embeddings, version.recall) == inputs:
-        return version, live, ""
-    options = Options(encoder=settings.EMBEDDER, recall=collection.recall)
-    model = QuickModel.fit(data.examples, options, run.stage(0, 0.7))
-    if version and live and not run.job.created_by_id and has_collapsed(collection, model, live):
-        return version, live, COLLAPSED
-    scores = model.scores(documents_of(audits.items))
-    measured = audits.measure(data.label_ids, model.labels, scores, model.choose(scores))
-    return publish(run, model, data, measured, started, embeddings=data.embeddings), model, ""
-
-
 def _suggest(run: Run, suggester: Suggester, ids: list[int], as_of: int) -> Judged:
     found = for_models(suggester.collection, Item.objects.all()).select_related("deep_score")
-    by_id = found.defer("deep_score__evidence").in_bulk(ids)
+    by_id = {item.pk: item for item in fetch(found.defer("deep_score__evidence").filter(pk__in=among(ids)))}
     judged = suggester.judge([by_id[pk] for pk in ids if pk in by_id])
     suggestions = suggester.suggestions(judged, as_of)
     for start in range(0, len(suggestions), CHUNK):
         run.record()
-        upsert(suggestions[start : start + CHUNK])
+        with giving_way():
+            upsert(suggestions[start : start + CHUNK])
     return judged
 
 
 def _stale_ids(collection: Collection, as_of: int) -> Iterator[tuple[list[int], bool]]:
     """Items with no suggestion for their present text, which is urgent, then those with the oldest ones."""
     waiting = open_items(collection, audit=False)
-    unscored = waiting.filter(Q(suggestion=None) | Q(suggestion__revision__lt=F("revision"))).order_by("draw")
+    unscored = waiting.filter(Q(suggestion=None) | Q(suggestion__revision__lt=F("revision"))).order_by("pk")
     outdated = waiting.filter(suggestion__as_of__lt=as_of).order_by("suggestion__as_of")
     for items in (unscored, outdated):
         while ids := list(items.values_list("pk", flat=True)[: 20 * POOL]):  # Finding them takes a scan.

@@ -1,6 +1,7 @@
 """The live models together: the quick model's scores, mixed with the deep model's stored ones."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 from classifiers.blend import Mixer
@@ -10,6 +11,7 @@ from classifiers.quick.model import QuickModel
 from curation.learning.examples import documents_of
 from curation.learning.mixing import as_matrix, mixer_for
 from curation.learning.models import ModelVersion
+from curation.library.bulk import build
 from curation.library.models import Collection, Item
 from curation.review.models import DeepScore, Suggestion
 
@@ -55,14 +57,17 @@ class Suggester:
     def suggestions(self, judged: Judged, as_of: int) -> list[Suggestion]:
         labels, (items, _, scores, chosen) = self.version.label_ids, judged
         return [
-            Suggestion(
+            build(
+                Suggestion,
                 item_id=item.pk,
                 revision=item.revision,
                 as_of=as_of,
                 quick_version=self.version.number,
                 deep_version=self.collection.deep_version if self.deep_score(item) else None,
                 scores=dict(zip(labels, row, strict=True)),
-                labels=[label for label, flag in zip(labels, flags, strict=True) if flag],
+                labels=list(compress(labels, flags)),
             )
-            for item, row, flags in zip(items, scores.astype(float).round(4).tolist(), chosen, strict=True)
+            for item, row, flags in zip(
+                items, scores.astype(float).round(4).tolist(), chosen.tolist(), strict=True
+            )
         ]

@@ -59,11 +59,18 @@ def test_likely_duplicates_are_offered_not_merged(manager, first, second, found)
     assert Article.objects.count() == 2
 
 
-def test_candidates_grow_with_the_articles_not_with_their_pairs():
+def test_candidates_grow_with_the_articles_not_with_their_pairs(tmp_path, monkeypatch):
     alike = [Article(pk=pk, title="The same", abstract=PREPRINT["abstract"]) for pk in range(300)]
     unlike = [Article(pk=pk, title=str(pk), abstract=" ".join(prose(pk))) for pk in range(300)]
-    assert 299 <= len(likeness.candidates(*likeness.fingerprints(alike))) <= 300 * likeness.NEIGHBOURS
-    assert len(likeness.candidates(*likeness.fingerprints(unlike))) == 0
+    assert (
+        299 <= len(likeness.candidates([likeness.fingerprints(alike)], tmp_path)) <= 300 * likeness.NEIGHBOURS
+    )
+    assert likeness.candidates([likeness.fingerprints(unlike)], tmp_path) == []
+
+    twins = [Article(pk=300 + pk, title="", abstract=unlike[pk].abstract) for pk in range(0, 300, 10)]
+    monkeypatch.setattr(likeness, "IN_MEMORY", 40)
+    found = likeness.candidates(map(likeness.fingerprints, (unlike, twins)), tmp_path)
+    assert found == [(pk, 300 + pk) for pk in range(0, 300, 10)]
 
 
 def test_a_dismissed_pair_is_not_offered_again(manager):

@@ -1,10 +1,9 @@
 """The job that looks for likely duplicates."""
 
+from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
-from curation.exchange.duplicates.likeness import candidates, fingerprints, likeness
+from curation.exchange.duplicates.likeness import Prints, candidates, fingerprints, likeness
 from curation.exchange.models import Duplicate
 from curation.jobs.running import Run
 from curation.library.locking import writing
@@ -16,7 +15,8 @@ CHUNK = 500
 
 def run_search(run: Run) -> dict[str, Any]:
     collection = run.job.collection
-    pairs = _candidate_pairs(run)
+    run.job.folder.mkdir(parents=True, exist_ok=True)
+    pairs = candidates(_fingerprints(run), run.job.folder)
     likely: set[tuple[int, int]] = set()
     for start in range(0, len(pairs), CHUNK):
         run.report(0.9 + 0.1 * start / len(pairs), "Comparing those that look alike")
@@ -40,16 +40,12 @@ def run_search(run: Run) -> dict[str, Any]:
     return {"pairs": offered.count()}
 
 
-def _candidate_pairs(run: Run) -> list[list[int]]:
+def _fingerprints(run: Run) -> Iterator[Prints]:
     items = run.job.collection.items.select_related("article").only(
         "collection", "article__title", "article__abstract"
     )
-    total, ids, prints = items.count(), [], []
+    total, done = items.count(), 0
     for chunk in in_chunks(items, CHUNK):
-        ids += [item.article_id for item in chunk]
-        prints.append(fingerprints([item.article for item in chunk]))
-        run.report(0.9 * len(ids) / max(total, len(ids)), f"Read {len(ids):,} articles")
-    if not ids:
-        return []
-    titles, signatures = (np.concatenate(parts) for parts in zip(*prints, strict=True))
-    return np.array(ids)[candidates(titles, signatures)].tolist()
+        yield fingerprints([item.article for item in chunk])
+        done += len(chunk)
+        run.report(0.9 * done / max(total, done), f"Read {done:,} articles")

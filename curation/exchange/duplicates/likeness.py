@@ -1,13 +1,20 @@
 """Which articles look alike. Sorting by hashes brings them side by side, so no step compares all pairs."""
 
+import math
+import os
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
+from classifiers.words import words_in
 from curation.exchange.models import Duplicate
 from curation.library.identity import hashed
 from curation.library.models import Article
@@ -18,16 +25,18 @@ LEAST_AGREEMENT = 0.25  # Of two signatures, for the texts to be worth loading.
 SAME_TEXT, SAME_SHORT_TEXT = 0.4, 0.8  # Shares of word pairs.
 SHORT_TEXT = 40  # Word pairs.
 SHORT_TITLE = 20  # Letters.
-WORD = re.compile(r"[^\W_]+")
 ACCENT = re.compile("[\u0300-\u036f]")
 MULTIPLIERS = np.random.default_rng(0).integers(2**64, size=(BANDS * ROWS, 1), dtype=np.uint64) | np.uint64(1)
+PRINT = np.dtype([("id", np.int64), ("title", np.int64), ("signature", np.uint16, BANDS * ROWS)])
+IN_MEMORY = 50_000  # Fingerprints.
 
 Hashes = NDArray[np.uint64]
+Prints = NDArray[np.void]
 
 
 def _words(text: str) -> list[str]:
     plain = text if text.isascii() else ACCENT.sub("", unicodedata.normalize("NFKD", text))
-    return WORD.findall(plain.casefold())
+    return words_in(plain.casefold())
 
 
 def _bare_title(article: Article) -> str:
@@ -40,21 +49,52 @@ def _word_pairs(article: Article) -> Hashes:
     return codes[:-1] << np.uint64(32) | codes[1:]
 
 
-def fingerprints(articles: Sequence[Article]) -> tuple[NDArray[np.int64], NDArray[np.uint16]]:
-    """For each article, a hash of its title and the MinHash signature of its text."""
-    titles = np.array([hashed(_bare_title(article) or f" {article.pk}") for article in articles], np.int64)
+def fingerprints(articles: Sequence[Article]) -> Prints:
+    """For each article, its id, a hash of its title and the MinHash signature of its text."""
+    prints = np.zeros(len(articles), PRINT)
+    prints["id"] = [article.pk for article in articles]
+    prints["title"] = [hashed(_bare_title(article) or f" {article.pk}") for article in articles]
     least = np.array([(MULTIPLIERS * _word_pairs(article)).min(axis=1) for article in articles])
-    return titles, (least >> np.uint64(32)).astype(np.uint16)
+    prints["signature"] = least >> np.uint64(32)
+    return prints
 
 
-def candidates(titles: NDArray[np.int64], signatures: NDArray[np.uint16]) -> NDArray[np.intp]:
-    """Pairs of row numbers, the lower first."""
-    found = list(_neighbours(titles))
-    for band in np.split(signatures, BANDS, axis=1):
-        for pairs in _neighbours(band.astype(np.int64) @ (1 << 16 * np.arange(ROWS))):
-            agreement = (signatures[pairs[:, 0]] == signatures[pairs[:, 1]]).mean(axis=1)
-            found.append(pairs[agreement >= LEAST_AGREEMENT])
-    return np.unique(np.concatenate(found), axis=0)
+def candidates(chunks: Iterable[Prints], folder: Path) -> list[tuple[int, int]]:
+    """Pairs of ids, from fingerprints in order of id. These wait in `folder`, so that memory stays level."""
+    found: set[tuple[int, int]] = set()
+    with TemporaryFile(dir=folder) as spool:
+        spool.writelines(chunk.tobytes() for chunk in chunks)
+        for band in (None, *range(BANDS)):
+            for prints in _parts(spool, band, folder):
+                for pairs in _neighbours(_keys(prints, band)):
+                    if band is not None:
+                        first, second = prints["signature"][pairs.T]
+                        pairs = pairs[(first == second).mean(axis=1) >= LEAST_AGREEMENT]
+                    found.update(map(tuple, prints["id"][pairs].tolist()))
+    return sorted(found)
+
+
+def _keys(prints: Prints, band: int | None) -> NDArray[np.int64]:
+    """What articles must share to meet: a band of their signatures, or else their titles."""
+    if band is None:
+        return prints["title"]
+    return prints["signature"][:, band * ROWS : (band + 1) * ROWS] @ (1 << 16 * np.arange(ROWS))
+
+
+def _parts(spool: IO[bytes], band: int | None, folder: Path) -> Iterator[Prints]:
+    """The fingerprints in parts that fit in memory. Those with the same key are in the same part."""
+    block = IN_MEMORY * PRINT.itemsize
+    count = math.ceil(spool.seek(0, os.SEEK_END) / block)
+    with ExitStack() as stack:
+        files = [stack.enter_context(TemporaryFile(dir=folder)) for _ in range(count)]
+        spool.seek(0)
+        while len(prints := np.frombuffer(spool.read(block), PRINT)):
+            places = _keys(prints, band) % count
+            for place, file in enumerate(files):
+                file.write(prints[places == place].tobytes())
+        for file in files:
+            file.seek(0)
+            yield np.frombuffer(file.read(), PRINT)
 
 
 def _neighbours(keys: NDArray[np.int64]) -> Iterator[NDArray[np.intp]]:
