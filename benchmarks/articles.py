@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import random
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -47,10 +46,6 @@ def as_records(batch: Iterable[Article]) -> list[dict[str, str]]:
     return [{"pmid": article.pmid, "title": article.title, "abstract": article.abstract} for article in batch]
 
 
-def as_json(batch: Iterable[Article]) -> bytes:
-    return json.dumps(as_records(batch)).encode()
-
-
 def as_csv(batch: Iterable[Article]) -> bytes:
     writer = csv.DictWriter(text := io.StringIO(), ["pmid", "title", "abstract"])
     writer.writeheader()
@@ -69,8 +64,4 @@ def as_pubmed_xml(batch: Iterable[Article]) -> bytes:
     return f"<PubmedArticleSet>{''.join(records)}</PubmedArticleSet>".encode()
 
 
-FORMATS: dict[str, Callable[[Iterable[Article]], bytes]] = {
-    "JSON": as_json,
-    "CSV": as_csv,
-    "PubMed XML": as_pubmed_xml,
-}
+FILES: dict[str, Callable[[Iterable[Article]], bytes]] = {"CSV": as_csv, "PubMed XML": as_pubmed_xml}
