@@ -25,13 +25,13 @@ def ensure_demo(user: User) -> Collection:
     if existing := Collection.objects.filter(slug=TOPICS_SLUG).first():
         return existing
     topics = create_collection(slug=TOPICS_SLUG, name="Demo (fictional abstracts)", scheme="litcovid")
-    import_file(topics, user, _file("abstracts.csv"), "fictional-model-labelled-abstracts.csv")
+    import_file(topics, user, demo_file("abstracts.csv"), "fictional-model-labelled-abstracts.csv")
     copy = create_collection(slug=COMPLIANCE_SLUG, name="Demo (fictional promotions)", scheme="compliance")
-    import_file(copy, user, _file("sentences.csv"), "fictional-model-labelled-sentences.csv")
+    import_file(copy, user, demo_file("sentences.csv"), "fictional-model-labelled-sentences.csv")
     for name, title in PROMOTIONS.items():
-        import_document(copy, user, file=_file(name), title=title)
+        import_document(copy, user, file=demo_file(name), title=title)
     return topics
 
 
-def _file(name: str) -> SimpleUploadedFile:
+def demo_file(name: str) -> SimpleUploadedFile:
     return SimpleUploadedFile(name, files(__package__).joinpath(name).read_bytes())

@@ -1,0 +1,1 @@
+"""Times every page, call and command on a large collection."""
