@@ -1,6 +1,7 @@
 """The command line."""
 
 import subprocess
+import sys
 import time
 from importlib.resources import files
 from pathlib import Path
@@ -12,6 +13,12 @@ from benchmarks.wide.report import Report
 
 SLUG = "wide"
 START_MS = 500
+# A small process in between, since a child's peak memory begins at the size of its parent.
+WATCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 class Cost(NamedTuple):
@@ -20,10 +27,7 @@ class Cost(NamedTuple):
 
 
 def cost_of(site: Site, *arguments: object) -> Cost:
-    # Through a small process, since a child's peak begins at the size of its parent.
-    watcher = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL); "
-    watcher += "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    command = [LITCURATE[0], "-S", "-c", watcher, *LITCURATE, *map(str, arguments)]
+    command = [sys.executable, "-S", "-c", WATCHER, *LITCURATE, *map(str, arguments)]
     start = time.perf_counter()
     kilobytes = subprocess.check_output(command, env=site.environment, text=True)
     return Cost(time.perf_counter() - start, int(kilobytes) / 1024)

@@ -11,13 +11,14 @@ from django.utils import timezone
 from curation.jobs.models import Job, Queue, Worker
 from curation.jobs.services import enqueue
 from curation.learning.catching_up import could_use_help
-from curation.learning.models import Automation
+from curation.learning.models import Automation, ModelVersion
 from curation.learning.retraining import start_due_trainings
 from curation.library.locking import writing
 from curation.library.models import Collection, Item
 
 AUTOMATIC = {
     "refit": (Queue.INTERACTIVE, "Refit the quick model"),
+    "relearn": (Queue.GPU, "Fit the quick model afresh"),
     "score": (Queue.GPU, "Score with the deep model"),
     "embed": (Queue.GPU, "Embed new text"),
     "automate": (Queue.GPU, "Label automatically"),
@@ -44,8 +45,11 @@ def enqueue_due_work() -> None:
     }
     with_items = Collection.objects.filter(Exists(Item.objects.filter(collection=OuterRef("pk"))))
     automations = Automation.objects.filter(collection=OuterRef("pk"))
+    live = ModelVersion.objects.filter(collection=OuterRef("pk"), number=OuterRef("quick_version"))
     collections = with_items.exclude(pk__in=importing).annotate(
-        automates=Exists(automations.filter(state__in=Automation.CURRENT)), has_automated=Exists(automations)
+        automates=Exists(automations.filter(state__in=Automation.CURRENT)),
+        has_automated=Exists(automations),
+        is_only_adjusted=Exists(live.filter(details__has_key="until")),
     )
     under_way = []
     for collection in collections:
@@ -79,6 +83,8 @@ def _add_help(team: list[Job]) -> None:
 def _inputs(collection: Any) -> dict[str, list[Any]]:
     """What each kind of job depends on."""
     inputs: dict[str, list[Any]] = {"refit": [collection.changes, collection.deep_version]}
+    if collection.is_only_adjusted:  # By a refit: see `fitting`.
+        inputs["relearn"] = [collection.changes]
     if collection.deep_version:
         inputs["score"] = [collection.text_changes, collection.deep_version]
     if collection.is_compliance and collection.quick_version:
@@ -101,7 +107,7 @@ def _is_due(previous: Job, inputs: list[Any], training: bool) -> bool:
         return False
     idle = timezone.now() - previous.ended_at
     rests = (training and previous.kind == "refit") or (previous.kind == "automate" and not previous.result)
-    if rests and idle.total_seconds() < REST * previous.seconds_taken:
+    if (rests or previous.kind == "relearn") and idle.total_seconds() < REST * previous.seconds_taken:
         return False
     if previous.params["inputs"] != inputs:
         return True

@@ -12,7 +12,7 @@ from tests.articles import articles, true_label, unlabelled
 @pytest.fixture(autouse=True)
 def large(manager, collection, monkeypatch):
     monkeypatch.setattr(fitting, "PROMPT_WORK", 60 * (7 + fitting.READING))
-    monkeypatch.setitem(scheduling.RESTS, "relearn", 0)
+    monkeypatch.setattr(scheduling, "REST", 0)
     collection.audit_share = 0
     collection.save()
     manager.imports(articles(150) + unlabelled(30, 151))
