@@ -15,10 +15,11 @@ from curation.library.locking import writing
 from curation.library.models import Item
 from curation.library.storing import Stored, store_articles
 from curation.review.imported import Verdict, agrees, record_imported_labels
-from curation.review.pacing import giving_way
+from curation.review.pacing import anyone_is_reviewing, giving_way
 from curation.web.errors import Refused
 
-BATCH = 500  # Small enough that a curator's decision never waits long for the lock.
+BATCH = 1000
+SMALLER_BY = 4  # While anyone is reviewing, so that a decision never waits long for the lock.
 COUNTS = ("read", "created", "updated", "unchanged", "rejected", "deleted", "overruled")
 REJECTIONS_IN_RESULT = 20
 CONTRADICTION = "An earlier record gives the same article other labels. That record was kept."
@@ -37,7 +38,7 @@ class Importer:
 
     def store(self, entries: Iterator[Entry], total: int) -> dict[str, Any]:
         entries = islice(entries, self.result["read"], None)
-        while batch := list(islice(entries, BATCH)):
+        while batch := list(islice(entries, BATCH // SMALLER_BY if anyone_is_reviewing() else BATCH)):
             self._store_batch(self.completer.complete(batch))
             done = self.result["read"]
             self.run.report(done / max(done, total), f"Stored {done:,} of {total:,} records")

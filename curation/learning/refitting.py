@@ -21,7 +21,7 @@ from curation.library.models import Collection, Item
 from curation.library.selectors import open_items
 from curation.review.pacing import giving_way
 
-CHUNK = 1000
+CHUNK = 500
 SHIFT_SECONDS = 8  # For the items outside the pool. Then other collections get their turn.
 
 

@@ -16,7 +16,7 @@ from curation.library.locking import writing
 from curation.library.models import Collection, Item
 from curation.rows import Reader
 
-ROWS_PER_STATEMENT = 500
+ROWS_PER_STATEMENT = 1000  # Times a table's columns, under SQLite's 32,766 parameters.
 
 Row = TypeVar("Row", bound=Model)
 

@@ -10,15 +10,18 @@ from django.utils import timezone
 from curation.review.models import Lease
 
 STILL_REVIEWING = timedelta(seconds=30)
-PAUSE = 2  # Times the batch's length.
+LONGEST_PAUSE = 0.2  # Seconds.
+
+
+def anyone_is_reviewing() -> bool:
+    served_at = Lease.objects.order_by("-pk").values_list("served_at", flat=True).first()
+    return served_at is not None and timezone.now() - served_at < STILL_REVIEWING
 
 
 @contextmanager
 def giving_way() -> Iterator[None]:
-    """Goes around a batch's transaction, and pauses after it while anyone is reviewing."""
+    """Goes around a batch's transaction. While anyone is reviewing, it pauses for as long again."""
     started = time.monotonic()
     yield
-    held = time.monotonic() - started
-    served_at = Lease.objects.order_by("-pk").values_list("served_at", flat=True).first()
-    if served_at and timezone.now() - served_at < STILL_REVIEWING:
-        time.sleep(PAUSE * held)
+    if anyone_is_reviewing():
+        time.sleep(min(time.monotonic() - started, LONGEST_PAUSE))
