@@ -3,10 +3,13 @@
 import re
 from typing import NamedTuple
 
-# Capitals may follow any sentence. In ordinary case, only the start of a line makes a heading.
+USUAL = (
+    "Background|Introduction|Objectives?|Aims?|Purpose|(?:Materials? and [Mm]|M)ethods?|Results?|Conclusions?"
+)
+# Capitals, or a usual heading, may follow any sentence. Other words make one only at the start of a line.
 HEADING = re.compile(
     r"^[A-Z][a-z]+(?:[ ,/&-]+[A-Za-z]+){0,4}:(?=\s)"
-    r"|(?:^|(?<=[.!?)] ))[A-Z]{3,}(?:[ ,/&-]+[A-Z]+){0,6}:(?=\s)",
+    rf"|(?:^|(?<=[.!?)] ))(?:\(\d\) )?(?:[A-Z]{{3,}}(?:[ ,/&-]+[A-Z]+){{0,6}}|{USUAL}):(?=\s)",
     re.MULTILINE,
 )
 

@@ -99,6 +99,6 @@ def test_every_page(site, admin_page):
     page.goto("/nowhere/")
     check("not found")
 
-    assert problems == {}
+    assert not problems, "\n".join(map(str, problems.items()))
     pages = {route for method, route, *_ in RULES if method == "GET" and not route.startswith("api/")}
     assert pages - visited == NO_PAGES_OF_THEIR_OWN
