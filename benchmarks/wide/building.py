@@ -16,6 +16,7 @@ from benchmarks.serving import Site
 from benchmarks.wide.commands import SLUG, cost_of
 from benchmarks.wide.report import Report
 from curation.accounts.models import User
+from curation.accounts.services import ensure_user
 from curation.exchange.demo import ensure_demo
 from curation.library.bulk import among, build, fetch, insert
 from curation.library.locking import note_change, writing
@@ -34,7 +35,9 @@ DAYS = 120
 
 def build_collection(site: Site, folder: Path, count: int, decisions: int, report: Report) -> None:
     collection = create_collection(slug=SLUG, name="Ohsumed, varied", scheme="ohsumed")
-    curators = [set_member(collection, username=name, role=Role.CURATOR).user for name in CURATORS]
+    curators = [ensure_user(name) for name in CURATORS]
+    for name in CURATORS:
+        set_member(collection, username=name, role=Role.CURATOR)
     truth = _import(site, folder, count, report)
     _analyse()
     _decide(collection, [User.objects.get(username="admin"), *curators], truth, decisions)

@@ -111,3 +111,37 @@ def test_the_log_sways_nobody(manager, curator, peer, collection, catch_up, audi
     seen = [log(person)[0]["labels"] for person in (peer, curator, manager)]
     assert seen == [["Diagnosis"], None, None if audit else ["Diagnosis"]]
     assert log(curator)[0]["undone"] and b"Diagnosis" not in curator.get("decisions.csv").getvalue()
+
+
+@pytest.mark.parametrize("extension", ["csv", "jsonl", "ris", "bioc.xml", "biocreative.csv"])
+def test_items_without_final_labels_do_not_come_back_with_any(collection, admin, curator, extension):
+    admin.imports(unlabelled(3))
+    curator.decide(curator.next(), "Treatment")
+    curator.decide(curator.next(), action="out-of-scope")
+    admin.post("sampling/", overlap_share=1)
+    curator.decide(curator.next(), "Diagnosis")
+    before = rows(admin)
+    assert {row["state"]: row["labels"] for row in before} == {
+        "decided": ["Treatment"],
+        "out-of-scope": [],
+        "awaiting": [],
+    }
+    body = {"file": SimpleUploadedFile("export", exported(admin, extension))}
+    job = admin.finish(admin.client.post("/api/v1/collections/covid/imports/", body))
+    assert job["state"] == "done", job
+    assert rows(admin) == before
+    assert not collection.decisions.filter(how="imported").exists()
+
+
+def test_a_retired_label_is_neither_named_as_unjudged_nor_judged_by_an_import(collection, admin):
+    admin.imports(articles(1))
+    collection.labels.filter(name__in=["Mechanism", "Diagnosis"]).update(retired=True)
+    admin.imports(articles(1, 2))
+    before = rows(admin)
+    assert [(row["labels"], row["unjudged_labels"]) for row in before] == [
+        (["Diagnosis"], []),
+        (["Prevention"], []),
+    ]
+    assert [len(item.judged) for item in collection.items.order_by("pk")] == [7, 5]
+    assert admin.imports(before)["result"]["unchanged"] == 2
+    assert b"Mechanism" not in exported(admin, "biocreative.csv")

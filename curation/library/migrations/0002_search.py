@@ -57,6 +57,8 @@ ON_REWRITE = "AFTER UPDATE OF title, abstract ON library_article FOR EACH ROW WH
 STATEMENTS = {
     "sqlite": [
         """CREATE VIRTUAL TABLE library_search USING fts5(title, body, content='', columnsize=0, tokenize="unicode61 remove_diacritics 2 categories 'L* Nd Nl'")""",
+        # An import's batch makes one segment of the index, and segments are merged less often.
+        "INSERT INTO library_search(library_search, rank) VALUES ('hashsize', 8000000), ('automerge', 12), ('crisismerge', 24)",
         f"CREATE TRIGGER library_search_insert AFTER INSERT ON library_item BEGIN {sqlite_rows('article', one_item('new'))} END",
         f"CREATE TRIGGER library_search_update {ON_REWRITE} BEGIN {sqlite_rows('old', ITS_WHOLE_ITEM, remove=True)} {sqlite_rows('new', ITS_WHOLE_ITEM)} END",
         # Removing an entry takes its text, so whichever of item and article goes first removes it.
