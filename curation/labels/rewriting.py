@@ -19,6 +19,7 @@ from curation.jobs.models import Job
 from curation.jobs.running import Run
 from curation.labels.editing import follow_name
 from curation.labels.folding import Fold
+from curation.learning.models import WithheldSuggestion
 from curation.library.bulk import among, fetch, upsert
 from curation.library.json_lookups import Lists
 from curation.library.locking import note_change, writing
@@ -43,7 +44,9 @@ def run_merge(run: Run) -> dict[str, Any]:
     # A lease copies a suggestion, and a decision a lease or an arrival. In this order, the source's id cannot
     # come back to a table that has been swept.
     suggestions = Suggestion.objects.filter(Lists("labels", fold.source), item__collection=collection)
-    _sweep(run, suggestions, partial(_suggestions, fold), 0, 0.05)
+    _sweep(run, suggestions, partial(_suggestions, fold), 0, 0.04)
+    withheld = WithheldSuggestion.objects.filter(Lists("labels", fold.source), item__collection=collection)
+    _sweep(run, withheld, partial(_withheld, fold), 0.04, 0.05)
     _sweep(run, Lease.objects.filter(item__collection=collection), partial(_leases, fold), 0.05, 0.15)
     arrivals = Arrival.objects.filter(job__collection=collection, verdict__isnull=False)
     _sweep(run, arrivals, partial(_arrivals, fold), 0.15, 0.25)
@@ -76,6 +79,11 @@ def _suggestions(fold: Fold, ids: list[int]) -> None:
     for suggestion in suggestions:
         vars(suggestion).update(fold.suggested(suggestion.labels, suggestion.scores))
     upsert(suggestions)
+
+
+def _withheld(fold: Fold, ids: list[int]) -> None:
+    rows = WithheldSuggestion.objects.filter(pk__in=ids).values_list("pk", "labels")
+    upsert([WithheldSuggestion(item_id=pk, labels=fold.ids(labels)) for pk, labels in rows])
 
 
 def _leases(fold: Fold, ids: list[int]) -> None:

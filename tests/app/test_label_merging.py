@@ -6,7 +6,7 @@ from curation.jobs.models import Job
 from curation.jobs.running import run_job
 from curation.labels import rewriting
 from curation.labels.folding import Fold
-from curation.learning.models import Policy
+from curation.learning.models import Policy, WithheldSuggestion
 from curation.library.models import How, Item, Label
 from curation.review.final_labels import conclude
 from curation.review.models import Decision
@@ -25,6 +25,7 @@ def labels_by_pmid(person):
 
 def holds_id(pk):
     lists = [*Item.objects.values_list("labels", "judged"), *Decision.objects.values_list("labels", "judged")]
+    lists += [(row.labels, []) for row in WithheldSuggestion.objects.all()]
     return any(pk in labels + judged for labels, judged in lists)
 
 
