@@ -1,8 +1,8 @@
 """Every page and call that answers GET, found in the URL configuration."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 import httpx
@@ -25,26 +25,33 @@ SEARCHES = (
     *("label=Neoplasms", "suggested=Neoplasms", "min_confidence=0.4&max_confidence=0.6"),
     *("username=curator-1", "min_year=2020", "journal=Journal 7", "q=patients&label=Neoplasms"),
 )
+NO_SUCH_ID = 999_999_999
 REPEATS = 5
 SLOW = 3  # Seconds, beyond which one try will do.
 
 
 def time_routes(site: Site, report: Report) -> None:
     """On the large collection or, if that has no such page, on the demonstration of compliance."""
-    samples = [_samples(Collection.objects.get(slug=slug)) for slug in (SLUG, COMPLIANCE_SLUG)]
+    large = Collection.objects.get(slug=SLUG)
+    _add_rare_rows(site, large)
+    samples = [_samples(large), _samples(Collection.objects.get(slug=COMPLIANCE_SLUG))]
+    queries = {"labels/<int:label_id>/merge/": f"?into={large.labels.all()[1].pk}"}
     with _client(site) as client:
         for route in _routes(get_resolver()):
-            paths = dict.fromkeys(path for values in samples for path in _filled(route, values))
-            statuses = []
-            for path in paths:
-                statuses.append(_time(client, site, path, report))
-                if statuses[-1] in (200, 405) and "<str:extension>" not in route:
+            query = next((query for ending, query in queries.items() if route.endswith(ending)), "")
+            for values in samples:
+                statuses = {_time(client, site, path + query, report) for path in _filled(route, values)}
+                if statuses & {200, 405}:  # The second says that it takes no GET.
                     break
-                if COMPLIANCE_SLUG not in path and path.endswith(".csv") and statuses[-1] == 200:
-                    break
-            if not {200, 405} & set(statuses):
-                why = f"it answered {statuses[0]}" if statuses else "nothing to ask for"
-                report.add(f"GET `/{route}`", None, "", note=f"not timed: {why}")
+            else:
+                report.add(f"GET `/{route}`", None, "", note=f"not timed: it answered {min(statuses)}")
+
+
+def _add_rare_rows(site: Site, collection: Collection) -> None:
+    proposal = {"action": "add", "labels": ["Neoplasms"]}
+    site.api(SLUG).call("batches/?q=tumor", **proposal)
+    never = {"query": "none", "paused": True, "next_run_at": collection.created_at}
+    collection.saved_queries.get_or_create(created_by=User.objects.get(username="admin"), defaults=never)
 
 
 def time_searches(site: Site, report: Report) -> None:
@@ -86,11 +93,10 @@ def _routes(resolver: URLResolver, prefix: str = "") -> Iterator[str]:
         yield from _routes(entry, route) if isinstance(entry, URLResolver) else [route]
 
 
-def _filled(route: str, values: dict[str, Any]) -> Iterator[str]:
-    for extension in ("jsonl", "csv"):
-        known = values | {"extension": extension}
-        if all(known.get(name) for name in PARAMETER.findall(route)):
-            yield "/" + PARAMETER.sub(partial(lambda known, match: str(known[match[1]]), known), route)
+def _filled(route: str, values: dict[str, Any]) -> set[str]:
+    template = "/" + PARAMETER.sub(r"{\1}", route)
+    known = defaultdict(lambda: NO_SUCH_ID, {name: value for name, value in values.items() if value})
+    return {template.format_map(known | {"extension": extension}) for extension in ("jsonl", "csv")}
 
 
 def _samples(collection: Collection) -> dict[str, Any]:
@@ -103,6 +109,7 @@ def _samples(collection: Collection) -> dict[str, Any]:
         "document_id": collection.articles.last(),
         "label_id": collection.labels.first(),
         "pair_id": collection.duplicates.first(),
+        "batch_id": collection.batches.last(),
         "query_id": collection.saved_queries.first(),
         "upload": staging.stage(collection, admin, demo_file("abstracts.csv"), "abstracts.csv"),
         "member_id": member,

@@ -51,6 +51,7 @@ def time_writes(site: Site, report: Report) -> None:
         decision = timed("decisions/", item=item["id"], labels=item["choices"][:1])
         timed("decisions/ID/undo/", f"decisions/{decision['id']}/undo/")
         timed("skips/", item=item["id"])
+        timed("batches/?q=patients", action="add", labels=item["choices"][:1])
         timed("members/", username=CURATORS[0], role="curator")
         for queue in ("second-look", "disputes", "audits"):
             timed(f"queues/{queue}/next/")

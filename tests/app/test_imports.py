@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from curation.exchange import batches
 from curation.jobs.models import Job
 from curation.jobs.running import run_job
-from curation.jobs.sweeping import release_worker, sweep
+from curation.jobs.sweeping import release_workers, sweep
 from curation.library.models import Article
 from curation.review.models import Decision
 from tests.app.importing import counts, upload
@@ -128,7 +128,7 @@ def test_an_import_that_dies_resumes_with_exact_counts(manager, monkeypatch):
         patch.setattr(batches, "store_articles", die_in_the_second_batch)
         run_job(reply.json()["id"])
     assert Article.objects.count() == 4
-    release_worker(Job.objects.get().worker, crashed=True)
+    release_workers(Job.objects.get().worker, crashed=True)
     assert counts(manager.finish(reply)) == [10, 0, 0, 0]
     assert Decision.objects.count() == 10
     sweep()
