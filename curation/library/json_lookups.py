@@ -18,11 +18,7 @@ class _ForLabel(Func):
 class Lists(_ForLabel):
     """Whether the list holds the label. Django has no such lookup for SQLite."""
 
-    # Most lists do not even hold the digits, and those are spared the parsing.
-    template = (
-        "(instr(%(expressions)s, '%(label)d') "
-        "AND %(label)d IN (SELECT value FROM json_each(%(expressions)s)))"
-    )
+    template = "(%(expressions)s GLOB '*[[ ,]%(label)d[],]*')"  # Several times quicker than parsing it.
     on_postgresql = "(%(expressions)s @> '[%(label)d]')"
     output_field = BooleanField()
 
@@ -33,3 +29,17 @@ class NumberAt(_ForLabel):
     template = """json_extract(%(expressions)s, '$."%(label)d"')"""
     on_postgresql = "(%(expressions)s -> '%(label)d')::float"
     output_field = FloatField()
+
+
+class LeastOf(Func):
+    """Takes scores and a list of labels, and gives the lowest score of those labels."""
+
+    SQL = {
+        "sqlite": """(SELECT min(json_extract({0}, '$."' || value || '"')) FROM json_each({1}))""",
+        "postgresql": "(SELECT min(({0} -> label)::float) FROM jsonb_array_elements_text({1}) label)",
+    }
+    output_field = FloatField()
+
+    def as_sql(self, compiler: Any, connection: Any, *args: Any, **context: Any) -> Any:
+        columns = (compiler.compile(column)[0] for column in self.get_source_expressions())
+        return self.SQL[connection.vendor].format(*columns), []

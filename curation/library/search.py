@@ -1,6 +1,8 @@
 """Asking the full-text index, which the search migration makes. Only words ever reach its query languages."""
 
 import re
+from collections.abc import Sequence
+from typing import Any
 
 from django.db import connection
 from django.db.models import Q
@@ -9,6 +11,8 @@ from django.db.models.expressions import RawSQL
 from curation.library.identity import hashed
 from curation.library.models import Collection
 from curation.library.search_syntax import Group, Not, Query, Term, parse
+
+Sql = tuple[str, Sequence[Any]]
 
 MAX_QUERY_LENGTH = 1000
 ROWIDS_PER_COLLECTION = 1 << 40
@@ -21,16 +25,28 @@ def matching(collection: Collection, text: str) -> Q:
         return Q(article__in=identified)
     if (query := parse(text)) is None:
         return Q(pk__in=[])
+    hits, negated = _hits(collection, query)
+    return ~Q(pk__in=RawSQL(*hits)) if negated else Q(pk__in=RawSQL(*hits))
+
+
+def hits_in_index(collection: Collection, text: str) -> Sql | None:
+    """A query for the ids of the same items, if the index can tell without reading them."""
+    if IDENTIFIER.fullmatch(text.strip()) or (query := parse(text)) is None:
+        return None
+    hits, negated = _hits(collection, query)
+    return None if negated else hits
+
+
+def _hits(collection: Collection, query: Query) -> tuple[Sql, bool]:
     if connection.vendor == "postgresql":
         sql = (
             "SELECT item_id FROM library_search "
             "WHERE collection_id = %s AND words @@ to_tsquery('simple', litcurate_plain(%s))"
         )
-        return Q(pk__in=RawSQL(sql, [collection.pk, _tsquery(query)]))
+        return (sql, [collection.pk, _tsquery(query)]), False
     (expression, negated), first = _fts5(query), collection.pk * ROWIDS_PER_COLLECTION
     sql = "SELECT rowid - %s FROM library_search WHERE library_search MATCH %s AND rowid >= %s AND rowid < %s"
-    found = Q(pk__in=RawSQL(sql, [first, expression, first, first + ROWIDS_PER_COLLECTION]))
-    return ~found if negated else found
+    return (sql, [first, expression, first, first + ROWIDS_PER_COLLECTION]), negated
 
 
 def _identified(collection: Collection, text: str) -> list[int]:

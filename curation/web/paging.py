@@ -31,13 +31,20 @@ def page(
     rest = rows.order_by("-pk" if newest_first else "pk")
     if "cursor" in wish:
         rest = rest.filter(**{"pk__lt" if newest_first else "pk__gt": wish["cursor"]})
-    found, following = list(rest[: wish["limit"] + 1]), None
+    found, cursor = list(rest[: wish["limit"] + 1]), None
     if len(found) > wish["limit"]:
         found.pop()
-        path = replace_query_param(request.get_full_path(), "cursor", found[-1].pk)
+        cursor = found[-1].pk
+    count = rows.count() if cursor or "cursor" in wish else len(found)
+    return page_reply(request, describe(found), count, cursor)
+
+
+def page_reply(request: Request, results: Any, count: int, cursor: int | None) -> Response:
+    following = None
+    if cursor:
+        path = replace_query_param(request.get_full_path(), "cursor", cursor)
         following = settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
-    count = rows.count() if following or "cursor" in wish else len(found)
-    return Response({"count": count, "next": following, "results": describe(found)})
+    return Response({"count": count, "next": following, "results": results})
 
 
 def each(serializer: type[serializers.BaseSerializer]) -> Callable[[list[Any]], Any]:

@@ -1,19 +1,14 @@
+from contextlib import contextmanager
 from urllib.parse import urlencode
-
-import pytest
 
 from curation.jobs.models import Job
 from curation.jobs.running import run_job
+from curation.library.locking import writing
 from curation.library.models import Item
 from curation.review.bulk import batches, running
 from curation.review.decisions import needs_own_decision
 from tests.app.suggesting import ordinary_items, suggest
 from tests.articles import articles, unlabelled
-
-
-@pytest.fixture(autouse=True)
-def no_pause(monkeypatch):
-    monkeypatch.setattr(running, "PAUSE_SECONDS", 0)
 
 
 def propose(person, action, *labels, **filters):
@@ -104,7 +99,14 @@ def test_a_large_batch_runs_in_steps_resumes_and_can_be_stopped(manager, collect
     after_each_step = iter(
         [lambda: job.update(state="queued", claim=None), lambda: then(manager, batch, "undo")]
     )
-    monkeypatch.setattr(running, "_pause", lambda: next(after_each_step, list)())
+
+    @contextmanager
+    def interrupted(collection):
+        with writing(collection) as fresh:
+            yield fresh
+        next(after_each_step, list)()
+
+    monkeypatch.setattr(running, "writing", interrupted)
     for labelled in (3, 6):
         run_job(batch["job"]["id"])
         assert job.get().result["labelled"] == collection.decisions.count() == labelled

@@ -36,6 +36,8 @@ def test_each_filter(manager, curator, collection):
         ({"suggested": "Diagnosis"}, ""),
         ({"suggested": "Treatment", "min_confidence": 0.9}, "3"),
         ({"suggested": "Treatment", "min_confidence": 0, "max_confidence": 0.6}, "1"),
+        ({"max_confidence": 0.7}, "1"),
+        ({"min_confidence": 0.7}, "3"),
         ({"min_year": 2020}, "23"),
         ({"min_year": 2019, "max_year": 2019}, "1"),
         ({"journal": " nature "}, "1"),
@@ -78,11 +80,12 @@ def test_no_filter_tells_of_an_audit_score_or_a_sealed_answer(manager, curator, 
     peer.decide(items["2"], "Diagnosis")
     probes = [
         {"suggested": "Treatment"},
+        {"min_confidence": 0},
         {"label": "Diagnosis"},
         {"username": "peer"},
         {"decided_by": "assisted"},
     ]
-    assert [found(reader, **probe) for reader in (curator, manager) for probe in probes] == [""] * 8
+    assert [found(reader, **probe) for reader in (curator, manager) for probe in probes] == [""] * 10
     curator.decide(items["2"], "Diagnosis")
     assert found(curator, username="peer", label="Diagnosis") == "2"
 

@@ -88,7 +88,7 @@ def test_cards_show_the_evidence(manager, curator, collection, catch_up, setting
     ordinary_items(manager, collection, [*articles(45), *unlabelled(6, 46)])
     catch_up()
     cards = curator.post("grid/next/", label="Treatment", min_confidence=0).json()["items"]
-    assert len(cards) == 2
+    assert len(cards) == 2 and len(curator.items(state="open", min_confidence=0.01)) == 6
     for card in cards:
         assert "".join(piece["text"] for piece in card["snippet"]) == card["abstract"]
         assert any(piece["marked"] for piece in card["title"] + card["snippet"])

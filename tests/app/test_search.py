@@ -85,6 +85,7 @@ def pmids(collection, query):
 def test_search(manager, collection):
     manager.imports(RECORDS)
     assert {query: pmids(collection, query) for query in EXPECTED} == EXPECTED
+    assert {q: "".join(item["pmid"] for item in manager.items(q=q)) for q in EXPECTED} == EXPECTED
 
 
 def test_each_collection_has_its_own_hits(admin, collection):

@@ -40,7 +40,7 @@ def postgresql_rows(article: str, source: str) -> str:
     words = " || '#:1'::tsvector || ".join(f"litcurate_words({text})" for text in texts(article))
     return (
         f"INSERT INTO library_search SELECT item.id, item.collection_id, {words} FROM {source} "
-        "ON CONFLICT (item_id) DO UPDATE SET collection_id = excluded.collection_id, words = excluded.words;"
+        "ON CONFLICT (collection_id, item_id) DO UPDATE SET words = excluded.words;"
     )
 
 
@@ -72,8 +72,7 @@ STATEMENTS = {
         END $$""",
         "CREATE FUNCTION litcurate_words(words text) RETURNS tsvector LANGUAGE sql IMMUTABLE RETURN to_tsvector('simple', litcurate_plain(regexp_replace(words, '[[:punct:]]', ' ', 'g')))",
         # Kept in the row and uncompressed, since matching a phrase reads every candidate's words.
-        "CREATE TABLE library_search (item_id bigint PRIMARY KEY, collection_id bigint NOT NULL, words tsvector NOT NULL) WITH (toast_tuple_target = 8160)",
-        "CREATE INDEX library_search_collection ON library_search (collection_id)",
+        "CREATE TABLE library_search (item_id bigint, collection_id bigint, words tsvector NOT NULL, PRIMARY KEY (collection_id, item_id)) WITH (toast_tuple_target = 8160)",
         "CREATE INDEX library_search_words ON library_search USING gin (words)",
         *postgresql_trigger(
             "library_search_insert",
@@ -88,7 +87,7 @@ STATEMENTS = {
         *postgresql_trigger(
             "library_search_delete",
             "AFTER DELETE ON library_item FOR EACH ROW",
-            "DELETE FROM library_search WHERE item_id = old.id;",
+            "DELETE FROM library_search WHERE collection_id = old.collection_id AND item_id = old.id;",
         ),
     ],
 }

@@ -9,7 +9,7 @@ from curation.accounts.models import User
 from curation.library.json_lookups import Lists
 from curation.library.locking import writing
 from curation.library.models import Collection, How, Item
-from curation.review.availability import available_to
+from curation.review.availability import skipped_by
 from curation.review.bulk.exemptions import with_exemptions
 from curation.review.decisions import decide_in_bulk, undo_all
 from curation.review.finding.filters import label_id, suggesting
@@ -36,7 +36,7 @@ def take_page(
 ) -> tuple[list[Lease], int]:
     """Holds the most confident ones in place of whatever they held. Also says how many there are in all."""
     # The scan is slow in a large collection, so it runs outside the lock.
-    offered = available_to(user.pk, _undecided(collection, user, label)).exclude(pk__in=without)
+    offered = _undecided(collection, user, label).exclude(skipped_by(user.pk)).exclude(pk__in=without)
     best = suggesting(offered, label).filter(confidence__gte=min_confidence).order_by("-confidence", "pk")
     while found := dict(best.values_list("pk", Window(Count("*")))[:PAGE]):
         with writing(collection) as collection:
@@ -87,7 +87,8 @@ def undo(
 
 
 def _undecided(collection: Collection, user: User, label: int) -> QuerySet[Any]:
-    waiting = collection.items.filter(state=Item.State.OPEN)
+    # By its index on the state, SQLite would read them in random order, which is far slower.
+    waiting = collection.items.exclude(state__in=sorted(set(Item.State.values) - {Item.State.OPEN}))
     return with_exemptions(collection, user, waiting, label, Q(Lists("judged", label))).filter(exemption="")
 
 

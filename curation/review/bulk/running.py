@@ -1,6 +1,5 @@
 """The jobs that carry out a batch and undo it, in steps short enough that no curator waits."""
 
-import time
 from array import array
 from typing import Any
 
@@ -16,7 +15,6 @@ from curation.review.models import Batch
 from curation.web.errors import Refused
 
 STEP = 250
-PAUSE_SECONDS = 0.03
 
 
 def run_batch(run: Run) -> dict[str, Any]:
@@ -28,7 +26,6 @@ def run_batch(run: Run) -> dict[str, Any]:
         with writing(batch.collection) as batch.collection:
             result = {"reached": start + len(step), "labelled": result["labelled"] + _label(batch, step)}
             run.record(result=result, progress=result["reached"] / len(ids))
-        _pause()
     return result
 
 
@@ -63,9 +60,3 @@ def run_undo(run: Run) -> dict[str, Any]:
             note_change(collection)
             undone, last = undone + len(decisions), decisions[-1].pk
             run.record(result={"undone": undone}, progress=undone / batch.count)
-        _pause()
-
-
-def _pause() -> None:
-    """SQLite has no queue for its write lock, so others need a gap in which to find it free."""
-    time.sleep(PAUSE_SECONDS)

@@ -1,18 +1,14 @@
-from functools import partial
-from typing import Any
-
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from curation.library.access import collection_for
-from curation.library.models import Collection, Item
 from curation.review import serializers
-from curation.review.finding.filters import find_items
+from curation.review.finding.paging import find_page
 from curation.review.finding.serializers import ItemSearchSerializer
 from curation.web.api import validated
-from curation.web.paging import listing, page
+from curation.web.paging import PageSerializer, listing, page_reply
 
 
 @extend_schema(
@@ -21,11 +17,9 @@ from curation.web.paging import listing, page
 )
 @api_view(["GET"])
 def items(request: Request, slug: str) -> Response:
-    collection = collection_for(request, slug)
-    found = find_items(collection, **validated(ItemSearchSerializer, request.query_params))
-    return page(request, serializers.with_details(collection, found), partial(_described, collection))
-
-
-def _described(collection: Collection, items: list[Item]) -> list[dict[str, Any]]:
+    collection, wish = collection_for(request, slug), validated(PageSerializer, request.query_params)
+    filters = validated(ItemSearchSerializer, request.query_params)
+    page = find_page(collection, filters, wish["limit"], after=wish.get("cursor", 0))
     names = collection.label_names()
-    return [serializers.item_with_sentences(item, names) for item in items]
+    results = [serializers.item_with_sentences(item, names) for item in page.items]
+    return page_reply(request, results, page.total, page.items[-1].pk if page.goes_on and results else None)

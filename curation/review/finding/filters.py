@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from django.db.models import F, Q, QuerySet, TextChoices, Value
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, TextChoices, Value
 
-from curation.library.json_lookups import Lists, NumberAt
+from curation.accounts.models import User
+from curation.library.json_lookups import LeastOf, Lists, NumberAt
 from curation.library.models import Collection, Item, JournalKey
 from curation.library.search import matching
 from curation.library.services import LabelIndex
-from curation.review.final_labels import standing_decisions
-from curation.web.errors import Refused
+from curation.review.models import Decision
 
 
 class Flag(TextChoices):
@@ -42,14 +42,19 @@ def find_items(
         items = items.filter(matching(collection, q))
     if label:
         items = items.filter(Lists("labels", label_id(collection, label, "label")))
-    bounds = _given(confidence__gte=min_confidence, confidence__lte=max_confidence)
-    if suggested:
-        items = suggesting(items, label_id(collection, suggested, "suggested")).filter(**bounds)
-    elif bounds:
-        raise Refused("A confidence belongs to a suggested label: choose which.", field="suggested")
+    bounded = min_confidence is not None or max_confidence is not None
+    if suggested or bounded:
+        items = suggesting(items, label_id(collection, suggested, "suggested") if suggested else None)
+    if bounded:
+        items = items.filter(
+            confidence__range=(min_confidence or 0, 1 if max_confidence is None else max_confidence)
+        )
     if username:
+        people = list(User.objects.filter(username__iexact=username))
+        answers = collection.decisions.filter(user__in=people, action__in=Decision.ANSWERS)
+        # Not `standing_decisions()`, whose join costs a look-up for each and misleads PostgreSQL.
+        answers = answers.exclude(Exists(Decision.objects.filter(undoes=OuterRef("pk"))))
         # While an item's answers are sealed, so is who gave them.
-        answers = standing_decisions().filter(collection=collection, user__username__iexact=username)
         items = items.filter(~Q(state__in=Item.SEALED) | ~Q(decided_by=""), pk__in=answers.values("item"))
     if job:
         items = items.filter(article__in=collection.jobs.filter(pk=job).values("arrivals__article"))
@@ -64,11 +69,13 @@ def label_id(collection: Collection, name: str, field: str) -> int:
     return LabelIndex(collection).ids([name], field=field)[0]
 
 
-def suggesting(items: QuerySet[Item], label: int) -> QuerySet[Any]:
-    """Those for which the label is suggested, with its `confidence` to filter or order by."""
-    return items.filter(
-        Lists("suggestion__labels", label), suggestion__revision=F("revision"), audit=False
-    ).alias(confidence=NumberAt("suggestion__scores", label))
+def suggesting(items: QuerySet[Item], label: int | None) -> QuerySet[Any]:
+    """Those for which the label is suggested, with its `confidence`. For None, that of the least sure one."""
+    items = items.filter(suggestion__revision=F("revision"), audit=False)
+    if label is None:
+        return items.alias(confidence=LeastOf("suggestion__scores", "suggestion__labels"))
+    items = items.filter(Lists("suggestion__labels", label))
+    return items.alias(confidence=NumberAt("suggestion__scores", label))
 
 
 def _about_articles(min_year: int | None, max_year: int | None, journal: str, flag: str) -> list[Q]:

@@ -1,18 +1,17 @@
 from typing import Any
 from urllib.parse import urlencode
 
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from curation.accounts.authentication import signed_in
 from curation.library.access import collection_for, has_role, visible_collections
 from curation.library.models import Collection, Item, Role
 from curation.library.pages import render_in
-from curation.review.finding.filters import find_items
 from curation.review.finding.forms import SearchForm
+from curation.review.finding.paging import find_page
 from curation.review.finding.serializers import in_words
 from curation.review.finding.snippets import Matcher, excerpt
-from curation.review.serializers import item_fields, with_details
+from curation.review.serializers import item_fields
 from curation.web.pages import refusals_shown_on
 
 PAGE_SIZE = 30
@@ -37,32 +36,23 @@ def items(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _results(request: HttpRequest, collection: Collection, filters: dict[str, Any]) -> dict[str, Any]:
-    found = find_items(collection, **filters)
-    ids, links = _page(request, found.values_list("pk", flat=True))
-    page = with_details(collection, collection.items.filter(pk__in=ids)).order_by("pk")
+    after, before = (_id(request.GET.get(name, "")) for name in ("after", "before"))
+    page = find_page(collection, filters, PAGE_SIZE, after=after, before=before)
+    if page.total and not page.items:  # What was there matches no longer.
+        page, after, before = find_page(collection, filters, PAGE_SIZE), 0, 0
+    earlier, later = (page.goes_on, True) if before else (bool(after), page.goes_on)
     names, matcher = collection.label_names(), Matcher(filters.get("q", ""))
     return {
-        "rows": [_row(item, names, matcher) for item in page],
-        "count": found.count() if any(links.values()) else len(ids),
+        "rows": [_row(item, names, matcher) for item in page.items],
+        "count": page.total,
+        "before": earlier and page.items and page.items[0].pk,
+        "after": later and page.items and page.items[-1].pk,
         "search": urlencode(filters),
         "conditions": [
             (words, urlencode({other: value for other, value in filters.items() if other != name}))
             for name, words in in_words(filters).items()
         ],
-        **links,
     }
-
-
-def _page(request: HttpRequest, ids: QuerySet[Item, int]) -> tuple[list[int], dict[str, int | None]]:
-    """A page begins `after` an id or ends `before` one, so the last is as quick as the first."""
-    after, before = (_id(request.GET.get(name, "")) for name in ("after", "before"))
-    stretch = ids.filter(pk__lt=before).reverse() if before else ids.filter(pk__gt=after)
-    found = list(stretch[: PAGE_SIZE + 1])
-    shown, goes_on = sorted(found[:PAGE_SIZE]), len(found) > PAGE_SIZE
-    if not shown and (after or before):  # What was there matches no longer.
-        return _page(HttpRequest(), ids)
-    earlier, later = (goes_on, True) if before else (bool(after), goes_on)
-    return shown, {"before": shown[0] if earlier else None, "after": shown[-1] if later else None}
 
 
 def _id(text: str) -> int:

@@ -25,7 +25,11 @@ def _choice(label: str, choices: Any) -> Any:
 
 def _confidence(label: str) -> Any:
     return serializers.FloatField(
-        label=label, required=False, min_value=0, max_value=1, help_text="Of the `suggested` label."
+        label=label,
+        required=False,
+        min_value=0,
+        max_value=1,
+        help_text="Of `suggested`, or else of the least sure suggested label.",
     )
 
 
