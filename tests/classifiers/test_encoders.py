@@ -90,6 +90,14 @@ def test_a_batch_is_split_when_memory_runs_out():
         compute.in_parts(lambda items: work(items, room=0), [1, 2])
 
 
+def test_the_drivers_ways_of_saying_that_memory_ran_out_get_the_same_advice():
+    for words in ("CUDA error: out of memory", "CUDA error: CUBLAS_STATUS_ALLOC_FAILED"):
+        with pytest.raises(ModelError, match="smaller encoder"), compute.enough_memory():
+            raise RuntimeError(words)
+    with pytest.raises(RuntimeError, match="shapes"), compute.enough_memory():
+        raise RuntimeError("the shapes differ")
+
+
 def test_streams_keep_the_order_beat_while_waiting_and_give_the_threads_back():
     threads, beats, released = torch.get_num_threads(), [], threading.Event()
 
