@@ -11,7 +11,7 @@ STEPS = (
     "accuracy ohsumed tfidf --test",
     "speed litcovid {folder}/lwan --every 4",
     "faithfulness litcovid {folder}/quick {folder}/lwan {folder} --every 10",
-    "ablation litcovid",
+    "ablation litcovid --limit 1000 --epochs 3",
     "augmentation litcovid tfidf quick --methods synonyms",
     "augmentation litcovid tfidf --limit 1500 --methods back-translation --via German "
     "--translators google/flan-t5-small google/flan-t5-small",
