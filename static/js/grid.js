@@ -12,12 +12,8 @@ const accepted = []; // The pages that can be undone.
 let page = { label: "", cards: [] };
 let left = [];
 let busy = false;
+let onScreen;
 
-// A card has been on the screen once both its title and its footer have, clear of the dock.
-const onScreen = new IntersectionObserver(
-  (entries) => entries.forEach(({ target, isIntersecting }) => isIntersecting && (target.dataset.seen = "yes")),
-  { rootMargin: "0px 0px -64px 0px" },
-);
 const marked = (pieces) => pieces.map(({ text, marked }) => (marked ? element("mark", {}, text) : text));
 const chosen = (choice) => page.cards.filter((card) => card.choice === choice).map((card) => card.item.id);
 const say = (text) => (byId("status").textContent = text);
@@ -25,7 +21,7 @@ const say = (text) => (byId("status").textContent = text);
 class Card {
   constructor(item, choice) {
     const button = (text, onclick) => element("button", { className: "plain", tabIndex: -1, onclick }, text);
-    const title = item.abstract && !item.title.some(({ text }) => text) ? ["Untitled"] : marked(item.title);
+    const title = item.title.some(({ text }) => text) ? marked(item.title) : ["Untitled"];
     this.item = item;
     this.box = element("input", { type: "checkbox", onchange: () => this.choose(this.box.checked ? "yes" : "no") });
     this.text = element("p", { className: "snippet" }, ...marked(item.snippet));
@@ -80,6 +76,16 @@ function showVerdict() {
   byId("verdict").textContent = `Accept ${chosen("yes").length}${refused ? `, reject ${refused}` : ""}`;
 }
 
+// A card has been seen once both its title and its footer have been on the screen, clear of the dock.
+function watch(cards) {
+  onScreen?.disconnect();
+  onScreen = new IntersectionObserver(
+    (entries) => entries.forEach(({ target, isIntersecting }) => isIntersecting && (target.dataset.seen = "yes")),
+    { rootMargin: `0px 0px -${byId("dock").offsetHeight}px 0px` },
+  );
+  for (const card of cards) [card.label, card.footer].forEach((part) => onScreen.observe(part));
+}
+
 function show(label, items, unticked = []) {
   const cards = items.map((item) => new Card(item, unticked.includes(item.id) ? "no" : "yes"));
   page = { label, cards, key: newKey(), shownAt: performance.now() };
@@ -94,8 +100,7 @@ function show(label, items, unticked = []) {
   history.replaceState(null, "", label ? `?${new URLSearchParams({ label })}` : location.pathname);
   showVerdict();
   scrollTo(0, 0);
-  onScreen.disconnect();
-  for (const card of cards) [card.label, card.footer].forEach((part) => onScreen.observe(part));
+  watch(cards);
   // Arrow keys go through a menu's options one by one, so it keeps the focus until they tab on.
   if (!document.activeElement.matches("select:focus-visible")) cards[0]?.box.focus({ preventScroll: true });
 }
@@ -146,6 +151,7 @@ async function attempt(work) {
   } catch (error) {
     Object.assign(byId("problem"), { textContent: error.message, hidden: false });
     byId("dock").hidden = false;
+    if (page.cards.length) byId("label").value = page.label; // These cards are still that label's.
   }
   busy = false;
   byId("undo").disabled = !accepted.length;

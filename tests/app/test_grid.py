@@ -60,6 +60,7 @@ def test_what_it_offers(curator, peer, collection, ids):
     collection.overlap_share = 1
     collection.save(update_fields=["overlap_share"])
     assert take(curator, min_confidence=0) == []
+    assert not collection.items.filter(held_by=curator.user).exists()
 
 
 def test_only_what_was_shown_and_is_unchanged_is_decided(curator, peer, collection, ids):

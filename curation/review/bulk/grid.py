@@ -13,7 +13,7 @@ from curation.review.availability import skipped_by
 from curation.review.bulk.exemptions import with_exemptions
 from curation.review.decisions import decide_in_bulk, undo_all
 from curation.review.finding.filters import label_id, suggesting
-from curation.review.leases import hold_all
+from curation.review.leases import hold_all, release_all
 from curation.review.models import Decision, Lease, Pick
 from curation.review.serializers import with_details
 from curation.web.errors import Refused
@@ -42,6 +42,7 @@ def take_page(
         with writing(collection) as collection:
             if leases := _hold(collection, user, label, list(found)):  # Unless someone else was quicker.
                 return leases, max(found.values())
+    release_all(collection, user)
     return [], 0
 
 

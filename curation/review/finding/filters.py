@@ -37,7 +37,7 @@ def find_items(
     flag: str = "",
 ) -> QuerySet[Item]:
     """Takes what `ItemSearchSerializer` has validated."""
-    items = collection.items.filter(**_given(state=state, decided_by=decided_by))
+    items: QuerySet[Any] = collection.items.filter(**_given(state=state, decided_by=decided_by))
     if q:
         items = items.filter(matching(collection, q))
     if label:
