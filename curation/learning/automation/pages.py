@@ -19,7 +19,8 @@ def automation(request: HttpRequest, slug: str) -> HttpResponse:
     collection = collection_for(request, slug, Role.MANAGER if acts else Role.CURATOR)
     if request.method != "POST":
         jobs = collection.jobs.filter(kind="automate", state=Job.State.FAILED)
-        found = standing(collection) | {"current": services.current(collection), "jobs": jobs}
+        found = standing(collection)
+        found.update(current=services.current(collection), jobs=jobs)
         found["within_reach"] = any(entry["audits_needed"] for entry in found["outlook"])
         template = CONFIRMATIONS.get(request.GET.get("confirm", ""), "automation")
         return render_in(request, collection, f"learning/{template}.html", **found)
