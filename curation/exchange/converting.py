@@ -31,8 +31,11 @@ class Converter:
         self.first_labels = {label.pk for label in labels if not label.added_later}
         # A file that never uses a later label may predate it, so it says nothing about that label.
         self.judged = {
-            label.pk for label in labels if not label.added_later or comparable(label.name) in used
+            label.pk
+            for label in labels
+            if not label.added_later or used & {*map(comparable, [label.name, *label.former_names])}
         }
+        self.merged = {comparable(name) for label in labels for name in label.merged_names}
 
     def convert(self, record: Record) -> tuple[Article, Verdict | None]:
         if record.deleted and not record.has_text:
@@ -67,7 +70,8 @@ class Converter:
         labels = self.index.ids([*(record.labels or ()), *self.for_all])
         judged, how = set(labels), How.IMPORTED.value
         if record.labels is not None:
-            unjudged = self.index.ids([name for name in record.unjudged_labels if name in self.index])
+            names = [name for name in record.unjudged_labels if comparable(name) not in self.merged]
+            unjudged = self.index.ids([name for name in names if name in self.index])
             judged |= self.judged.difference(unjudged)
             how = said if (said := record.decided_by.lower()) in STAY_UNCHECKED else how
         return Verdict(labels, sorted(judged), self.first_labels <= judged, how) if judged else None

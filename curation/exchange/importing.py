@@ -24,6 +24,7 @@ from curation.jobs.running import JobFailed, Run
 from curation.library.models import Collection
 from curation.library.selectors import in_chunks
 from curation.library.serializers import article_fields
+from curation.library.services import LabelIndex
 from curation.review.finding.filters import find_items
 
 
@@ -52,10 +53,12 @@ def run_import(run: Run) -> dict[str, Any]:
 
 def _import_files(run: Run, paths: Sequence[Path]) -> dict[str, Any]:
     """Reads them through before storing anything, so that a broken file changes nothing."""
-    params, names = run.job.params, list(run.job.collection.label_names().values())
+    params, index = run.job.params, LabelIndex(run.job.collection)
+    names = list(index.names.values())
     options = {"labels": not params.get("ignore_labels"), "mapping": params.get("mapping")}
     entries = chain.from_iterable(
-        read_file(path, deletions=True, known_labels=names, **options) for path in paths
+        read_file(path, deletions=True, known_labels=names, other_names=index.other_names, **options)
+        for path in paths
     )
     total = batches = 0
     labels_used: set[str] = set()

@@ -20,7 +20,12 @@ def preview_staged(staged: StagedFile, mapping: Mapping[str, str] | None = None)
         return about | empty | {"format": DOCUMENT, "unknown_labels": []}
     index = LabelIndex(staged.collection)
     try:
-        found = preview(staged.path, mapping=mapping, known_labels=list(index.names.values()))
+        found = preview(
+            staged.path,
+            mapping=mapping,
+            known_labels=list(index.names.values()),
+            other_names=index.other_names,
+        )
     except UnreadableFile as error:
         raise Refused(str(error), field="file") from error
     used = {name for record in found["records"] for name in record["labels"] or ()}

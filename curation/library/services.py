@@ -6,7 +6,7 @@ from django.db import IntegrityError, transaction
 
 from classifiers.cuts import is_compliance
 from curation.accounts.models import User
-from curation.library.labels import MAX_LABELS, NewLabels, add_labels  # noqa: F401
+from curation.library.labels import NewLabels, add_labels
 from curation.library.locking import note_change, writing
 from curation.library.models import Collection, Member, Role
 from curation.library.schemes import SCHEMES, comparable
@@ -43,6 +43,9 @@ class LabelIndex:
         labels = collection.all_labels()
         self.offered = {label.pk for label in labels if not label.retired}
         self.names = {label.pk: label.name for label in labels}
+        # To the present name. A merged label's has none: it says less than the label that it joined.
+        self.other_names = {name: label.name for label in labels for name in label.former_names}
+        self.other_names |= {name: "" for label in labels for name in label.merged_names}
         self._ids = {
             comparable(name): label.merging_into_id or label.pk
             for label in labels

@@ -39,6 +39,7 @@ class LogEntrySerializer(serializers.Serializer):
     withheld = serializers.BooleanField(help_text="It is someone else's answer on an unfinished item.")
     labels = label_list(allow_null=True)
     judged = label_list(allow_null=True)
+    first_ticked = label_list(allow_null=True, help_text="If a merge of labels has since changed `labels`.")
     reason = serializers.ChoiceField(Reason.choices, allow_blank=True, allow_null=True)
     note = serializers.CharField(allow_null=True)
     seconds = serializers.FloatField(allow_null=True)
@@ -101,6 +102,7 @@ def _answer(decision: Any, names: dict[int, str]) -> dict[str, Any]:
     return {
         "labels": [names[label] for label in decision.labels],
         "judged": [names[label] for label in decision.judged],
+        "first_ticked": decision.first_ticked,
         "reason": decision.reason,
         "note": decision.note,
         "shown_labels": shown.get("labels"),

@@ -5,11 +5,11 @@ from typing import Any
 from django.db.models import QuerySet
 from rest_framework import serializers
 
+from curation.library.labels import MAX_LABELS
 from curation.library.models import Collection, How, Item, Reason
 from curation.library.sections import sections_of
 from curation.library.selectors import with_articles
 from curation.library.serializers import ArticleSerializer, SpanSerializer, article_fields, span_fields
-from curation.library.services import MAX_LABELS
 from curation.review.final_labels import standing_decisions
 from curation.review.models import Decision, Lease
 from curation.review.suggestions import by_name, current_suggestion, evidence_for, snapshot

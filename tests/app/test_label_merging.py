@@ -1,6 +1,7 @@
 import random
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from curation.jobs.models import Job
 from curation.jobs.running import run_job
@@ -185,6 +186,26 @@ def test_a_merge_never_redirects_a_batch_to_the_target(manager, collection):
     Job.objects.create(collection=collection, kind="bulk")
     assert ask_to_merge(manager, "Treatment", "Diagnosis").status_code == 409
     assert collection.offered_labels().count() == 7
+
+
+def test_history_and_the_log_show_what_was_first_ticked(client, manager):
+    manager.imports(articles(1, 3))
+    merge(manager, "Treatment", "Diagnosis")
+    client.force_login(manager.user)
+    assert "ticked as Treatment" in client.get(f"/collections/covid/items/{Item.objects.get().pk}/").text
+    assert manager.get("decisions/").json()["results"][0]["first_ticked"] == ["Treatment"]
+    assert b",Treatment," in b"".join(manager.get("decisions.csv").streaming_content)
+
+
+def test_a_table_whose_columns_have_earlier_names_is_read_in_full(manager):
+    change(manager, "Prevention", name="Control")
+    merge(manager, "Treatment", "Diagnosis")
+    table = b"pmid,title,Treatment,Diagnosis,Prevention\n1,One,1,0,0\n2,Two,0,0,1\n3,Three,,0,0\n"
+    upload = {"file": SimpleUploadedFile("old.csv", table)}
+    manager.finish(manager.client.post("/api/v1/collections/covid/imports/", upload))
+    assert labels_by_pmid(manager) == {1: ["Diagnosis"], 2: ["Control"], 3: []}
+    both = [label_id(manager, "Diagnosis"), label_id(manager, "Control")]
+    assert [item.judged for item in Item.objects.all()] == [both] * 3
 
 
 def test_a_label_merges_only_into_another_that_is_in_use(manager):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from curation.exchange.formats.columns import plain
 from curation.exchange.formats.marks import says_unjudged, yes_or_no
+from curation.exchange.formats.options import Options
 from curation.exchange.formats.record import Record, Rejection
 
 
@@ -17,9 +18,12 @@ def known_label(name: str, known_labels: Sequence[str]) -> str | None:
 
 
 class LabelColumns:
-    def __init__(self, names: dict[int, str], samples: Sequence[list[str]], known: Sequence[str]) -> None:
-        self._labels = {index: known_label(name, known) or name for index, name in names.items()}
-        self._without_column = [label for label in known if label not in self._labels.values()]
+    def __init__(self, names: dict[int, str], samples: Sequence[list[str]], options: Options) -> None:
+        self._labels = {
+            index: known_label(name, options.label_headers) or name for index, name in names.items()
+        }
+        covered = {options.other_names.get(name, name) for name in self._labels.values()}
+        self._without_column = [label for label in options.known_labels if label not in covered]
         # Some people mark only the labels that apply. Where zeros are written, a blank is no verdict.
         self._blank_is_no = not any(yes_or_no(value) is False for index in names for value in samples[index])
 

@@ -45,7 +45,7 @@ def choose_roles(names: Sequence[str], samples: Sequence[list[str]], options: Op
         index
         for index, name in enumerate(names)
         if not chosen[index]
-        and known_label(name, options.known_labels)
+        and known_label(name, options.label_headers)
         and _mostly_marks(samples[index])
         and (samples[index] or not field_for(name))
     }
@@ -79,7 +79,7 @@ def refuse_dropped_labels(
         if roles[index] == IGNORE and key not in options.mapping and not field_for(key)
     ]
     for index in unknown:
-        if known_label(keys[index], options.known_labels):
+        if known_label(keys[index], options.label_headers):
             value = next((value for value in samples[index] if not _is_mark(value)), "")
             raise UnreadableFile(
                 f"The column “{keys[index][:100]}” has a label's name, but holds values such as "
@@ -100,7 +100,7 @@ def _strays(
     options: Options,
 ) -> list[str]:
     """0/1 columns that seem to be labels, misspelt or another collection's."""
-    used = {known_label(key, options.known_labels) for key in keys} - {None}
+    used = {known_label(key, options.label_headers) for key in keys} - {None}
     if not used and LABEL_COLUMN not in roles and (block := _likely_label_columns(unknown, samples)):
         return [keys[index] for index in sorted(block)]
     unused = [plain(label) for label in options.known_labels if label not in used]

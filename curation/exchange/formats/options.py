@@ -10,3 +10,8 @@ class Options:
     deletions: bool
     mapping: Mapping[str, str]
     known_labels: Sequence[str]
+    other_names: Mapping[str, str]
+
+    @property
+    def label_headers(self) -> list[str]:
+        return [*self.known_labels, *self.other_names]

@@ -58,6 +58,7 @@ def read_file(
     deletions: bool = False,
     mapping: Mapping[str, str] | None = None,
     known_labels: Sequence[str] = (),
+    other_names: Mapping[str, str] | None = None,
 ) -> Iterator[Record | Rejection]:
     """Streams the file's records. UnreadableFile can come after any number of them.
 
@@ -66,13 +67,19 @@ def read_file(
     With deletions=True, each PMID that PubMed XML deletes gives a record with `deleted` set and no text.
     `mapping` gives any of a table's columns, named as `preview` names them, one of `mapping.ROLES`.
     `known_labels` are the collection's. 0/1 columns of those names are labels, and the rest stay unjudged.
+    `other_names` are labels too. Each maps to the known label that its column fully stands for, or to "".
     """
-    options = Options(labels, deletions, mapping or {}, known_labels)
+    options = Options(labels, deletions, mapping or {}, known_labels, other_names or {})
     yield from _numbered(_open(Source(path), options).entries)
 
 
 def preview(
-    path: Path, *, mapping: Mapping[str, str] | None = None, known_labels: Sequence[str] = (), count: int = 5
+    path: Path,
+    *,
+    mapping: Mapping[str, str] | None = None,
+    known_labels: Sequence[str] = (),
+    other_names: Mapping[str, str] | None = None,
+    count: int = 5,
 ) -> dict[str, Any]:
     """How `read_file` would begin, as data for JSON. Raises UnreadableFile only if no mapping could help.
 
@@ -82,7 +89,13 @@ def preview(
     records, rejections: the first `count` of the two together, with the fields of Record and Rejection.
     error: why the table cannot be read with this mapping, or None.
     """
-    options = Options(labels=True, deletions=False, mapping=mapping or {}, known_labels=known_labels)
+    options = Options(
+        labels=True,
+        deletions=False,
+        mapping=mapping or {},
+        known_labels=known_labels,
+        other_names=other_names or {},
+    )
     opened = _open(Source(path, glance=True), options)
     entries, error = [], None
     try:

@@ -64,7 +64,7 @@ class TableReader:
         label_names = {
             index: self.keys[index] for index, role in enumerate(self.roles) if role == LABEL_COLUMN
         }
-        labels = LabelColumns(label_names, self.samples, self._options.known_labels) if label_names else None
+        labels = LabelColumns(label_names, self.samples, self._options) if label_names else None
         width = len(self.keys)
         for position, cells in chain(self._first_rows, self._table.rows):
             if len(cells) > width and any(cell.strip() for cell in cells[width:]):
