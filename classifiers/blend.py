@@ -38,11 +38,15 @@ class Mixer:
     held_out: HeldOut
 
     @classmethod
-    def between(cls, quick: QuickModel, deep_folder: Path) -> Self:
+    def between(cls, quick: QuickModel, deep_folder: Path, labels: list[str] | None = None) -> Self:
+        """`labels` are the deep model's, where the quick one calls them otherwise."""
         folder = Path(deep_folder)
         manifest = storage.read_manifest(folder)
         return cls.fit(
-            quick, manifest["labels"], manifest["details"]["positives"], storage.read_held_out(folder)
+            quick,
+            labels or manifest["labels"],
+            manifest["details"]["positives"],
+            storage.read_held_out(folder),
         )
 
     @classmethod
@@ -127,14 +131,14 @@ class BlendModel(Model):
         return cls.of(QuickModel.fit(examples, quick_options, portion(progress, _DEEP_SHARE, 1)), deep)
 
     @classmethod
-    def of(cls, quick: QuickModel, deep: Model) -> Self:
-        mixer = Mixer.fit(quick, deep.labels, deep.details["positives"], deep.held_out)
+    def of(cls, quick: QuickModel, deep: Model, mixer: Mixer | None = None) -> Self:
+        mixer = mixer or Mixer.fit(quick, deep.labels, deep.details["positives"], deep.held_out)
         return cls(
             labels=quick.labels,
             thresholds=mixer.thresholds,
             at_least_one=mixer.at_least_one,
             encoder=deep.encoder,
-            embedder=quick.embedder,
+            embedder=quick.embedder or deep.embedder,
             details={"quick": quick.details, deep.kind: deep.details, "uses_deep": mixer.uses_deep.tolist()},
             held_out=mixer.held_out,
             quick=quick,

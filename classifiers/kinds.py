@@ -1,9 +1,10 @@
 """The model kinds by name. Each is imported when first used, since some bring torch with them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from classifiers import storage
 from classifiers.augmentation.copies import augment
@@ -79,10 +80,15 @@ def train(kind: str, examples: Examples, options: Options, progress: Progress = 
     return fit(examples, options, progress)
 
 
-def prepare(model: Model, documents: Sequence[Document], progress: Progress = silent) -> list[Document]:
+def prepare(
+    model: Model,
+    documents: Sequence[Document],
+    progress: Progress = silent,
+    load_embedder: Callable[[str], Any] | None = None,
+) -> list[Document]:
     """The documents, with whatever embeddings the model wants."""
     if model.embedder is None or all(document.embedding is not None for document in documents):
         return list(documents)
     from classifiers.embedding import Embedder
 
-    return Embedder(model.embedder).fill(documents, progress)
+    return (load_embedder or Embedder)(model.embedder).fill(documents, progress)

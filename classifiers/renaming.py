@@ -15,6 +15,8 @@ from classifiers.model import Model, Options, Progress, silent
 class Renamed(Model):
     """Only ever made around another model, by `renamed`."""
 
+    kind = "renamed"
+
     inner: Model
 
     def scores(self, documents: Sequence[Document], progress: Progress = silent) -> Floats:

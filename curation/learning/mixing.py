@@ -1,12 +1,11 @@
 """How a collection's quick model and its other live model are weighed."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from classifiers import storage
-from classifiers.blend import BlendModel, Mixer, align
+from classifiers.blend import Mixer, align
 from classifiers.cuts import fit_cut
 from classifiers.data import Document, Floats
 from classifiers.model import HeldOut, Model, key_hashes
@@ -24,24 +23,14 @@ def mixer_for(quick: QuickModel, label_ids: list[int], deep: ModelVersion | None
     """None where the quick model stands alone. `label_ids` are the quick model's."""
     if deep is None:
         return None
-    labels, manifest = deep_labels(quick, label_ids, deep), storage.read_manifest(deep.folder)
-    own = storage.read_held_out(deep.folder)
-    if deep.adopted:
-        mixer = _with_adopted(quick, deep, labels, manifest, own)
-    else:
-        mixer = Mixer.fit(quick, labels, manifest["details"]["positives"], own)
+    labels = deep_labels(quick, label_ids, deep)
+    mixer = _with_adopted(quick, deep, labels) if deep.adopted else Mixer.between(quick, deep.folder, labels)
     return mixer if mixer.uses_deep.any() else None
 
 
 def deep_labels(quick: Model, label_ids: list[int], deep: ModelVersion) -> list[str]:
     """What the quick model calls the deep one's columns."""
     return as_named_in(dict(zip(label_ids, quick.labels, strict=True)), deep.collection, deep)
-
-
-def blend_of(quick: QuickModel, deep: Model, mixer: Mixer) -> BlendModel:
-    shared = {"labels": quick.labels, "encoder": deep.encoder, "embedder": quick.embedder or deep.embedder}
-    cut = {"thresholds": mixer.thresholds, "at_least_one": mixer.at_least_one, "held_out": mixer.held_out}
-    return BlendModel(**shared, **cut, details={}, quick=quick, deep=deep, mixer=mixer)  # type: ignore[arg-type]
 
 
 def as_matrix(stored: list[dict[str, float]], label_ids: list[int]) -> Floats:
@@ -52,9 +41,7 @@ def as_matrix(stored: list[dict[str, float]], label_ids: list[int]) -> Floats:
     )
 
 
-def _with_adopted(
-    quick: QuickModel, deep: ModelVersion, labels: list[str], manifest: dict[str, Any], own: HeldOut
-) -> Mixer:
+def _with_adopted(quick: QuickModel, deep: ModelVersion, labels: list[str]) -> Mixer:
     """It was trained elsewhere, so every item that was decided here tests it."""
     scored = DeepScore.objects.filter(item__in=trainable_items(deep.collection), version=deep.number)
     stored = dict(scored.order_by("item").values_list("item", "scores")[:MOST_COMPARED])
@@ -63,6 +50,7 @@ def _with_adopted(
     mixer = Mixer.fit(quick, labels, [FEWEST_TO_OUTWEIGH] * len(labels), tested)
     if len(stored) >= FEWEST_TO_OUTWEIGH:
         return mixer
+    manifest, own = storage.read_manifest(deep.folder), storage.read_held_out(deep.folder)
     thresholds = align(np.array([manifest["thresholds"]], np.float32), labels, quick.labels)[0]
     held_out = HeldOut(own.keys, *(align(array, labels, quick.labels) for array in (own.scores, own.targets)))
     held_out = replace(held_out, scores=np.nan_to_num(held_out.scores))
