@@ -58,7 +58,8 @@ def next_in_queue(request: Request, slug: str, queue: str) -> Response:
     collection = collection_for(
         request, slug, Role.REVIEWER if queue == side_queues.DISPUTES else Role.CURATOR
     )
-    user, hint = signed_in(request), None
+    user = signed_in(request)
+    hint: list[int] | None = None
     since = validated(RoundSerializer, request.query_params)["since"]
     if queue == side_queues.AUDITS:
         lease = side_queues.take_audit(collection, user)

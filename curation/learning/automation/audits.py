@@ -79,6 +79,7 @@ def _attempts(collection: Collection, after: int, *, fresh: bool) -> QuerySet[De
 
 def _trusted(item: Item, blind: Decision | None, label_ids: list[int]) -> list[int] | None:
     answer = item if item.decided_by == How.ADJUDICATED else blind
-    if answer is None or item.state == Item.State.DISPUTED or not set(label_ids) <= set(answer.judged):
+    has_no_labels = item.state in (Item.State.DISPUTED, Item.State.OUT_OF_SCOPE)
+    if answer is None or has_no_labels or not set(label_ids) <= set(answer.judged):
         return None
     return [label for label in answer.labels if label in label_ids]  # It may have a retired one.

@@ -6,7 +6,7 @@ from curation.accounts.models import User
 from curation.learning.automation.audits import spent_until
 from curation.learning.models import Automation
 from curation.library.locking import note_change, writing
-from curation.library.models import Collection, How, Item
+from curation.library.models import Collection, How
 from curation.review.final_labels import decisions_by_item, settle, standing_decisions
 from curation.review.imported import take_back
 from curation.review.models import Decision
@@ -69,8 +69,5 @@ def withdraw(collection: Collection, decisions: QuerySet[Decision]) -> int:
             items = collection.items.in_bulk([decision.item_id for decision in batch])
             take_back(batch, items)
             settle(items.values(), decisions_by_item(items.values()))
-            if collection.is_compliance:
-                replaced = Item.objects.filter(pk__in=items, article__superseded=True, state=Item.State.OPEN)
-                replaced.update(state=Item.State.SUPERSEDED)
             note_change(collection, texts=True)  # They may have missed a deep model's scoring.
     return len(ids)
