@@ -9,7 +9,7 @@ from django.conf import settings
 HIDDEN = "(hidden)"
 SHORTEST = 8  # A shorter password may be an ordinary word, and hiding that everywhere would give it away.
 SECRET_AFTER = re.compile(r"(/welcome/|\bapi_key=|\bToken (?=[0-9a-f]{16}))[\w%.~-]+")
-URL_PASSWORD = re.compile(r"(://[^\s:/]*:)\S+(?=@)")
+URL_PASSWORD = re.compile(r"(://[^\s:/]*:)\S{1,500}(?=@)")
 
 
 def redact(text: str) -> str:

@@ -49,6 +49,7 @@ def test_the_text_is_nowhere_afterwards(site, request, database):
         admin.call("merges/", keep=keep, drop=each)
     admin.call("next/", item=keep)
     admin.call("decisions/", item=keep, labels=["Treatment"], note=SECRET)
+    post(f"covid/batches/?q={SECRET}", json={"action": "add", "labels": ["Diagnosis"]})
     admin.finish(admin.call("trainings/", model="tfidf"))
     post("covid/imports/preview/", files={"file": file})
 

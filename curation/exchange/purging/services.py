@@ -61,6 +61,7 @@ def purge(article: Article, user: User, *, deep_models: bool = False) -> Job:
             raise Conflict(f"Job {busy.pk} is importing, or undoing an import. Cancel it, or wait for it.")
         ids = _all_versions(article)
         _forget_import_history(collection, ids)
+        _forget_searches(collection)
         Article.objects.filter(pk__in=ids).only("pk").delete()
         # They have read the text, and without their claims they can publish nothing.
         end(collection.jobs.filter(kind__in=LEARNING, state=Job.State.RUNNING), Job.State.CANCELLED)
@@ -80,6 +81,8 @@ def purge(article: Article, user: User, *, deep_models: bool = False) -> Job:
 
 def _all_versions(article: Article) -> list[int]:
     """With any document that began with the very words of one of them."""
+    if not article.collection.is_compliance:
+        return [article.pk]
     found = {article.pk}
     articles = article.collection.articles
     while True:
@@ -117,3 +120,10 @@ def _forget_rejections(imports: QuerySet[Job]) -> None:
         job.result["rejections"] = []
         job.error = job.error and NO_REASON
         job.save(update_fields=["result", "error"])
+
+
+def _forget_searches(collection: Collection) -> None:
+    """A bulk action keeps the words that it searched for, though only to show them."""
+    for batch in collection.batches.filter(filters__has_key="q").only("collection", "filters"):
+        if batch.filters["q"]:
+            collection.batches.filter(pk=batch.pk).update(filters=batch.filters | {"q": "purged"})
