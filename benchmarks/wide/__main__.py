@@ -22,7 +22,14 @@ def main() -> None:
     parser.add_argument("--database", choices=["sqlite", "postgresql"], default="sqlite")
     parser.add_argument("--home", type=Path, help="keeps the collection, for a later run to use as it is")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument(
+        "--index-alongside",
+        action="store_true",
+        help="on PostgreSQL, build twice as fast; the import rates then leave out the search index",
+    )
     arguments, report = parser.parse_args(), Report()
+    if arguments.index_alongside and arguments.database != "postgresql":
+        parser.error("--index-alongside is for PostgreSQL")
     with ExitStack() as stack:
         folder = (arguments.home or Path(stack.enter_context(TemporaryDirectory()))).absolute()
         folder.mkdir(parents=True, exist_ok=True)
@@ -36,7 +43,7 @@ def main() -> None:
         from benchmarks.wide.measuring import measure
 
         stack.callback(report.print)
-        measure(site, folder, arguments.articles, arguments.decisions, arguments.parts, report)
+        measure(site, folder, arguments, report)
 
 
 if __name__ == "__main__":

@@ -2,13 +2,18 @@
 
 import json
 import random
+from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
 from datetime import timedelta
+from importlib import import_module
 from itertools import islice
 from pathlib import Path
+from threading import Event
 
 from django.db import connection
+from django.db.models import Max
 from django.utils import timezone
 
 from benchmarks.articles import Article, articles, as_records
@@ -33,14 +38,15 @@ OVERLAP, SLIPS = 0.05, 0.1  # Shares of items that get two answers, and of answe
 DAYS = 120
 
 
-def build_collection(site: Site, folder: Path, count: int, decisions: int, report: Report) -> None:
+def build_collection(site: Site, folder: Path, wish: Namespace, report: Report) -> None:
     collection = create_collection(slug=SLUG, name="Ohsumed, varied", scheme="ohsumed")
     curators = [ensure_user(name) for name in CURATORS]
     for name in CURATORS:
         set_member(collection, username=name, role=Role.CURATOR)
-    truth = _import(site, folder, count, report)
+    with _indexing_alongside() if wish.index_alongside else nullcontext():
+        truth = _import(site, folder, wish.articles, report)
     _analyse()
-    _decide(collection, [User.objects.get(username="admin"), *curators], truth, decisions)
+    _decide(collection, [User.objects.get(username="admin"), *curators], truth, wish.decisions)
     ensure_demo(User.objects.get(username="admin"))  # For the pages of a compliance collection.
     _analyse()
 
@@ -51,7 +57,7 @@ def _import(site: Site, folder: Path, count: int, report: Report) -> list[list[s
     def send(path: Path, size: int, total: int) -> None:
         cost = cost_of(site, "import", SLUG, path)
         what = f"`litcurate import`, up to {total:,} articles"
-        report.add(what, size / cost.seconds, "articles/s", note=f"{cost.peak_mb:,.0f} MB")
+        report.add(what, size / cost.seconds, "articles/s", note=cost.used)
         path.unlink()
 
     source, truth = islice(articles("ohsumed"), count), []
@@ -66,6 +72,35 @@ def _import(site: Site, folder: Path, count: int, report: Report) -> list[list[s
             under_way.append(importer.submit(send, path, len(batch), len(truth)))
         under_way.pop().result()
     return truth
+
+
+@contextmanager
+def _indexing_alongside() -> Iterator[None]:
+    """Fills PostgreSQL's search index on a second core, instead of within the import's transactions."""
+    migration, imported = import_module("curation.library.migrations.0002_search"), Event()
+    source = (
+        "library_item item, "
+        "LATERAL (SELECT * FROM library_article WHERE id = item.article_id OFFSET 0) article"
+    )
+    statement = migration.postgresql_rows("article", f"{source} WHERE item.id > %s AND item.id <= %s")
+
+    def follow() -> None:
+        done, is_last = 0, False
+        while not is_last:
+            is_last, newest = imported.wait(1), Item.objects.aggregate(last=Max("pk"))["last"] or 0
+            connection.cursor().execute(statement, [done, newest])
+            done = newest
+        connection.close()
+
+    connection.cursor().execute("ALTER TABLE library_item DISABLE TRIGGER library_search_insert")
+    with ThreadPoolExecutor(1) as thread:
+        following = thread.submit(follow)
+        try:
+            yield
+        finally:
+            imported.set()
+    following.result()
+    connection.cursor().execute("ALTER TABLE library_item ENABLE TRIGGER library_search_insert")
 
 
 def _lines(batch: Sequence[Article]) -> Iterator[str]:

@@ -17,26 +17,27 @@ START_MS = 500
 WATCHER = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(f"{used.ru_utime + used.ru_stime:,.1f} s of CPU, {used.ru_maxrss // 1024:,} MB")
 """
 
 
 class Cost(NamedTuple):
     seconds: float
-    peak_mb: float
+    used: str
 
 
 def cost_of(site: Site, *arguments: object) -> Cost:
     command = [sys.executable, "-S", "-c", WATCHER, *LITCURATE, *map(str, arguments)]
     start = time.perf_counter()
-    kilobytes = subprocess.check_output(command, env=site.environment, text=True)
-    return Cost(time.perf_counter() - start, int(kilobytes) / 1024)
+    used = subprocess.check_output(command, env=site.environment, text=True)
+    return Cost(time.perf_counter() - start, used.strip())
 
 
 def time_commands(site: Site, report: Report) -> None:
     def once(name: str, *arguments: object) -> None:
         cost = cost_of(site, *name.split()[:1], *arguments)
-        report.add(f"`litcurate {name}`", cost.seconds, "s", note=f"{cost.peak_mb:,.0f} MB")
+        report.add(f"`litcurate {name}`", cost.seconds, "s", note=cost.used)
 
     demo = files("curation.exchange.demo") / "abstracts.csv"
     for arguments in (["--help"], ["read", demo]):

@@ -2,6 +2,7 @@
 
 import re
 import time
+from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
 
@@ -37,13 +38,11 @@ PARTS: dict[str, Callable[[Site, Report], None]] = {
 }
 
 
-def measure(
-    site: Site, folder: Path, articles: int, decisions: int, parts: list[str], report: Report
-) -> None:
+def measure(site: Site, folder: Path, wish: Namespace, report: Report) -> None:
     if not (built := folder / "built").exists():
         if Collection.objects.exists():
             raise SystemExit(f"{folder} holds a half-built collection. Delete it.")
-        taken = seconds(lambda: building.build_collection(site, folder, articles, decisions, report))
+        taken = seconds(lambda: building.build_collection(site, folder, wish, report))
         report.add("Build the collection", taken, "s")
         built.touch()
     collection = Collection.objects.get(slug=SLUG)
@@ -53,7 +52,7 @@ def measure(
         start, scored = time.perf_counter(), collection.items.filter(rank=0, suggestion__isnull=False)
         wait_for(scored.exists, pause=1)
         report.add("From the server's start to the first suggestions", time.perf_counter() - start, "s")
-        for name in parts:
+        for name in wish.parts:
             PARTS[name](site, report)
         _add_memory(psutil.Process(server.pid), report)
     _add_disk(folder, report)

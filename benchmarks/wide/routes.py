@@ -22,7 +22,7 @@ PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
 SEARCHES = (
     *("q=patients", "q=myocardial", "q=vaccine", "q=zzzznohit", "q=12345", 'q="heart failure"'),
     *("q=tumor OR cancer NOT lung", "state=open", "state=disputed", "decided_by=blind", "flag=no_abstract"),
-    *("label=Neoplasms", "suggested=Neoplasms", "min_confidence=0.4&max_confidence=0.6"),
+    *("label=Neoplasms", "suggested=Neoplasms", "suggested=Neoplasms&min_confidence=0.4&max_confidence=0.6"),
     *("username=curator-1", "min_year=2020", "journal=Journal 7", "q=patients&label=Neoplasms"),
 )
 NO_SUCH_ID = 999_999_999

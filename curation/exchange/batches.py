@@ -1,5 +1,6 @@
 """Storing an import's records, batch by batch."""
 
+import time
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -19,7 +20,8 @@ from curation.review.pacing import anyone_is_reviewing, giving_way
 from curation.web.errors import Refused
 
 BATCH = 1000
-SMALLER_BY = 4  # While anyone is reviewing, so that a decision never waits long for the lock.
+SMALLEST_BATCH = 50
+LOCK_SECONDS = 0.04  # What a batch aims at while anyone is reviewing, since a decision may wait for it.
 COUNTS = ("read", "created", "updated", "unchanged", "rejected", "deleted", "overruled")
 REJECTIONS_IN_RESULT = 20
 CONTRADICTION = "An earlier record gives the same article other labels. That record was kept."
@@ -35,16 +37,21 @@ class Importer:
         self.run, self.job, self.completer = run, run.job, Completer(run)
         self.converter = Converter(run.job.collection, labels_used, run.job.params.get("label", ""))
         self.result: dict[str, Any] = run.job.result or {**dict.fromkeys(COUNTS, 0), "rejections": []}
+        self.seconds_per_record = LOCK_SECONDS / SMALLEST_BATCH  # Under the lock, in the last batch.
 
     def store(self, entries: Iterator[Entry], total: int) -> dict[str, Any]:
         entries = islice(entries, self.result["read"], None)
-        while batch := list(islice(entries, BATCH // SMALLER_BY if anyone_is_reviewing() else BATCH)):
+        while batch := list(islice(entries, self._batch_size())):
             self._store_batch(self.completer.complete(batch))
             done = self.result["read"]
             self.run.report(done / max(done, total), f"Stored {done:,} of {total:,} records")
         if trouble := self.result.get("trouble"):
             raise JobFailed(f"{trouble} Whatever did not need PubMed is in. Import again to fetch the rest.")
         return self.result
+
+    def _batch_size(self) -> int:
+        brief = max(round(LOCK_SECONDS / self.seconds_per_record), SMALLEST_BATCH)
+        return min(brief, BATCH) if anyone_is_reviewing() else BATCH
 
     def _store_batch(self, batch: list[Entry]) -> None:
         converted, rejections, already_here = [], [], 0
@@ -60,6 +67,7 @@ class Importer:
             except Refused as refusal:
                 rejections.append(Rejection(entry.position, str(refusal)))
         with giving_way(), writing(self.job.collection) as collection:
+            locked_at = time.perf_counter()
             articles, taken, arrivals = [article for _, article, _ in converted], [], []
             known = KnownItems(collection, articles)
             given, contradicting = self._labels_given_earlier(known), set()
@@ -89,6 +97,7 @@ class Importer:
             if self.completer.trouble:
                 self.result["trouble"] = self.completer.trouble
             self.run.record(result=self.result)
+            self.seconds_per_record = (time.perf_counter() - locked_at) / len(batch)
 
     def _labels_given_earlier(self, known: KnownItems) -> dict[int, list[int]]:
         """In this import's earlier batches. By the item's identity, as a new one has no id yet."""
