@@ -21,7 +21,7 @@ from curation.library.models import Collection, Role
 from curation.review.finding.serializers import ItemSearchSerializer
 from curation.web.errors import Refused
 
-SEARCH = ("q", "state", "label", "decided_by", "flag")
+SEARCH = tuple(ItemSearchSerializer().fields)
 
 
 def import_(arguments: Namespace) -> None:

@@ -70,7 +70,10 @@ def add_exchange_arguments(importing: argparse.ArgumentParser, export: argparse.
     search = export.add_argument_group("only the items that match")
     search.add_argument("--q", metavar="WORDS")
     search.add_argument("--label", metavar="NAME")
-    for option in ("--state", "--decided-by", "--flag"):
+    for option in (
+        *("--state", "--suggested", "--min-confidence", "--max-confidence", "--decided-by", "--username"),
+        *("--min-year", "--max-year", "--journal", "--job", "--flag"),
+    ):
         search.add_argument(option)
 
 

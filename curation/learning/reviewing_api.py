@@ -74,10 +74,9 @@ def next_in_queue(request: Request, slug: str, queue: str) -> Response:
         raise Refused(f"The queues are {', '.join(side_queues.QUEUES)}.")
     if lease is None:
         return Response(status=204)
-    names = collection.label_names() if hint else {}
-    return Response(
-        served_fields(lease) | {"hint": hint and [names[label] for label in hint if label in names]}
-    )
+    names = collection.label_names()
+    named = None if hint is None else [names[label] for label in hint if label in names]
+    return Response(served_fields(lease) | {"hint": named})
 
 
 @extend_schema(

@@ -64,6 +64,7 @@ class Suggester:
                 as_of=as_of,
                 quick_version=self.version.number,
                 deep_version=self.collection.deep_version if self.deep_score(item) else None,
+                confidence=min(compress(row, flags), default=None),
                 scores=dict(zip(labels, row, strict=True)),
                 labels=list(compress(labels, flags)),
             )

@@ -29,17 +29,3 @@ class NumberAt(_ForLabel):
     template = """json_extract(%(expressions)s, '$."%(label)d"')"""
     on_postgresql = "(%(expressions)s -> '%(label)d')::float"
     output_field = FloatField()
-
-
-class LeastOf(Func):
-    """Takes scores and a list of labels, and gives the lowest score of those labels."""
-
-    SQL = {
-        "sqlite": """(SELECT min(json_extract({0}, '$."' || value || '"')) FROM json_each({1}))""",
-        "postgresql": "(SELECT min(({0} -> label)::float) FROM jsonb_array_elements_text({1}) label)",
-    }
-    output_field = FloatField()
-
-    def as_sql(self, compiler: Any, connection: Any, *args: Any, **context: Any) -> Any:
-        columns = (compiler.compile(column)[0] for column in self.get_source_expressions())
-        return self.SQL[connection.vendor].format(*columns), []

@@ -25,6 +25,7 @@ class Suggestion(models.Model):
     as_of = models.PositiveBigIntegerField()  # The id of the refit job, which orders suggestions by age.
     quick_version = models.PositiveIntegerField()
     deep_version = models.PositiveIntegerField(null=True)
+    confidence = models.FloatField(null=True)  # The lowest score among `labels`, kept apart for the filter.
     scores = models.JSONField()  # By label id.
     labels = models.JSONField()
 

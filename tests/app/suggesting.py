@@ -13,6 +13,7 @@ def suggest(collection, label, confidences):
             revision=item.revision,
             as_of=1,
             quick_version=1,
+            confidence=score if score >= 0.5 else None,
             scores={label_id: score},
             labels=[label_id] * (score >= 0.5),
         )

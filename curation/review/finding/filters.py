@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, TextChoices, Value
 
 from curation.accounts.models import User
-from curation.library.json_lookups import LeastOf, Lists, NumberAt
+from curation.library.json_lookups import Lists, NumberAt
 from curation.library.models import Collection, Item, JournalKey
 from curation.library.search import matching
 from curation.library.services import LabelIndex
@@ -73,7 +73,7 @@ def suggesting(items: QuerySet[Item], label: int | None) -> QuerySet[Any]:
     """Those for which the label is suggested, with its `confidence`. For None, that of the least sure one."""
     items = items.filter(suggestion__revision=F("revision"), audit=False)
     if label is None:
-        return items.alias(confidence=LeastOf("suggestion__scores", "suggestion__labels"))
+        return items.alias(confidence=F("suggestion__confidence"))
     items = items.filter(Lists("suggestion__labels", label))
     return items.alias(confidence=NumberAt("suggestion__scores", label))
 

@@ -50,6 +50,7 @@ class Migration(migrations.Migration):
                 ("as_of", models.PositiveBigIntegerField()),
                 ("quick_version", models.PositiveIntegerField()),
                 ("deep_version", models.PositiveIntegerField(null=True)),
+                ("confidence", models.FloatField(null=True)),
                 ("scores", models.JSONField()),
                 ("labels", models.JSONField()),
             ],
