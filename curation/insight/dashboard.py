@@ -10,6 +10,7 @@ from curation.insight.label_sets import LabelSets
 from curation.insight.pace import measure_pace, seconds_per_answer
 from curation.insight.productivity import productivity
 from curation.insight.progress import count_items, decisions_by_day, progress
+from curation.insight.recent import latest_picks
 from curation.jobs.models import SCHEDULER, Job, Queue, Worker
 from curation.learning.models import headline
 from curation.library.models import Collection
@@ -18,9 +19,9 @@ RECENT_JOBS = 3
 
 
 def dashboard(collection: Collection, sample: str | None = None) -> dict[str, Any]:
-    sets, bootstrap = LabelSets(collection), Bootstrap()
+    sets, picks, bootstrap = LabelSets(collection), latest_picks(collection), Bootstrap()
     counts, days, work = count_items(collection), decisions_by_day(collection), measure_pace(collection)
-    following = Following(collection, sets, bootstrap)
+    following = Following(collection, picks, sets, bootstrap)
     checked = measure_correctness(collection, sets, bootstrap, following.blind.precision)
     served = Worker.served_queues()
     return {
@@ -29,7 +30,7 @@ def dashboard(collection: Collection, sample: str | None = None) -> dict[str, An
         "days": days,
         "quality": _quality(collection),
         "agreement_with_model": following.figures(),
-        "frequencies": label_frequencies(collection, sets, counts, sample),
+        "frequencies": label_frequencies(collection, picks, sets, counts, sample),
         "workers": {queue: queue in served for queue in (*Queue.values, SCHEDULER)},
         "jobs": _jobs(collection),
     }

@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 from django.db.models import Max
-from django.db.models.fields.json import KT
 
 from classifiers.calibration import Numbers
 from classifiers.metrics import outcomes_of
 from classifiers.shares import Bootstrap, estimate
-from curation.insight.label_sets import LabelSets, unparsed, with_none
-from curation.insight.recent import FEWEST, WINDOW, on_random_picks
+from curation.insight.label_sets import LabelSets, with_none
+from curation.insight.recent import FEWEST, Picked
 from curation.library.models import Collection, How
 from curation.review.models import Pick
 
@@ -28,22 +27,18 @@ class Match:
 class Following:
     """Both sides come from one stretch of the log, and from the model that was live for each answer."""
 
-    def __init__(self, collection: Collection, sets: LabelSets, bootstrap: Bootstrap) -> None:
-        columns: tuple[Any, ...] = (
-            *("item", "how", "pick", "item__draw", unparsed("judged"), unparsed("labels")),
-            *(KT("shown__labels"), unparsed("item__withheld__labels")),
-        )
-        # Most of a document's sentences are cleared in bulk, which is following the model too.
-        helped = [How.ASSISTED, How.BULK] if collection.is_compliance else [How.ASSISTED]
-        decisions = on_random_picks(collection).filter(how__in=[How.BLIND, *helped])
+    def __init__(
+        self, collection: Collection, picks: list[Picked], sets: LabelSets, bootstrap: Bootstrap
+    ) -> None:
         if merged_at := collection.labels.aggregate(last=Max("merged_at"))["last"]:
-            decisions = decisions.filter(created_at__gt=merged_at)  # Earlier models knew other labels.
+            picks = [row for row in picks if row.made_at > merged_at]  # Earlier models knew other labels.
         blind, assisted = {}, {}  # An item's earliest answer replaces its later ones.
-        for item, how, pick, *answer, shown, withheld in decisions.values_list(*columns)[:WINDOW]:
-            if (how, pick) == (How.BLIND, Pick.AUDIT) and withheld is not None:
-                blind[item] = (*answer, withheld)
-            elif how in helped and pick == Pick.RANDOM and shown is not None:
-                assisted[item] = (*answer, shown)
+        for row in picks:
+            if (row.how, row.pick) == (How.BLIND, Pick.AUDIT) and row.withheld is not None:
+                blind[row.item] = row.draw, row.judged, row.labels, row.withheld
+            # Most of a document's sentences are cleared in bulk, which is following the model too.
+            elif row.how in (How.ASSISTED, How.BULK) and row.pick == Pick.RANDOM and row.shown is not None:
+                assisted[row.item] = row.draw, row.judged, row.labels, row.shown
         self.blind = _match(list(blind.values()), sets, bootstrap)
         self.assisted = _match(list(assisted.values()), sets, bootstrap)
 

@@ -3,29 +3,29 @@
 from typing import Any
 
 import numpy as np
+from django.db.models import F
 from numpy.typing import NDArray
 
 from classifiers.data import Floats
 from classifiers.metrics import sum_by_group
 from classifiers.shares import frequencies
 from curation.insight.label_sets import LabelSets, unparsed
-from curation.insight.recent import FEWEST, on_random_picks
+from curation.insight.recent import FEWEST, WINDOW, Picked
 from curation.library.models import Collection, How, Item
 
 SAMPLES = ("random", "all")
-MOST_ITEMS = 4000
 FEWEST_RANDOM = 30  # To be the default sample.
 YEARS = 10
 FIFTHS = ("First fifth", "Second fifth", "Third fifth", "Fourth fifth", "Last fifth")
 
 
 def label_frequencies(
-    collection: Collection, sets: LabelSets, counts: dict[str, int], sample: str | None
+    collection: Collection, picks: list[Picked], sets: LabelSets, counts: dict[str, int], sample: str | None
 ) -> dict[str, Any]:
     """From the final labels of `random` picks, or of `all` decided items, which the queue's order biases."""
     decided = sum(counts[part] for part in ("by_people", How.BULK, How.IMPORTED, How.AUTOMATIC))
     finished = not any(counts[state] for state in Item.SEALED)
-    rows = [] if sample == "all" or (finished and not sample) else _random_picks(collection)
+    rows = [] if sample == "all" or (finished and not sample) else _random(picks)
     if (sample := sample or ("random" if len(rows) >= FEWEST_RANDOM else "all")) == "all":
         rows = _decided(collection, decided)
     _, draws, years, judged, labels = zip(*rows, strict=True) if rows else ((),) * 5
@@ -45,27 +45,19 @@ def label_frequencies(
     }
 
 
-def _random_picks(collection: Collection) -> list[tuple[Any, ...]]:
-    picks = on_random_picks(collection)
-    if not collection.is_compliance:  # A grid shows the likely ones only, but a document is cleared whole.
-        picks = picks.exclude(how=How.BULK)
-    return _rows(Item.objects.filter(pk__in=picks.values("item")[:MOST_ITEMS]), collection)
+def _random(picks: list[Picked]) -> list[tuple[Any, ...]]:
+    """In order of arrival. A disputed item has no final labels."""
+    known = [row for row in picks if row.finally_judged != "[]" and not row.superseded]
+    return sorted({(row.item, row.draw, row.year, row.finally_judged, row.final_labels) for row in known})
 
 
 def _decided(collection: Collection, count: int) -> list[tuple[Any, ...]]:
-    """The first in hash order, which is a random sample of them."""
-    items = collection.items.filter(state=Item.State.DECIDED, audit__in=[False, True])
-    if count > MOST_ITEMS:
-        items = Item.objects.filter(pk__in=items.order_by("draw").values("pk")[:MOST_ITEMS])
-    return _rows(items, collection)
-
-
-def _rows(items: Any, collection: Collection) -> list[tuple[Any, ...]]:
-    """In order of arrival."""
-    if collection.is_compliance:
-        items = items.filter(article__superseded=False)
-    columns = "pk", "draw", "article__year", unparsed("judged"), unparsed("labels")
-    return sorted(items.exclude(decided_by="").values_list(*columns))
+    """Evenly spaced in order of arrival. The first in hash order would all be audit items."""
+    decided = collection.items.filter(state=Item.State.DECIDED).alias(turn=F("pk") % (count // WINDOW + 1))
+    items = Item.objects.filter(
+        pk__in=decided.filter(turn=0).values("pk")[:WINDOW], article__superseded=False
+    )
+    return sorted(items.values_list("pk", "draw", "article__year", unparsed("judged"), unparsed("labels")))
 
 
 def _periods(years: NDArray[np.int64]) -> tuple[str | None, list[str], NDArray[np.int64]]:

@@ -1,12 +1,35 @@
 """People's latest decisions, which are what the dashboard reads, however long the log is."""
 
-from django.db.models import QuerySet
+from datetime import datetime
+from typing import Any, NamedTuple
 
-from curation.library.models import Collection, Item
+from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models.fields.json import KT
+
+from curation.insight.label_sets import unparsed
+from curation.library.models import Collection, How, Item
 from curation.review.models import Decision, Pick
 
 WINDOW = 2000
 FEWEST = 10  # Items, below which a share is not worth showing.
+
+
+class Picked(NamedTuple):
+    """A decision, and its item as it is now."""
+
+    item: int
+    draw: float
+    how: str
+    pick: str
+    made_at: datetime
+    judged: str
+    labels: str
+    shown: str | None
+    withheld: str | None
+    year: int | None
+    superseded: bool
+    finally_judged: str
+    final_labels: str
 
 
 def by_people(collection: Collection) -> QuerySet[Decision]:
@@ -14,7 +37,21 @@ def by_people(collection: Collection) -> QuerySet[Decision]:
     return collection.decisions.filter(user__isnull=False).order_by("-created_at")
 
 
-def on_random_picks(collection: Collection) -> QuerySet[Decision]:
+def latest_picks(collection: Collection) -> list[Picked]:
     """Standing labels for items that chance picked. None is sealed, as a share would give its answer away."""
     picked = by_people(collection).filter(pick__in=[Pick.AUDIT, Pick.RANDOM], action=Decision.Action.LABEL)
-    return picked.filter(undone_by=None).exclude(item__state__in=Item.SEALED)
+    if not collection.is_compliance:  # A grid shows the likely ones only, but a document is cleared whole.
+        picked = picked.exclude(how=How.BULK)
+    # With `undone_by=None`, PostgreSQL expects next to no rows, and reads the whole log to find the latest.
+    picked = picked.exclude(Exists(Decision.objects.filter(undoes=OuterRef("pk"))))
+    columns: tuple[Any, ...] = (
+        *("item", "item__draw", "how", "pick", "created_at", unparsed("judged"), unparsed("labels")),
+        *(KT("shown__labels"), unparsed("item__withheld__labels")),
+        *(
+            "item__article__year",
+            "item__article__superseded",
+            unparsed("item__judged"),
+            unparsed("item__labels"),
+        ),
+    )
+    return list(map(Picked._make, picked.exclude(item__state__in=Item.SEALED).values_list(*columns)[:WINDOW]))

@@ -293,9 +293,9 @@ class Item(models.Model):
             models.Index(fields=["collection", "state", "audit", "rank", "draw"], name="item_queue"),
             models.Index(fields=["collection", "state", "audit", "draw"], name="item_random_order"),
             models.Index(fields=["collection", "held_by"], name="item_held"),
-            models.Index(fields=["collection", "state", "decided_by", "audit"], name="item_counts"),
+            models.Index(fields=["collection", "state", "decided_by", "audit", "id"], name="item_counts"),
             models.Index(
-                fields=["collection", "curators", "state"],
+                fields=["collection", "curators", "state", "id"],
                 condition=models.Q(curators__gt=1),
                 name="item_overlapping",
             ),

@@ -115,7 +115,7 @@ class Decision(models.Model):
             # The dashboard counts over this without reading the rows.
             models.Index(
                 fields=[
-                    *("collection", "created_at", "item", "user"),
+                    *("collection", "created_at", "id", "item", "user"),
                     *("action", "how", "complete", "pick", "seconds"),
                 ],
                 condition=Q(user__isnull=False),

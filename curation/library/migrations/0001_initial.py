@@ -442,13 +442,15 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="item",
-            index=models.Index(fields=["collection", "state", "decided_by", "audit"], name="item_counts"),
+            index=models.Index(
+                fields=["collection", "state", "decided_by", "audit", "id"], name="item_counts"
+            ),
         ),
         migrations.AddIndex(
             model_name="item",
             index=models.Index(
                 condition=models.Q(("curators__gt", 1)),
-                fields=["collection", "curators", "state"],
+                fields=["collection", "curators", "state", "id"],
                 name="item_overlapping",
             ),
         ),

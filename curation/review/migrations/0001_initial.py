@@ -242,6 +242,7 @@ class Migration(migrations.Migration):
                         fields=[
                             "collection",
                             "created_at",
+                            "id",
                             "item",
                             "user",
                             "action",
