@@ -17,6 +17,7 @@ app.conf.update(
     broker_connection_retry_on_startup=True,
     task_ignore_result=True,
     task_publish_retry=False,  # The sweep rings again; a page must not wait for a broker that is down.
+    worker_cancel_long_running_tasks_on_connection_loss=True,  # Cancels none of ours, and ends a warning.
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     worker_prefetch_multiplier=1,

@@ -215,8 +215,13 @@ LOGGING = {
             "format": "%(asctime)s %(levelname)s %(name)s: %(job)s%(message)s",
         }
     },
-    "filters": {"job": {"()": "curation.jobs.logs.NameTheJob"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["job"]}},
+    "filters": {
+        "job": {"()": "curation.jobs.logs.NameTheJob"},
+        "outages": {"()": "curation.jobs.logs.BriefOutages"},
+    },
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["job", "outages"]}
+    },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"level": "ERROR"},

@@ -50,8 +50,9 @@ def worker(arguments: Namespace) -> None:
 def scheduler(arguments: Namespace) -> None:
     die_with_supervisor()
     connection_created.connect(_never_hold_locks_for_long)
-    Heartbeat(SCHEDULER, arguments.alive_file).start()
-    Scheduler().run()
+    heartbeat = Heartbeat(SCHEDULER, arguments.alive_file)
+    heartbeat.start()
+    Scheduler(heartbeat).run()
 
 
 def _never_hold_locks_for_long(connection: BaseDatabaseWrapper, **_: Any) -> None:

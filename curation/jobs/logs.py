@@ -1,11 +1,25 @@
-"""Whatever is logged while a job runs, by any library, names that job and its collection."""
+"""Filters for the log."""
 
 import logging
 
+from curation.outages import is_outage
+
 
 class NameTheJob(logging.Filter):
+    """Whatever is logged while a job runs, by any library, names that job and its collection."""
+
     current = ""  # A process runs one job at a time.
 
     def filter(self, record: logging.LogRecord) -> bool:
         record.job = f"{self.current}: " if self.current else ""
+        return True
+
+
+class BriefOutages(logging.Filter):
+    """While the database is down every request fails, and their tracebacks would bury the cause."""
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.exc_info and is_outage(error := record.exc_info[1]):
+            cause = str(error).partition("\n")[0]
+            record.msg, record.args, record.exc_info = "%s: %s", (record.getMessage(), cause), None
         return True

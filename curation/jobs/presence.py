@@ -11,11 +11,12 @@ from pathlib import Path
 from django.db import Error, connection
 from django.db.models.functions import Now
 
-from curation.jobs.models import HEARTBEAT, Job, Worker
+from curation.jobs.models import HEARTBEAT, SILENCE_MEANS_DEAD, Job, Worker
 
 logger = logging.getLogger(__name__)
 
 SUPERVISED = "LITCURATE_SUPERVISED"  # Holds the tag that `serve` gives its children.
+SECONDS_OF_GRACE = SILENCE_MEANS_DEAD.total_seconds() / 3
 _TAG = os.environ.get(SUPERVISED) or secrets.token_hex(3)
 
 
@@ -32,13 +33,14 @@ class Heartbeat(threading.Thread):
     def __init__(self, queue: str, alive_file: Path | None = None) -> None:
         super().__init__(daemon=True)
         self.queue, self.alive_file = queue, alive_file
+        self._beat_at = self._unbroken_since = 0.0
 
     def run(self) -> None:
         while True:
             try:
                 self.beat()
             except (Error, OSError) as error:
-                logger.warning("The heartbeat could not be recorded: %s", error)
+                logger.warning("The heartbeat could not be recorded: %s", str(error).partition("\n")[0])
                 connection.close()
             time.sleep(HEARTBEAT.total_seconds())
 
@@ -48,3 +50,11 @@ class Heartbeat(threading.Thread):
             Job.objects.filter(pk=job.pk, claim=job.claim).update(heartbeat_at=Now())
         if self.alive_file:
             self.alive_file.touch()
+        now = time.time()  # The monotonic clock does not count a suspended machine's sleep.
+        if abs(now - self._beat_at) > SECONDS_OF_GRACE:
+            self._unbroken_since = now
+        self._beat_at = now
+
+    def is_steady(self) -> bool:
+        """Whether these beats have been getting through for a while, so that others' could have too."""
+        return abs(time.time() - self._beat_at) <= SECONDS_OF_GRACE < self._beat_at - self._unbroken_since

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from django.conf import settings
-from django.db import Error, InterfaceError, OperationalError, connection
+from django.db import Error, connection
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 from django.utils.module_loading import import_string
@@ -18,12 +18,12 @@ from curation.jobs.logs import NameTheJob
 from curation.jobs.models import HEARTBEAT, Job, Queue
 from curation.jobs.presence import Heartbeat, worker_name
 from curation.jobs.services import MAX_ATTEMPTS, end, requeue
+from curation.outages import is_outage
 
 logger = logging.getLogger(__name__)
 
 SECONDS_BETWEEN_REPORTS = 0.5
 SECONDS_BEFORE_ESTIMATE = 3
-UNREACHABLE = (InterfaceError, OperationalError)
 DATABASE_FAILED = (
     f"The database failed {MAX_ATTEMPTS} times during this job. Its disk may be full. "
     "The worker's log has the details."
@@ -63,6 +63,10 @@ class Run:
         if not self.claimed.update(heartbeat_at=Now(), **fields):
             raise ClaimLost
 
+    def await_database(self) -> None:
+        """For a job whose work so far is only in memory, and would be lost to an outage."""
+        _persist(self.record)
+
     def report(self, progress: float, step: str) -> None:
         now = time.monotonic()
         if now < self._report_after:
@@ -70,8 +74,8 @@ class Run:
         try:
             self.record(progress=progress, step=step, seconds_left=self._seconds_left(now, progress))
             self._report_after = time.monotonic() + SECONDS_BETWEEN_REPORTS
-        except UNREACHABLE:  # A database that restarts must not cost a training.
-            if connection.in_atomic_block:
+        except Error as error:  # A database that restarts must not cost a training.
+            if connection.in_atomic_block or not is_outage(error):
                 raise
             connection.close()
             self._report_after = time.monotonic() + HEARTBEAT.total_seconds()
@@ -131,8 +135,8 @@ def _attempt(run: Run) -> Callable[[], object]:
     except Interrupted:
         logger.info("is left to the next worker")
         return partial(requeue, run.claimed)
-    except Error as error:
-        logger.warning("the database failed: %s", error, exc_info=not isinstance(error, UNREACHABLE))
+    except Error:
+        logger.exception("the database failed")
         return partial(requeue, run.claimed, blame=DATABASE_FAILED)
     except JobFailed as failure:
         logger.warning("failed: %s", failure)
@@ -150,7 +154,9 @@ def _persist(write: Callable[[], object]) -> None:
         try:
             write()
             return
-        except UNREACHABLE:
+        except Error as error:
+            if not is_outage(error):
+                raise
             connection.close()
             if stopping.wait(1):
                 return

@@ -10,45 +10,42 @@ from django.db import Error, connection
 from django.db.models import Max
 from django.utils.module_loading import import_string
 
-from curation.jobs.models import HEARTBEAT, SILENCE_MEANS_DEAD, Job
-from curation.jobs.running import UNREACHABLE
+from curation.jobs.models import HEARTBEAT, Job
+from curation.jobs.presence import Heartbeat
 from curation.jobs.sweeping import release_silent_workers
+from curation.outages import is_outage
 
 logger = logging.getLogger(__name__)
 
 SECONDS_BETWEEN_TICKS = 0.5
 SECONDS_BETWEEN_IDLE_ROUNDS = min(5, HEARTBEAT.total_seconds())
-SECONDS_OF_GRACE = SILENCE_MEANS_DEAD.total_seconds() / 3
 
 
 class Scheduler:
-    def __init__(self) -> None:
+    def __init__(self, heartbeat: Heartbeat) -> None:
+        self.heartbeat = heartbeat
         self.steps = [import_string(path) for path in settings.SCHEDULER_STEPS]
         self.seen: object = None
-        self.round_at = self.ticked_at = self.watching_since = 0.0
+        self.round_at = 0.0
 
     def run(self) -> None:
         while True:
             try:
-                self.tick(time.time())  # The monotonic clock does not count a suspended machine's sleep.
-            except Error as error:
-                logger.warning("The scheduler waits for the database: %s", error)
+                self.tick()
+            except Error:
+                logger.exception("The scheduler waits for the database")
                 connection.close()
-                self.ticked_at = 0
                 time.sleep(SECONDS_BETWEEN_IDLE_ROUNDS)
             time.sleep(SECONDS_BETWEEN_TICKS)
 
-    def tick(self, now: float) -> None:
+    def tick(self) -> None:
         """Runs the steps if anything has moved, and now and then for those that go by the clock."""
-        pulse = _pulse()
-        if abs(now - self.ticked_at) > SECONDS_OF_GRACE:
-            self.watching_since = now
-        self.ticked_at = now
-        if pulse == self.seen and abs(now - self.round_at) < SECONDS_BETWEEN_IDLE_ROUNDS:
+        pulse, now = _pulse(), time.monotonic()
+        if pulse == self.seen and now - self.round_at < SECONDS_BETWEEN_IDLE_ROUNDS:
             return
         self.seen, self.round_at = pulse, now
         # After an outage, or a laptop's sleep, everyone looks silent. The living get time to show it.
-        if now - self.watching_since > SECONDS_OF_GRACE:
+        if self.heartbeat.is_steady():
             _run(release_silent_workers)
         for step in self.steps:
             _run(step)
@@ -65,7 +62,7 @@ def _pulse() -> object:
 def _run(step: Callable[[], None]) -> None:
     try:
         step()
-    except UNREACHABLE:
-        raise
-    except Exception:
+    except Exception as error:
+        if is_outage(error):
+            raise
         logger.exception("The scheduler's step %s failed", step.__name__)

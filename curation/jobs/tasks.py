@@ -2,6 +2,7 @@ import logging
 from typing import Any
 
 from celery.signals import worker_shutting_down
+from django.db import Error
 
 from curation.celery import RUN_JOB, app
 from curation.jobs import running
@@ -13,8 +14,8 @@ logger = logging.getLogger(__name__)
 def run_job(job_id: int) -> None:
     try:
         running.run_job(job_id)
-    except running.UNREACHABLE as error:  # It was not claimed, so the sweep will ring again.
-        logger.warning("Job %s waits for the database: %s", job_id, error)
+    except Error:  # The sweep will ring again.
+        logger.exception("Job %s waits for the database", job_id)
 
 
 @worker_shutting_down.connect

@@ -38,6 +38,7 @@ def run_training(run: Run) -> dict[str, Any]:
         translators=tuple(recipe["translators"]),
     )
     model = kinds.train(recipe["model"], data.examples, options, run.stage(0, 0.98))
+    run.await_database()
     audits, measuring = Audits(collection), run.stage(0.98, 0.99)
     scores = model.scores(prepared(model, documents_of(audits.items), measuring), measuring)
     measured = audits.measure(data.label_ids, model.labels, scores, model.choose(scores))

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 
 from django import forms
 from django.contrib.auth.models import AnonymousUser
-from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, QueryDict
 
+from curation.outages import is_outage
 from curation.web.errors import Refused
 from curation.web.middleware import problem
 
@@ -40,6 +40,6 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     request.user = AnonymousUser()  # Looking the user up needs the database, which may be what failed.
-    if isinstance(sys.exception(), InterfaceError | OperationalError):
+    if is_outage(sys.exception()):
         return problem(request, 503, "The database is not available just now. Try again in a moment.")
     return problem(request, 500, "Something went wrong on the server. Its log has the details.")
