@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 
@@ -63,3 +64,12 @@ def test_one_worker_trains_and_only_the_profile_gives_it_a_gpu(config, options, 
     (worker,) = [each for each in services.values() if "gpu" in (each.get("command") or [])]
     devices = worker.get("deploy", {}).get("resources", {}).get("reservations", {}).get("devices", [])
     assert [device["driver"] for device in devices] == drivers
+
+
+def test_the_manuals_override_gives_every_service_the_brokers_password(config, tmp_path):
+    (override,) = re.findall(r"(?s)```yaml\n(.*?)```", (REPOSITORY / "docs/deployment.md").read_text())
+    (tmp_path / "docker-compose.override.yml").write_text(override)
+    services = config("--profile", "*", POSTGRES_PASSWORD="secret", REDIS_PASSWORD="other")
+    assert services["redis"]["command"][-2:] == ["--requirepass", "other"]
+    for name in services.keys() - {"postgres", "redis", "migrate"}:
+        assert services[name]["environment"]["LITCURATE_BROKER_URL"] == "redis://:other@redis"
