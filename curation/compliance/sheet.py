@@ -71,7 +71,7 @@ class Sheet:
 
     def dissent(self, sentence: Item) -> list[str]:
         """Each person's last verdict, where it is not the one that stands."""
-        if sentence.state == Item.State.AWAITING:
+        if Item.hides_answers(sentence.state, sentence.curators):
             return []
         last = {decision.user: decision for decision in self._decisions.get(sentence.pk, []) if decision.user}
         return [

@@ -41,7 +41,7 @@ class Audits:
             ~Q(item__state__in=[Item.State.AWAITING, Item.State.OUT_OF_SCOPE]),
             collection=collection,
             item__audit=True,
-            action=Decision.Action.LABEL,
+            action__in=[Decision.Action.LABEL, Decision.Action.UNSURE],
         )
         blind, imported = (
             _latest(decisions.filter(reached_in_order(collection), how=How.BLIND)),
@@ -55,7 +55,8 @@ class Audits:
         overruled = {
             item.pk: item for item in self.items if item.pk in blind and item.decided_by == How.ADJUDICATED
         }
-        self._answers: dict[str, dict[int, Any]] = {"curators": blind | overruled, "imported": imported}
+        labelled = {pk: decision for pk, decision in blind.items() if decision.judged}  # Not the unsure.
+        self._answers: dict[str, dict[int, Any]] = {"curators": labelled | overruled, "imported": imported}
 
     def samples(self, label_ids: list[int]) -> dict[str, Sample]:
         """By source, for each that has any."""

@@ -52,6 +52,7 @@ def replace(previous: Article, article: Article) -> None:
     forgotten = {"pmid": None, "doi_key": None, "local_key": None, "text_key": hashed(str(previous.pk))}
     Article.objects.filter(pk=previous.pk).update(superseded=True, **forgotten)
     previous.items.update(held_by=None, held_until=None)
+    previous.items.filter(state=Item.State.DISPUTED).update(curators=1)  # All have answered.
     previous.items.exclude(state=Item.State.DECIDED).update(state=Item.State.SUPERSEDED)
 
 

@@ -284,6 +284,11 @@ class Item(models.Model):
     reason = models.CharField(max_length=20, choices=Reason, default="")
     note = models.TextField(default="")
 
+    @classmethod
+    def hides_answers(cls, state: str, curators: int) -> bool:
+        """One that was replaced while it awaited another curator may come again in the new version."""
+        return state in cls.SEALED or (state == cls.State.SUPERSEDED and curators > 1)
+
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["article", "field", "start"], name="one_item_per_span")

@@ -22,7 +22,6 @@ def is_blind(item: Item, user: User) -> bool:
 
 def refuse_audit_text(collection: Collection, user: User, records: Sequence[Mapping[str, Any]]) -> None:
     """Scoring pasted text must be no way round an audit. A manager's script may still score any article."""
-    audits = items_of(collection, audit=True).filter(state__in=Item.SEALED)
     in_hand = collection.items.filter(held_by=user, held_until__gt=timezone.now())
     blind = in_hand.filter(audit=True, state__in=Item.SEALED)
     texts = (
@@ -34,10 +33,17 @@ def refuse_audit_text(collection: Collection, user: User, records: Sequence[Mapp
     asked = {_words(value) for record in records for value in record.values() if isinstance(value, str)}
     if held & asked:
         raise Conflict("This is the text of the audit item that you are reviewing. Decide that first.")
-    if not (collection.is_compliance or has_role(user, collection, Role.MANAGER)):
-        keys = [hashed(record.get("title", ""), record.get("abstract", "")) for record in records]
-        if audits.filter(article__in=collection.articles.filter(text_key__in=keys)).exists():
-            raise Conflict("One of these is an audit item, whose scores stay hidden until it is decided.")
+    if not has_role(user, collection, Role.MANAGER) and _has_audit_text(collection, records):
+        raise Conflict("This is the text of an audit item, whose scores stay hidden until it is decided.")
+
+
+def _has_audit_text(collection: Collection, records: Sequence[Mapping[str, Any]]) -> bool:
+    audits = items_of(collection, audit=True).filter(state__in=Item.SEALED)
+    if collection.is_compliance:  # A draft may well share its small print with an audit document.
+        telling = {record["text"] for record in records if len(record["text"].split()) >= TELLING_WORDS}
+        return audits.filter(text__in=telling).values("text").distinct().count() > len(telling) / 2
+    keys = [hashed(record.get("title", ""), record.get("abstract", "")) for record in records]
+    return audits.filter(article__in=collection.articles.filter(text_key__in=keys)).exists()
 
 
 def _words(text: str) -> str:

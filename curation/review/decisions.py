@@ -1,6 +1,7 @@
 """Writes to the decision log."""
 
 from collections.abc import Container, Mapping, Sequence
+from datetime import timedelta
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -14,12 +15,13 @@ from curation.library.services import LabelIndex
 from curation.prepared import only, prepared_select
 from curation.review.entries import Entries
 from curation.review.final_labels import ONE_PERSONS
-from curation.review.leases import hold, is_held_by_another, sees_others
+from curation.review.leases import hold, is_held_by_another, shows_answers
 from curation.review.models import Decision, Lease
 from curation.review.overlap import curators_wanted
 from curation.review.queue import find_item
 from curation.web.errors import Conflict, Refused
 
+A_SLIP = timedelta(minutes=5)  # Later, they may have looked up what the models make of a finished item.
 ONE_VERDICT = "A sentence is either compliant or non-compliant: give one of the two."
 
 
@@ -34,6 +36,7 @@ def decide(
     reason: str = "",
     note: str = "",
     key: str | None = None,
+    first: bool = False,
 ) -> Decision:
     """Records that, of the judged labels (by default all), exactly these apply.
 
@@ -43,6 +46,8 @@ def decide(
         if earlier := _submitted_before(collection, user, action, item, key):
             return earlier
         index, entries = LabelIndex(collection), Entries([find_item(collection, item)], user)
+        if first and any(each.user_id == user.pk and each.how != How.BULK for each in entries.standing[item]):
+            raise Conflict("You have answered this item already.", field="first")
         (decision,) = entries.decisions
         decision.action, decision.reason, decision.note, decision.key = action, reason, note, key
         decision.labels, decision.complete = index.ids(labels), False
@@ -147,15 +152,23 @@ def undo_all(collection: Collection, user: User, ids: Sequence[int]) -> list[Dec
         for undoing, decision in zip(entries.decisions, standing, strict=True):
             undoing.action, undoing.undoes, undoing.complete = Decision.Action.UNDO, decision, False
             undoing.shown = undoing.seconds = None
-        # The undo may seal an item again, but they have been able to read their peers' answers.
-        seen = [
-            pk
-            for pk, answers in entries.standing.items()
-            if sees_others(items[pk], [each for each in answers if each.how in ONE_PERSONS], user)
-        ]
-        Lease.objects.filter(item__in=seen, user=user).update(saw_peers=True, helped=True)
+        _note_what_was_seen(entries, standing)
         entries.append()
     return taken_back
+
+
+def _note_what_was_seen(entries: Entries, taken_back: Sequence[Decision]) -> None:
+    """An undo may seal an item again, but what could be read of it meanwhile stays read."""
+    shared = [
+        item
+        for item in entries.items
+        if shows_answers(item)
+        and len({each.user_id for each in entries.standing[item.pk] if each.how in ONE_PERSONS}) > 1
+    ]
+    Lease.objects.filter(item__in=shared).update(saw_peers=True, helped=True)
+    finished = {item.pk for item in entries.items if item.state == Item.State.DECIDED}
+    old = [each.item_id for each in taken_back if each.created_at < timezone.now() - A_SLIP]
+    Lease.objects.filter(item__in=finished.intersection(old), user=entries.user).update(helped=True)
 
 
 def _check_undoable(decision: Decision, item: Item, user: User) -> None:

@@ -57,7 +57,7 @@ class Entries:
             saw_peers, helped, overrules = by_others, not item.audit, False
             decision.revision, decision.pick = item.revision, Pick.CHOSEN
         else:
-            saw_peers = lease.saw_peers or (by_others and (again or lease.skipped_at is not None))
+            saw_peers = lease.saw_peers or by_others
             helped = lease.helped
             overrules = lease.adjudicating and has_role(user, item.collection, Role.REVIEWER)
             decision.revision, decision.pick, decision.shown = lease.revision, lease.pick, lease.shown
@@ -70,10 +70,11 @@ class Entries:
 
     def _take_in(self, decision: Decision) -> None:
         item, standing = decision.item, self.standing[decision.item_id]
+        wanted = curators_wanted(item.collection, item)
+        item.curators = min(item.curators, wanted)
         if decision.undoes_id:
             standing[:] = [each for each in standing if each.pk != decision.undoes_id]
-            item.curators = min(item.curators, curators_wanted(item.collection, item))
             return
         if decision.how in ONE_PERSONS and not any(each.how in ONE_PERSONS for each in standing):
-            item.curators = curators_wanted(item.collection, item) if item.state == Item.State.OPEN else 1
+            item.curators = wanted if item.state == Item.State.OPEN else 1
         standing.append(decision)

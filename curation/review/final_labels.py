@@ -38,7 +38,7 @@ def strongest_first(decision: Decision) -> tuple[int, int]:
 def conclude(item: Item, decisions: Sequence[Decision]) -> None:
     """Sets the item's state and labels from its standing decisions and saves nothing."""
     ordered = sorted(decisions, key=strongest_first)
-    ruling = ordered[0] if ordered and ordered[0].how == How.ADJUDICATED else None
+    ruling = next(filter(_is_whole_ruling, ordered), None)
     deciders, contested = _deciders(ordered)
     item.labels, item.judged, item.decided_by, item.reason, item.note = [], [], "", "", ""
     if state := _state_without_labels(item, ordered, ruling, bool(contested)):
@@ -52,6 +52,12 @@ def conclude(item: Item, decisions: Sequence[Decision]) -> None:
     # The weakest source names the whole, so that unchecked labels never pass for checked ones.
     item.decided_by = max(
         (deciders[label].how for label in item.judged), key=PRECEDENCE.__getitem__, default=""
+    )
+
+
+def _is_whole_ruling(decision: Decision) -> bool:
+    return decision.how == How.ADJUDICATED and (
+        decision.complete or decision.action == Decision.Action.OUT_OF_SCOPE
     )
 
 
@@ -74,20 +80,15 @@ def _deciders(ordered: Sequence[Decision]) -> tuple[dict[int, Decision], set[int
 def _state_without_labels(
     item: Item, ordered: Sequence[Decision], ruling: Decision | None, contested: bool
 ) -> Item.State | None:
-    if ruling:
-        if ruling.action == Decision.Action.OUT_OF_SCOPE:
-            return Item.State.OUT_OF_SCOPE
-        # A whole ruling ends the dispute, even over a label that has been retired since.
-        return Item.State.DISPUTED if contested and not ruling.complete else None
+    if ruling:  # It ends every dispute, even over a label that has been retired since.
+        return Item.State.OUT_OF_SCOPE if ruling.action == Decision.Action.OUT_OF_SCOPE else None
     last_words = {each.user_id: each.action for each in reversed(ordered) if each.how in ONE_PERSONS}
     actions = set(last_words.values())
-    if Decision.Action.UNSURE in actions:
-        return Item.State.DISPUTED
     if 0 < len(last_words) < item.curators:
         return Item.State.AWAITING
     if actions == {Decision.Action.OUT_OF_SCOPE}:
         return Item.State.OUT_OF_SCOPE
-    return Item.State.DISPUTED if contested or Decision.Action.OUT_OF_SCOPE in actions else None
+    return Item.State.DISPUTED if contested or actions - {Decision.Action.LABEL} else None
 
 
 def decisions_by_item(items: Iterable[Item]) -> dict[int, list[Decision]]:

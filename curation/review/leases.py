@@ -49,8 +49,8 @@ def hold_too(items: Sequence[Item], user: User, pick: str, prompted: Many[int] =
         lease.pick = (
             pick if lease.pick == Pick.CHOSEN else lease.pick
         )  # The queue may draw what a grid showed.
-        lease.saw_peers |= item.pk in by_others
-        lease.helped |= bool(suggestion) or lease.saw_peers or item.pk in prompted
+        lease.saw_peers |= item.pk in by_others or item.pk in prompted
+        lease.helped |= bool(suggestion) or lease.saw_peers
         lease.adjudicating = adjudicates and item.pk in contested
     upsert(list(earlier.values()))
     insert([lease for lease in leases if lease.pk is None])

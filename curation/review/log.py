@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 from rest_framework import serializers
 
 from curation.accounts.models import User
@@ -60,14 +60,14 @@ LOOKUPS = {"username": "user__username__iexact", "since": "created_at__gte"}
 
 def find_decisions(collection: Collection, **filters: Any) -> QuerySet[Decision]:
     found = collection.decisions.filter(**{LOOKUPS.get(name, name): value for name, value in filters.items()})
-    if filters.get("action") in Decision.ANSWERS and collection.overlap_share:
-        found = found.exclude(item__state=Item.State.AWAITING)  # Being found would give the answer away.
+    if filters.get("action") in Decision.ANSWERS:  # Being found would give a sealed answer away.
+        found = found.exclude(item__state__in=Item.SEALED, item__curators__gt=1)
     return found.annotate(
         username=F("user__username"),
         pmid=F("item__article__pmid"),
         item_state=F("item__state"),
         audit=F("item__audit"),
-        measures=Q(item__audit=True) | Q(item__curators__gt=1),
+        curators=F("item__curators"),
         undoing=F("undone_by"),
     )
 
@@ -78,8 +78,10 @@ def log_entries(collection: Collection, reader: User, decisions: Sequence[Any]) 
     entries = []
     for decision in decisions:
         # It could sway the reader's own answer. Where that is a measurement, it goes for managers too.
-        could_sway = decision.item_state in Item.SEALED and decision.user_id != reader.pk
-        withheld = could_sway and (decision.measures or not manages)
+        could_sway = (
+            Item.hides_answers(decision.item_state, decision.curators) and decision.user_id != reader.pk
+        )
+        withheld = could_sway and (decision.audit or decision.curators > 1 or not manages)
         entry = dict.fromkeys(LOG_COLUMNS) | {name: getattr(decision, name) for name in COPIED}
         entry |= {
             "item": decision.item_id,

@@ -62,8 +62,7 @@ def _choose(collection: Collection, user: User, skipped: bool, after: int | None
 
 def _sources(collection: Collection) -> Iterator[Pick]:
     """What awaits another answer, then this turn's source of items, then the one to fall back on."""
-    if collection.overlap_share:
-        yield Pick.OVERLAP
+    yield Pick.OVERLAP
     _count_turn(collection.pk)
     source = Pick(source_of_turn(collection.turns + 1, collection.audit_share))
     yield from (source, Pick.RANKED if source == Pick.AUDIT else Pick.AUDIT)

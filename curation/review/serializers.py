@@ -51,6 +51,9 @@ class NewDecisionSerializer(SkipSerializer):
         Reason.choices, required=False, allow_blank=True, help_text="Why a sentence is non-compliant."
     )
     note = serializers.CharField(required=False, allow_blank=True, max_length=MAX_NOTE)
+    first = serializers.BooleanField(
+        default=False, help_text="Refuse, rather than replace an answer of yours."
+    )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if attrs["action"] == Decision.Action.LABEL and "labels" not in attrs:
@@ -112,6 +115,7 @@ class AnswerSerializer(serializers.Serializer):
     action = serializers.ChoiceField(Decision.ANSWERS)
     how = serializers.ChoiceField(How.choices)
     labels = label_list()
+    judged = label_list()
     note = serializers.CharField(allow_blank=True)
 
 
@@ -215,6 +219,7 @@ def _answers(item: Item, reader_id: int, names: dict[int, str]) -> list[dict[str
             "action": decision.action,
             "how": decision.how,
             "labels": [names[label] for label in decision.labels],
+            "judged": [names[label] for label in decision.judged],
             "note": decision.note,
         }
         for user, decision in {each.user: each for each in standing if each.user}.items()
@@ -223,4 +228,4 @@ def _answers(item: Item, reader_id: int, names: dict[int, str]) -> list[dict[str
 
 def readable_by(reader_id: int, item: Item, decisions: QuerySet[Decision]) -> QuerySet[Decision]:
     """While an item is sealed, even an answer that someone took back could sway the reader's."""
-    return decisions.filter(user=reader_id) if item.state in Item.SEALED else decisions
+    return decisions.filter(user=reader_id) if Item.hides_answers(item.state, item.curators) else decisions

@@ -23,7 +23,7 @@ export async function call(url, body) {
   if (response.status === 204) return null;
   const reply = await response.json();
   if (response.status === 429) throw new Error(reply.detail);
-  if (!response.ok) throw new Refusal(reply.detail);
+  if (!response.ok) throw Object.assign(new Refusal(reply.detail), { problems: reply.problems });
   return reply;
 }
 

@@ -38,7 +38,7 @@ export function drawChoices(labels, scores) {
   for (const choice of choices.filter(({ key }) => !key)) {
     choice.row.querySelector("kbd").textContent = borrowing.includes(choice) ? `⇧${borrowing.indexOf(choice) + 1}` : "";
   }
-  finder.value = "";
+  if (document.activeElement !== finder) finder.value = "";
   filter();
 }
 

@@ -2,16 +2,14 @@
 
 import { call, newKey } from "./api.js";
 import { drawCopy, markWords, shade } from "./copy.js";
-import { POLL_MILLISECONDS, act, api, busy, isHeldDown, onClick, onKey, queue, report, showEmpty, takeFromQueue, undoLast } from "./desk.js";
+import { POLL_MILLISECONDS, act, api, busy, isDeliberate, noteRedraw, onClick, onKey, queue, report, showEmpty, takeFromQueue, undoLast } from "./desk.js";
 import { all, byId, counted, element } from "./dom.js";
 import { drawNotes, drawPanel, drawSimilar, isUnscored, isWaiting, lookOf, proposal } from "./sentence.js";
 
 const SETTLING_POLLS = 10; // A new document's first scores, from its words alone, are soon bettered.
-const SETTLE_MILLISECONDS = 600; // After a redraw that nobody asked for, a key was meant for what was there.
 
 const drafts = new Map(); // Notes that are typed but not saved, by sentence.
 const isWriting = () => document.activeElement === byId("note");
-let redrawnAt = -Infinity;
 let sheet = null;
 let spans = [];
 let index = 0;
@@ -127,7 +125,7 @@ async function decide(verdict) {
   drafts.delete(id);
   report(`Saved: ${label}`, { document: sheet.id, sentence: id, decisions: [decision.id] });
   if (id === doubted || (sheet.sentences.length === 1 && !sheet.title)) return showNext();
-  const isFirstVerdict = sentence.status === "unreviewed";
+  const isFirstVerdict = sentence.status === "unreviewed" && !sheet.one_by_one;
   if (isFirstVerdict) { // Nothing can contradict it, so a long document need not be fetched again.
     const status = verdict.compliant ? "cleared" : label;
     Object.assign(sentence, { status, reason, note, decided_by: decision.how, reviewer: byId("review").dataset.username });
@@ -199,7 +197,7 @@ async function poll() {
   if (isWriting()) return;
   act(async () => {
     show(await onSheet("open"), untouched && unscored ? null : sheet.sentences[index].id);
-    redrawnAt = performance.now();
+    noteRedraw();
   });
 }
 
@@ -238,7 +236,7 @@ onKey((event, pressed) => {
   if (!(actions[pressed] || moves[pressed])) return;
   event.preventDefault();
   if (moves[pressed]) return sheet && !busy && moves[pressed]();
-  if (!isHeldDown(event) && performance.now() - redrawnAt > SETTLE_MILLISECONDS) act(actions[pressed]);
+  if (isDeliberate(event)) act(actions[pressed]);
 });
 
 byId("note").addEventListener("input", ({ target }) => busy || drafts.set(sheet.sentences[index].id, target.value));

@@ -21,9 +21,10 @@ function modeOf({ adjudicating, decided_by: decidedBy, state, audit, suggestion,
   return suggestion ? "" : "No suggestion yet. You can decide without one.";
 }
 
+const denies = ({ action, labels, judged }, name) => !labels.includes(name) && (action === "unsure" || judged.includes(name));
 const shared = (answers) => {
   const labelled = answers.filter(({ action }) => action !== "out-of-scope");
-  return labelled[0]?.labels.filter((name) => labelled.every(({ labels }) => labels.includes(name))) ?? [];
+  return [...new Set(labelled.flatMap(({ labels }) => labels))].filter((name) => !labelled.some((answer) => denies(answer, name)));
 };
 
 export function startingLabels(item) {
@@ -36,7 +37,7 @@ export function startingLabels(item) {
 
 function answerCard(answer, answers, adopt) {
   const { username, how, action, labels, note } = answer;
-  const named = [...new Set(answers.flatMap((each) => each.labels))].sort();
+  const named = [...new Set(answers.flatMap((each) => each.labels))].filter((name) => labels.includes(name) || denies(answer, name)).sort();
   const line = (name) => {
     const [has, agreed] = [labels.includes(name), shared(answers).includes(name)];
     return element("li", { className: agreed ? "" : "contested" }, has ? "✓ " : "✗ ", has ? chip(name) : element("span", { className: "muted" }, `not ${name}`));
@@ -44,7 +45,7 @@ function answerCard(answer, answers, adopt) {
   const flag = { unsure: "Unsure", "out-of-scope": "Out of scope" }[action];
   const card = element("div", { className: "card" }, element("h2", {}, username, " ", element("span", { className: "muted" }, how)));
   if (flag) card.append(element("p", {}, element("span", { className: "chip warn" }, flag)));
-  if (action !== "out-of-scope") card.append(named.length ? element("ul", {}, ...named.map(line)) : element("p", {}, "No label applies"));
+  if (action !== "out-of-scope") card.append(named.length ? element("ul", {}, ...named.map(line)) : element("p", {}, action === "label" ? "No label applies" : "Nothing ticked"));
   if (note) card.append(element("p", {}, element("q", {}, note)));
   if (action !== "out-of-scope") card.append(element("button", { onclick: () => adopt(labels) }, "Use these labels"));
   return card;

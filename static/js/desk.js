@@ -4,6 +4,7 @@ import { Refusal, SignedOut, call } from "./api.js";
 import { all, byId, counted } from "./dom.js";
 
 export const POLL_MILLISECONDS = 1500;
+const SETTLE_MILLISECONDS = 600; // After a redraw that nobody asked for, a key was meant for what was there.
 const REPEAT_MILLISECONDS = 10; // A remote desktop sends a held key as a release and, at once, a press.
 
 export const { api, queue } = byId("review").dataset; // `queue` names a side queue, if any.
@@ -58,9 +59,14 @@ export async function act(action) {
 // A double click counts once.
 export const onClick = (button, action) => button.addEventListener("click", (event) => event.detail < 2 && act(action));
 
+let redrawnAt = -Infinity;
+export const noteRedraw = () => (redrawnAt = performance.now());
+
 let released = {};
 document.addEventListener("keyup", ({ key, timeStamp }) => (released = { key, timeStamp }));
-export const isHeldDown = ({ repeat, key, timeStamp }) => repeat || (key === released.key && timeStamp - released.timeStamp < REPEAT_MILLISECONDS);
+// Whether a key can have been meant for what is on the screen now.
+export const isDeliberate = (event) => !isHeldDown(event) && performance.now() - redrawnAt > SETTLE_MILLISECONDS;
+const isHeldDown = ({ repeat, key, timeStamp }) => repeat || (key === released.key && timeStamp - released.timeStamp < REPEAT_MILLISECONDS);
 
 // Keys that are meant for the page, not for the browser or a dialog.
 export function onKey(handle) {

@@ -4,7 +4,7 @@ import { Refusal, call, newKey } from "./api.js";
 import { drawDetails, drawText } from "./article.js";
 import { choiceFor, choices, drawChoices, startFinding, ticked } from "./choices.js";
 import { drawContext, startingLabels } from "./context.js";
-import { POLL_MILLISECONDS, act, api, busy, isHeldDown, onClick, onKey, queue, report, showEmpty, takeFromQueue, undoLast } from "./desk.js";
+import { POLL_MILLISECONDS, act, api, busy, isDeliberate, noteRedraw, onClick, onKey, queue, report, showEmpty, takeFromQueue, undoLast } from "./desk.js";
 import { all, byId } from "./dom.js";
 
 const FRESH_MILLISECONDS = 10 * 60 * 1000; // Well within the server's hold.
@@ -15,10 +15,11 @@ let item = null;
 let key = null; // Stays the same while the answer does, so sending it twice records it once.
 let touched = false;
 let withSkipped = false;
-let pollingPaused = false;
+let started = false;
+let refused = false; // The article that they asked for was. Another must not take its place.
 let ahead = null; // The item to follow this one.
 
-function show(served, labels) {
+function show(served, labels, comment = "") {
   [item, key, touched, ahead] = [served, newKey(), Boolean(labels), null];
   sessionStorage.removeItem(draftStore);
   byId("desk").hidden = !item;
@@ -27,7 +28,7 @@ function show(served, labels) {
   if (item.choices.join(";") !== choices.map(({ name }) => name).join(";")) return location.reload();
   byId("empty").hidden = true;
   byId("unsure").disabled = item.adjudicating;
-  byId("comment").value = "";
+  byId("comment").value = comment;
   drawDetails(item);
   drawContext(item, adopt);
   tick(labels ?? startingLabels(item));
@@ -37,7 +38,8 @@ function show(served, labels) {
 }
 
 function tick(labels) {
-  byId("title").focus({ preventScroll: true }); // Or Enter would press whichever button was last clicked.
+  // Or Enter would press whichever button was last clicked. Someone who is typing a label means this article.
+  if (document.activeElement !== byId("find")) byId("title").focus({ preventScroll: true });
   drawChoices(labels, item.suggestion?.scores ?? {});
   showTicks();
 }
@@ -70,6 +72,10 @@ async function submit(path, body, describe) {
   if (!item) return;
   const following = ahead && Date.now() - ahead.at < FRESH_MILLISECONDS ? await ahead.served : null;
   const decision = await call(api + path, { item: item.id, ...body }).catch(async (error) => {
+    if (error.problems?.first) {
+      await show(await call(`${api}next/`, { item: item.id }));
+      throw new Error("You had answered this article already, perhaps in another tab. This is what is saved.");
+    }
     if (!error.message.includes("has no item")) throw error; // It was merged away, or its import was undone.
     await show(await takeNext());
     throw new Error("That article has been removed from the collection, so nothing was saved. Here is the next.");
@@ -80,7 +86,7 @@ async function submit(path, body, describe) {
   await show(following?.suggestion || following?.audit ? following : await takeNext());
 }
 
-const answer = (action, body, describe) => submit("decisions/", { action, key: `${action}-${key}`, ...body }, describe);
+const answer = (action, body, describe) => submit("decisions/", { action, key: `${action}-${key}`, first: !item?.answers.some(({ own }) => own) && !item?.judged.length, ...body }, describe);
 const actions = {
   enter: () => answer("label", { labels: tickedNames(), judged: item?.choices }, ({ labels }) => `Saved: ${labels.join(", ") || "no label applies"}`),
   x: () => answer("out-of-scope", {}, () => "Saved: out of scope"),
@@ -104,16 +110,27 @@ byId("asking").addEventListener("close", () => {
   if (byId("asking").returnValue) act(() => answer("unsure", { labels: tickedNames(), note: byId("comment").value }, () => "Sent to a reviewer"));
 });
 
+const isTyping = () => document.activeElement.matches("#find, dialog, dialog *");
+
+async function showSuggestion() {
+  const served = await call(`${api}next/`, { item: item.id });
+  if (isTyping()) return;
+  show(served);
+  noteRedraw();
+}
+
 // Articles may arrive, others' holds expire, and the first suggestions follow an import by seconds.
 async function poll() {
-  const awaitsSuggestion = () => item && !item.suggestion && !item.audit && !touched && item.state === "open";
-  if (busy || pollingPaused || document.hidden || byId("asking").open) return;
-  if (!item) {
+  const awaitsSuggestion = () => item && !item.suggestion && !item.audit && !touched && item.state === "open" && !isTyping();
+  if (busy || refused || document.hidden) return;
+  if (!started) {
+    act(start);
+  } else if (!item) {
     if ((await showEmpty()) && !item) act(async () => show(await takeNext()));
   } else if (awaitsSuggestion()) {
     const waiting = item;
     const { suggestion } = await call(`${api}items/${item.id}/`);
-    if (suggestion && item === waiting && awaitsSuggestion()) act(async () => show(await call(`${api}next/`, { item: item.id })));
+    if (suggestion && item === waiting && awaitsSuggestion()) act(showSuggestion);
   }
 }
 
@@ -135,7 +152,7 @@ onKey((event, pressed) => {
   if (!Object.hasOwn(actions, pressed) && !choice && pressed !== "/") return;
   event.preventDefault();
   if (pressed === "/") return startFinding();
-  if (Object.hasOwn(actions, pressed)) return isHeldDown(event) || act(actions[pressed]);
+  if (Object.hasOwn(actions, pressed)) return isDeliberate(event) && act(actions[pressed]);
   if (!event.repeat) choice.box.click();
 });
 
@@ -148,20 +165,17 @@ onClick(byId("revisit"), async () => {
 
 async function start() {
   const chosen = new URLSearchParams(location.search).get("item");
-  const draft = JSON.parse(sessionStorage.getItem(draftStore));
-  if (chosen) {
-    history.replaceState(null, "", location.pathname);
-    pollingPaused = true; // If that article is refused, another must not take its place.
-    await show(await call(`${api}next/`, { item: chosen }));
-    pollingPaused = false;
-    return;
-  }
-  const resumed = draft && await call(`${api}next/`, { item: draft.id }).catch((error) => {
-    if (!(error instanceof Refusal)) throw error;
+  const draft = chosen ? null : JSON.parse(sessionStorage.getItem(draftStore));
+  const wanted = chosen ?? draft?.id;
+  const served = await (wanted ? call(`${api}next/`, { item: wanted }) : takeNext()).catch((error) => {
+    if (!(error instanceof Refusal)) throw error; // The poll tries again.
+    refused = true;
+    sessionStorage.removeItem(draftStore);
+    throw new Error(draft ? `${error.message} Your unsaved ticks were: ${draft.labels.join(", ") || "none"}. Reload for the next article.` : error.message);
   });
-  if (!resumed) return show(await takeNext());
-  show(resumed, draft.labels);
-  byId("comment").value = draft.comment;
+  if (chosen) history.replaceState(null, "", location.pathname);
+  started = true;
+  await show(served, draft?.labels, draft?.comment);
 }
 
 report("");

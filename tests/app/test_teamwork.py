@@ -3,6 +3,7 @@
 import pytest
 from django.test import Client
 
+from curation.learning.quality import Audits
 from curation.library.models import Item
 from curation.review.models import Decision
 from tests.articles import articles, unlabelled
@@ -241,3 +242,60 @@ def test_each_curator_sees_only_their_own_verdicts_on_a_shared_document(copy, ma
     assert COMMENT.encode() not in sheet.content + b"".join(peer.get(f"documents/{document}/report.csv"))
     peer.decide(sentence, "compliant")
     assert peer.get(f"documents/{document}/").json()["sentences"][0]["status"] == "disputed"
+
+
+def test_a_second_tab_cannot_silently_replace_an_answer(one_item, curator):
+    curator.decide(item := curator.next(), "Treatment", first=True)
+    assert curator.post("decisions/", item=item["id"], labels=[], first=True).status_code == 409
+
+
+def test_being_unsure_does_not_unseal_an_overlap_item(shared_item, manager, curator):
+    say(curator, curator.next(), "unsure", note=COMMENT)
+    assert outcome(curator)[0] == "awaiting"
+    manager.post("sampling/", overlap_share=0)
+    assert outcome(curator)[0] == "disputed"
+
+
+def test_a_peers_undo_does_not_make_ones_second_answer_independent(shared_item, curator, peer):
+    theirs = curator.decide(curator.next(), "Treatment")
+    peer.decide(item := peer.next(), "Diagnosis")
+    curator.post(f"decisions/{theirs['id']}/undo/")
+    peer.decide(item, "Treatment")
+    assert not Decision.objects.latest("pk").independent
+
+
+def test_an_adjudicated_audit_counts_though_its_curator_was_unsure(manager, collection, curator, reviewer):
+    manager.post("sampling/", audit_share=1)
+    manager.imports(unlabelled(1))
+    say(curator, curator.next(), "unsure")
+    labels = list(collection.label_names())
+    assert Audits(collection).samples(labels) == {}
+    reviewer.decide(reviewer.post("queues/disputes/next/").json(), "Treatment")
+    assert Audits(collection).samples(labels)["curators"].targets.sum() == 1
+
+
+def test_a_merge_keeps_an_answer_sealed(manager, curator):
+    manager.imports(unlabelled(2))
+    manager.post("sampling/", overlap_share=1)
+    curator.decide(dropped := curator.next(), "Treatment")
+    (kept,) = manager.items(state="open")
+    assert manager.post("merges/", keep=kept["id"], drop=dropped["id"]).status_code < 300
+    assert outcome(manager) == ("awaiting", [], None)
+
+
+def test_a_new_version_keeps_disputes_in_view_and_lone_answers_sealed(copy, manager, curator, peer):
+    manager, curator, peer = (person.on(copy) for person in (manager, curator, peer))
+    manager.post("sampling/", overlap_share=1)
+    text = "It cures gout. It tastes good."
+    old = manager.finish(manager.post("documents/", text=text))["result"]["document"]
+    disputed, lone = curator.post("documents/next/").json()["sentences"]
+    curator.decide(disputed, "non-compliant")
+    curator.decide(lone, "non-compliant", note=COMMENT)
+    curator.post("documents/next/")
+    peer.decide(disputed, "compliant")
+    new = manager.finish(manager.post("documents/", text=f"{text} Buy it.", revises=old))["result"][
+        "document"
+    ]
+    earlier = [sentence["earlier"] for sentence in peer.get(f"documents/{new}/").json()["sentences"]]
+    assert [verdict and verdict["status"] for verdict in earlier] == ["disputed", None, None]
+    assert COMMENT.encode() not in peer.get(f"documents/{old}/").content + peer.get("decisions/").content

@@ -37,7 +37,12 @@ def _move_decisions(dropped: Item, kept: Item) -> None:
     take_back(list(automatic if kept.audit else automatic.filter(job=None)), {dropped.pk: dropped})
     dropped.decisions.update(item=kept)
     # Whoever saw a suggestion for one can no longer decide the other blind.
-    kept.leases.filter(user__in=dropped.leases.filter(helped=True).values("user")).update(helped=True)
+    for seen in ("helped", "saw_peers"):
+        kept.leases.filter(user__in=dropped.leases.filter(**{seen: True}).values("user")).update(
+            **{seen: True}
+        )
+    if Item.State.AWAITING in (kept.state, dropped.state):
+        kept.curators = max(kept.curators, dropped.curators)
     dropped.leases.exclude(user__in=kept.leases.values("user")).update(item=kept, skipped_at=None)
     settle([kept], decisions_by_item([kept]))
 
