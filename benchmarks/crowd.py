@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import random
 import tempfile
 import time
@@ -115,8 +114,7 @@ def main() -> None:
     parser.add_argument("--idle", action="store_true", help="measure the CPU use at rest instead")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, closing(SETUPS[arguments.setup](Path(folder))) as cluster:
-        defaults = {name: value for name, value in os.environ.items() if not name.startswith("LITCURATE_")}
-        cluster.environment = defaults | {"LITCURATE_HOME": str(cluster.home)}
+        cluster.environment |= {"LITCURATE_WORKER_TIMEOUT": "", "LITCURATE_BROKER_URL": ""}
         if arguments.idle:  # Embedding would take hours, and leaves nothing running.
             cluster.environment["LITCURATE_EMBEDDER"] = str(Path(folder, "absent"))
         cluster.up(durable=True)
