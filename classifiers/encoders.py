@@ -2,13 +2,15 @@
 
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from classifiers.model import ModelError
+
+Loaded = TypeVar("Loaded")
 
 ENCODERS = {
     "minilm": "sentence-transformers/all-MiniLM-L6-v2",
@@ -46,20 +48,24 @@ def default_encoder(task: str = "topics") -> str:
 
 
 def load_encoder(name: str) -> Encoder:
-    """From the folder or the cache if it is there, so that the network is never waited on needlessly."""
     source = resolve(name)
     if (Path(source).is_absolute() or source.startswith(".")) and not Path(source).is_dir():
         raise _unavailable(source, FileNotFoundError("there is no such folder"))
+    try:
+        return cached_first(_load, source)
+    except Exception as error:  # transformers has no common base for the ways in which loading fails.
+        raise _unavailable(source, error) from error
+
+
+def cached_first(load: Callable[..., Loaded], source: str, **options: Any) -> Loaded:
+    """From the folder or the cache if it is there, so that the network is never waited on needlessly."""
     with quietly():
         try:
-            return _load(source, local_files_only=True)
-        except Exception as error:  # transformers has no common base for the ways in which loading fails.
+            return load(source, local_files_only=True, **options)
+        except Exception:
             if Path(source).exists():
-                raise _unavailable(source, error) from error
-        try:
-            return _load(source, local_files_only=False)
-        except Exception as error:
-            raise _unavailable(source, error) from error
+                raise
+        return load(source, local_files_only=False, **options)
 
 
 def is_at_hand(name: str) -> bool:
