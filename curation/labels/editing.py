@@ -1,10 +1,18 @@
 """Renaming, describing and retiring labels. None of it touches a decision."""
 
 from django.http import Http404
+from django.utils import timezone
 
 from curation.jobs.models import Job
 from curation.learning.columns import follow_labels
-from curation.library.labels import LABEL_KEYS, check_task, checked_name, free_keys, release_names
+from curation.library.labels import (
+    LABEL_KEYS,
+    check_task,
+    checked_name,
+    free_keys,
+    refuse_names_just_left,
+    release_names,
+)
 from curation.library.locking import note_change, writing
 from curation.library.models import Collection, Hue, Label
 from curation.library.schemes import comparable
@@ -86,7 +94,9 @@ def follow_name(collection: Collection, old: str, new: str) -> None:
 def _rename(label: Label, name: str, others: list[Label]) -> None:
     refuse_if_compliance(label.collection, field="name")
     name = checked_name(name, {comparable(other.name): other for other in others}, field="name")
+    refuse_names_just_left(others, [name], field="name")
     label.former_names.append(label.name)
+    label.names_left_at = timezone.now()
     release_names([label, *others], [name])
     label.name = name
 

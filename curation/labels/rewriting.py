@@ -124,7 +124,7 @@ def _decisions(fold: Fold, collection: Collection, ids: list[int]) -> None:
 def _finish(collection: Collection, fold: Fold) -> None:
     source, target = collection.labels.get(pk=fold.source), collection.labels.get(pk=fold.target)
     target.merged_names += [*source.merged_names, *source.former_names, source.name]
-    target.merged_at = timezone.now()
+    target.merged_at = target.names_left_at = timezone.now()
     target.save()
     source.delete()
     collection.doubts.all().delete()  # The next refit finds them again.

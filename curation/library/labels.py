@@ -2,18 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from datetime import timedelta
+
+from django.utils import timezone
 
 from classifiers.tasks import is_compliance
 from curation.library.locking import note_change, writing
 from curation.library.models import Collection, Hue, Label
 from curation.library.schemes import comparable
-from curation.web.errors import Refused
+from curation.web.errors import Conflict, Refused
 
 LABEL_KEYS = "1234567890qwrtyiopadfghjklzcvbnm"  # The review page keeps s, u, e and x for its own actions.
 MERGE = "merge-labels"  # The kind of job.
 MAX_LABELS = 1000
 MAX_LABEL_NAME = 200
 MAX_DESCRIPTION = 5000
+NAME_KEPT = timedelta(days=1)  # As long as a review page may stay open, or a batch await its confirmation.
 # Far apart on the colour wheel first, so that a small scheme's labels are the easiest to tell apart.
 HUES_IN_TURN = (
     *(Hue.BLUE, Hue.ORANGE, Hue.GREEN, Hue.PINK, Hue.YELLOW, Hue.VIOLET),
@@ -43,9 +47,29 @@ def add_labels(collection: Collection, labels: NewLabels) -> list[Label]:
             taken[comparable(name)] = label
             added.append(label)
         check_task(collection, (label.name for label in [*offered, *added]), field="labels")
+        refuse_names_just_left(existing, [label.name for label in added], field="labels")
         release_names(existing, [label.name for label in added])
         note_change(collection, texts=True)
         return Label.objects.bulk_create(added)
+
+
+def refuse_names_just_left(others: Iterable[Label], names: Iterable[str], *, field: str) -> None:
+    """Open pages and batches hold labels by name, so theirs would land on whichever label took it."""
+    wanted = {comparable(name) for name in names}
+    for label in others:
+        if not label.names_left_at or (free_at := label.names_left_at + NAME_KEPT) < timezone.now():
+            continue
+        left = [name for name in (*label.former_names, *label.merged_names) if comparable(name) in wanted]
+        if left and _has_been_worked_on(label.collection):
+            raise Conflict(
+                f"On pages that are still open, “{left[0]}” means “{label.name}”. "
+                f"Another label can take that name from {free_at:%Y-%m-%d %H:%M} UTC.",
+                field=field,
+            )
+
+
+def _has_been_worked_on(collection: Collection) -> bool:
+    return collection.batches.exists() or collection.items.filter(leases__isnull=False).exists()
 
 
 def release_names(labels: Iterable[Label], names: Iterable[str]) -> None:

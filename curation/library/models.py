@@ -133,6 +133,7 @@ class Label(models.Model):
     # Files, and pages that were open at the time, still find it by these.
     former_names = models.JSONField(default=list)
     merged_names = models.JSONField(default=list)  # Of the labels that were merged into it.
+    names_left_at = models.DateTimeField(null=True)  # When those last grew.
     merged_at = models.DateTimeField(null=True)  # A model that is older learnt something narrower.
     merging_into = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")
 

@@ -1,7 +1,9 @@
 """Changing labels through the API."""
 
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db.models import F
 
+from curation.library.labels import NAME_KEPT
 from curation.library.models import Label
 
 
@@ -17,6 +19,11 @@ def change(person, label, **body):
 def swap(person, one, other):
     for old, new in ((one, "Meanwhile"), (other, one), ("Meanwhile", other)):
         assert change(person, old, name=new).status_code == 200
+        a_day_passes()
+
+
+def a_day_passes():
+    Label.objects.update(names_left_at=F("names_left_at") - NAME_KEPT)
 
 
 def ask_to_merge(person, source, target):

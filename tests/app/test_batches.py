@@ -1,12 +1,16 @@
 from contextlib import contextmanager
 from urllib.parse import urlencode
 
+from django.db.models import F
+
 from curation.jobs.models import Job
 from curation.jobs.running import run_job
+from curation.library.labels import NAME_KEPT
 from curation.library.locking import writing
 from curation.library.models import Item
 from curation.review.bulk import batches, running
 from curation.review.decisions import needs_own_decision
+from tests.app.labelling import change
 from tests.app.suggesting import ordinary_items, suggest
 from tests.articles import articles, unlabelled
 
@@ -134,6 +138,16 @@ def test_refusals(manager, reviewer, collection):
         409,
     )
     assert manager.post(f"batches/{propose(manager, 'set', q='zinc')['id']}/confirm/").status_code == 400
+
+
+def test_a_proposal_never_reaches_a_label_that_took_its_name(manager, collection):
+    ordinary_items(manager, collection, unlabelled(2))
+    batch = propose(manager, "add", "Treatment")
+    change(manager, "Treatment", name="Therapy")
+    assert change(manager, "Diagnosis", name="Treatment").status_code == 409
+    collection.batches.update(created_at=F("created_at") - NAME_KEPT)
+    assert manager.post(f"batches/{batch['id']}/confirm/").status_code == 409
+    assert not collection.decisions.exists()
 
 
 def test_by_page(manager, client, collection):

@@ -16,7 +16,7 @@ from curation.learning.models import Scoreboard
 from curation.library.models import Hue, Label
 from curation.library.schemes import SCHEMES
 from curation.library.services import create_collection
-from tests.app.labelling import adopt, change, download, label_id, merge, swap
+from tests.app.labelling import a_day_passes, adopt, change, download, label_id, merge, swap
 from tests.articles import articles, true_label, unlabelled
 
 SWAPPED = {"Treatment": "Diagnosis", "Diagnosis": "Treatment", "Prevention": "Prevention"}
@@ -91,11 +91,26 @@ def test_a_former_name_finds_its_label_until_another_takes_it(manager, curator, 
     change(manager, "Treatment", name="Therapy")
     assert curator.decide(served, "Treatment")["labels"] == ["Therapy"]
     manager.imports(articles(1, 3))
+    a_day_passes()
     manager.post("labels/", name="Treatment")
     manager.imports(articles(1, 6))
     assert [item["labels"] for item in manager.items()] == [["Therapy"], ["Therapy"], ["Treatment"]]
     saved.refresh_from_db()
     assert saved.label == "Therapy"
+
+
+def test_no_label_takes_a_name_that_an_open_page_knows_for_another(manager, curator):
+    manager.imports(unlabelled(1))
+    change(manager, "Mechanism", name="Biology")
+    assert change(manager, "Transmission", name="Mechanism").status_code == 200  # Nobody has begun.
+    served = curator.next()
+    change(manager, "Treatment", name="Therapy")
+    merge(manager, "Case Report", "Prevention")
+    for name in ("treatment", "Case Report"):
+        for reply in (change(manager, "Diagnosis", name=name), manager.post("labels/", name=name)):
+            assert (reply.status_code, "still open" in reply.json()["detail"]) == (409, True)
+    assert curator.decide(served, "Treatment", "Case Report")["labels"] == ["Therapy", "Prevention"]
+    assert change(manager, "Prevention", name="Case Report").status_code == 200  # Its own to take.
 
 
 def test_suggestions_evidence_and_figures_follow_a_swap_before_any_refit(

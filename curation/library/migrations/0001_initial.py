@@ -259,6 +259,7 @@ class Migration(migrations.Migration):
                 ("added_later", models.BooleanField(default=False)),
                 ("former_names", models.JSONField(default=list)),
                 ("merged_names", models.JSONField(default=list)),
+                ("names_left_at", models.DateTimeField(null=True)),
                 ("merged_at", models.DateTimeField(null=True)),
                 (
                     "collection",

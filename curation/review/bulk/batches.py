@@ -3,7 +3,6 @@
 from array import array
 from collections import Counter
 from collections.abc import Sequence
-from datetime import timedelta
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
@@ -18,6 +17,7 @@ from curation.jobs.running import run_job
 from curation.jobs.services import cancel, enqueue
 from curation.library.access import collection_for, has_role
 from curation.library.json_lookups import Lists
+from curation.library.labels import NAME_KEPT
 from curation.library.locking import writing
 from curation.library.models import Collection, Item, Role
 from curation.library.services import LabelIndex
@@ -29,7 +29,7 @@ from curation.web.errors import Conflict, Refused
 
 LEAST_ROLE = Role.REVIEWER
 AT_ONCE = 500  # A batch up to this size is done within the request, so it never waits behind an import.
-PROPOSAL_LIFE = timedelta(days=1)
+PROPOSAL_LIFE = NAME_KEPT  # It holds labels by name.
 
 
 def batches_of(collection: Collection) -> QuerySet[Batch]:
@@ -95,6 +95,8 @@ def confirm(batch: Batch, user: User) -> None:
     with writing(batch.collection):
         if Batch.objects.filter(pk=batch.pk, job__isnull=False).exists():
             return
+        if not Batch.objects.filter(pk=batch.pk, created_at__gte=timezone.now() - PROPOSAL_LIFE).exists():
+            raise Conflict("This count is out of date. Search again, and label what is found.")
         job = _new_job(batch, user, kind="bulk", title=batch.title)
         Batch.objects.filter(pk=batch.pk).update(job=job)
     _run_if_small(batch, job)
