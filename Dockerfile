@@ -10,6 +10,6 @@ RUN --mount=type=cache,target=/root/.cache/pip \
 
 USER litcurate
 WORKDIR /data
-ENV LITCURATE_HOME=/data HF_HOME=/data/encoders
+ENV LITCURATE_HOME=/data HF_HOME=/data/encoders MALLOC_ARENA_MAX=2
 EXPOSE 8000
 CMD ["litcurate", "web", "--host", "0.0.0.0"]

@@ -39,6 +39,7 @@ _BLOCK = (
     1 << _BITS
 )  # Feature ids below this are the whole text's; the rest are the heading's. Pairs' are odd.
 _CACHE_LIMIT = 500_000
+_FEW_CELLS = 10_000
 _ASCII_WORDS = str.maketrans({chr(code): " " for code in range(128) if not chr(code).isalnum()})
 _HEADING_WEIGHT = 0.5
 _PAIR_WEIGHT = 0.6
@@ -140,12 +141,17 @@ class Vocabulary:
         columns[self.ids] = np.arange(len(self.ids))
         return columns
 
+    def _search(self, ids: NDArray[np.int32]) -> NDArray[np.int32]:
+        """Spares the web process, which explains one document at a time, the 8 MB of `columns`."""
+        places = np.searchsorted(self.ids, ids).astype(np.int32)
+        return np.where(np.append(self.ids, -1)[places] == ids, places, -1)
+
     def weigh(self, counts: Counts) -> tuple[NDArray[np.int32], Floats]:
         """The column and TF-IDF value of each cell.
 
         Unknown features count in a block's length, so that a new document is on the same scale as a seen one.
         """
-        columns = self.columns[counts.ids]
+        columns = self._search(counts.ids) if len(counts.ids) < _FEW_CELLS else self.columns[counts.ids]
         values = (1 + np.log(counts.counts.astype(np.float32))) * self.idf[columns]
         values *= np.array([1, _PAIR_WEIGHT], np.float32)[counts.ids & 1]
         heading = counts.ids >> _BITS

@@ -85,12 +85,14 @@ def _waiting_for_refit(decision_id: int) -> Callable[[], object]:
 
 
 def time_import(site: Site, report: Report) -> None:
-    api, file = site.api(SLUG), as_csv(islice(articles("litcovid", first_pmid=50_000_000), IMPORTED))
+    api = site.api(SLUG)
+    count = min(IMPORTED, api.read("progress/")["total"])
+    file = as_csv(islice(articles("litcovid", first_pmid=50_000_000), count))
     with _team_reviewing(site, report, "an import"):
         start = time.perf_counter()
         job = api.finish(api.post("imports/", files={"file": file}).raise_for_status().json(), 0.5)
         rate = job["result"]["read"] / (time.perf_counter() - start)
-    report.add(f"Import {IMPORTED:,} more while {len(CURATORS)} curators review", rate, "articles/s")
+    report.add(f"Import {count:,} more while {len(CURATORS)} curators review", rate, "articles/s")
     undoing = seconds(lambda: api.finish(api.call(f"{api.root}/jobs/{job['id']}/undo/"), 0.5))
     report.add("Undo that import", undoing, "s")
 

@@ -51,7 +51,8 @@ class Child:
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "curation.cli", *self.arguments],
             stdin=self.lifeline.for_child.fileno(),
-            env=os.environ | {SUPERVISED: self.tag},
+            # Or each thread would hold on to the most memory that it ever needed.
+            env={"MALLOC_ARENA_MAX": "2", **os.environ, SUPERVISED: self.tag},
             # Ctrl-C reaches only the supervisor, and each group can be ended whole. Not a new session:
             # Linux may share the CPU evenly among sessions, whatever their niceness.
             process_group=0,

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from django.db import connection
+
 from curation.exchange.converting import Converter
 from curation.exchange.fetching import Completer, Entry
 from curation.exchange.formats.record import Record, Rejection
@@ -40,6 +42,8 @@ class Importer:
         self.seconds_per_record = LOCK_SECONDS / SMALLEST_BATCH  # Under the lock, in the last batch.
 
     def store(self, entries: Iterator[Entry], total: int) -> dict[str, Any]:
+        if connection.vendor == "sqlite":  # A batch changes more pages than the default cache holds.
+            connection.cursor().execute("PRAGMA cache_size=-32000")
         entries = islice(entries, self.result["read"], None)
         while batch := list(islice(entries, self._batch_size())):
             self._store_batch(self.completer.complete(batch))

@@ -17,7 +17,7 @@ from curation.jobs.models import Job, Queue
 from curation.jobs.services import enqueue
 from curation.library.documents import refuse_if_superseded
 from curation.library.locking import writing
-from curation.library.models import Collection
+from curation.library.models import Article, Collection
 from curation.library.schemes import SCHEMES, comparable
 from curation.library.services import LabelIndex
 from curation.review.finding.filters import find_items
@@ -117,8 +117,9 @@ def import_query(collection: Collection, user: User, query: str, *, label: str =
 
 
 def pmids_without_abstract(collection: Collection) -> Any:
-    lacking = collection.articles.filter(abstract="", pmid__isnull=False, deleted=False)
-    return lacking.values_list("pmid", flat=True)
+    # Asked in one query, SQLite goes through the index of PMIDs and reads every article.
+    lacking = Article.objects.filter(pk__in=collection.articles.filter(abstract="").values("pk"))
+    return lacking.filter(pmid__isnull=False, deleted=False).values_list("pmid", flat=True)
 
 
 def import_missing_abstracts(collection: Collection, user: User) -> Job:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from classifiers import words
 from classifiers.data import Document, Examples, Label
 from classifiers.kinds import load_model, prepare, train
 from classifiers.metrics import calibration_error, evaluate
@@ -141,3 +142,12 @@ def test_light_paths_leave_heavy_libraries_alone(blend_folder, pytestconfig, cod
     )
     modules = subprocess.check_output([sys.executable, "-c", script, blend_folder], cwd=pytestconfig.rootpath)
     assert not unwanted & set(modules.decode().split())
+
+
+def test_a_document_has_the_same_features_alone_as_among_many(monkeypatch):
+    seen, new = Document("1", "Masks and vaccines", "A trial."), Document("2", "Vaccines", "Zebras on trial.")
+    vocabulary = words.Vocabulary.learn([words.count_documents([seen])], 1, words.count_documents([]), 100)
+    alone = vocabulary.weigh(words.count_documents([new]))[0]
+    monkeypatch.setattr(words, "_FEW_CELLS", 0)
+    assert alone.tolist() == vocabulary.weigh(words.count_documents([new]))[0].tolist()
+    assert alone.min() == -1 < alone.max()

@@ -14,7 +14,7 @@ from curation.review.log import LOG_COLUMNS, find_decisions, log_entries
 from curation.review.serializers import item_fields, with_details
 from curation.web.errors import Refused
 
-CHUNK = 1000
+CHUNK = 500
 AnyWriter = TypeVar("AnyWriter")
 
 
