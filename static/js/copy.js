@@ -7,6 +7,7 @@ export function drawCopy(container, { title = "", text, blocks, sentences }) {
   const spans = [];
   function paragraph(kind, characters, start, end, inside) {
     const made = element("p", { className: kind });
+    made.classList.toggle("marked", inside[0]?.start > start); // A pasted list brings its own bullets.
     for (const sentence of inside) {
       spans.push(element("span", { className: "sentence" }, characters.slice(sentence.start, sentence.end).join("")));
       made.append(characters.slice(start, sentence.start).join(""), spans.at(-1));

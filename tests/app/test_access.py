@@ -1,27 +1,14 @@
 """Every route, as every kind of visitor. A new route fails here until it is given a rule."""
 
-import re
-import uuid
-from pathlib import Path
-
 import pytest
 from django.db import transaction
 from django.urls import get_resolver
 
-from curation.exchange.queries.services import save_query
-from curation.jobs.models import Job
 from curation.learning.models import ModelVersion
-from curation.review.bulk.batches import propose
+from tests.app.routing import RULES, addresses
 from tests.articles import unlabelled
 
 VISITORS = ["anonymous", "outsider", "curator", "reviewer", "manager", "admin"]
-PREFIXES = {"page": "collections/<slug:slug>/", "call": "api/v1/collections/<slug:slug>/"}
-# Each line of a file in routes/ names the least visitor who is allowed, a method and a route.
-RULES = [
-    (method, route.format(**PREFIXES).lstrip("/"), least, file.stem)
-    for file in sorted(Path(__file__).with_name("routes").glob("*.txt"))
-    for least, method, route in map(str.split, file.read_text().splitlines())
-]
 
 
 def routes(patterns, prefix=""):
@@ -36,7 +23,7 @@ def test_every_route_has_a_rule():
 
 
 @pytest.mark.parametrize("visitor", VISITORS)
-def test_who_may_do_what(visitor, request, client, collection, admin, copy):
+def test_who_may_do_what(visitor, request, client, collection, admin, peer, copy):
     admin.imports(unlabelled(3))
     ModelVersion.objects.create(
         collection=collection,
@@ -48,33 +35,13 @@ def test_who_may_do_what(visitor, request, client, collection, admin, copy):
         details={},
         seconds=1,
     )
-    values = {"slug": "covid", "extension": "csv", "job_id": Job.objects.earliest("pk").pk}
-    values["item_id"] = collection.items.first().pk
-    job = admin.finish(admin.on(copy).post("documents/", text="It cures gout."))
-    sentence = copy.items.get()
-    in_copy = {
-        "slug": "copy",
-        "job_id": job["id"],
-        "document_id": sentence.article_id,
-        "item_id": sentence.pk,
-    }
-    first, second, _ = collection.articles.all()
-    values |= {
-        "username": request.getfixturevalue("peer").user.username,
-        "person_id": admin.user.pk,
-        "label_id": collection.labels.first().pk,
-        "upload": uuid.uuid4(),
-        "pair_id": collection.duplicates.create(first=first, second=second).pk,
-        "query_id": save_query(collection, admin.user, query="masks", paused=True).pk,
-    }
+    user = admin.user
     if visitor != "anonymous":
-        user = request.getfixturevalue(visitor).on(copy).user
-        values["batch_id"] = propose(collection, user, {}, action="set", labels=[]).pk
-        values["token_id"] = user.tokens.get().pk
+        user = request.getfixturevalue(visitor).user
+        if member := user.memberships.first():
+            copy.members.create(user=user, role=member.role)
         client.force_login(user)
-    for method, route, least, area in RULES:
-        ids = in_copy if area == "compliance" else values
-        path = "/" + re.sub(r"<\w+:(\w+)>", lambda match, ids=ids: str(ids.get(match[1], 1)), route)
+    for method, least, _, path in addresses(collection, copy, admin, peer, user):
         with transaction.atomic():
             reply = client.generic(method, path)
             transaction.set_rollback(True)

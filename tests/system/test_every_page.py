@@ -5,7 +5,7 @@ import re
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.app.test_access import RULES
+from tests.app.routing import RULES
 from tests.articles import articles, unlabelled
 from tests.system.crawling import crawl
 from tests.system.harness import wait_for
