@@ -7,7 +7,7 @@ import torch
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from classifiers import compute
-from classifiers.encoders import quietly
+from classifiers.encoders import cached_first, quietly
 from classifiers.model import ModelError, Options, Progress, portion
 
 MARIAN = ("Helsinki-NLP/opus-mt-en-es", "Helsinki-NLP/opus-mt-es-en")
@@ -24,9 +24,10 @@ def back_translate(sentences: Sequence[str], options: Options, progress: Progres
 
 def _load(name: str) -> tuple[Any, Any]:
     try:
-        with quietly():
-            network = AutoModelForSeq2SeqLM.from_pretrained(name, weights_only=True, trust_remote_code=False)
-            tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        network = cached_first(
+            AutoModelForSeq2SeqLM.from_pretrained, name, weights_only=True, trust_remote_code=False
+        )
+        tokenizer = cached_first(AutoTokenizer.from_pretrained, name, trust_remote_code=False)
     except Exception as error:  # transformers has no common base for the ways in which loading fails.
         cause = str(error).strip().partition("\n")[0]
         raise ModelError(

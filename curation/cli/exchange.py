@@ -96,7 +96,7 @@ def _collection_and_user(arguments: Namespace, role: Role) -> tuple[Collection, 
         known = ", ".join(Collection.objects.order_by("slug").values_list("slug", flat=True)) or "none"
         sys.exit(f"There is no collection “{arguments.slug}”. There are: {known}.")
     wanted = {"username__iexact": arguments.user} if arguments.user else {"is_superuser": True}
-    user = User.objects.filter(**wanted).order_by("pk").first()
+    user = User.objects.filter(**wanted, is_active=True).order_by("pk").first()
     if user is None or not has_role(user, collection, role):
         sys.exit(f"Name a {role} of this collection with --user.")
     return collection, user

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property
 
 from django.db import models
@@ -132,7 +133,7 @@ class Sheet:
 
     @cached_property
     def verdicts(self) -> str:
-        return _digest(repr([(self.status(item).value, item.reason, item.note) for item in self.sentences]))
+        return hash_of_verdicts((self.status(item), item) for item in self.sentences)
 
     @cached_property
     def sign_offs(self) -> list[SignOff]:
@@ -145,6 +146,10 @@ class Sheet:
     @property
     def next_version(self) -> int | None:
         return Article.objects.filter(previous=self.article).values_list("pk", flat=True).first()
+
+
+def hash_of_verdicts(verdicts: Iterable[tuple[Status, Item]]) -> str:
+    return _digest(repr([(status.value, item.reason, item.note) for status, item in verdicts]))
 
 
 def _digest(text: str) -> str:

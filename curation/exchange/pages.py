@@ -32,7 +32,7 @@ def imports(request: HttpRequest, slug: str) -> HttpResponse:
         elif "missing_abstracts" in request.POST:
             services.import_missing_abstracts(collection, user)
         return redirect("imports", slug)
-    jobs = collection.jobs.filter(kind__in=["import", "undo"]).order_by("-pk")
+    jobs = collection.jobs.filter(kind__in=["import", "undo"]).prefetch_related("undoings").order_by("-pk")
     return render_in(
         request,
         collection,

@@ -76,7 +76,9 @@ class Job(models.Model):
     @property
     def undoing(self) -> "Job | None":
         """The job that has undone this one, or is at it."""
-        return self.undoings.filter(state__in=[*self.ACTIVE, self.State.DONE]).first()
+        return next(
+            (job for job in self.undoings.all() if job.state in (*self.ACTIVE, self.State.DONE)), None
+        )
 
     @property
     def seconds_taken(self) -> float:

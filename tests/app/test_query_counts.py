@@ -69,7 +69,6 @@ def test_the_number_of_queries_is_fixed(client, collection, copy, admin, manager
         for method, _, route, path in addresses(collection, copy, admin, peer, admin.user):
             if method == "GET" and route not in ("healthz", "api/v1/schema/"):
                 counts[f"GET /{route}"] = queries_of(lambda path=path: client.get(path))
-        print(first, counts)
         most = {name: max(count, most.get(name, 0)) for name, count in counts.items()}
     assert most.keys() == pinned.keys()
     assert {name: count for name, count in most.items() if count > pinned[name]} == {}
