@@ -1,5 +1,6 @@
 """Importing into a collection, and exporting from it. Neither needs a running server."""
 
+import gc
 import json
 import sys
 import time
@@ -91,6 +92,7 @@ def _format_of(path: Path) -> str:
 
 def _collection_and_user(arguments: Namespace, role: Role) -> tuple[Collection, User]:
     migrate()
+    gc.set_threshold(20_000)  # As in the workers: rows are made by the thousand.
     collection = Collection.objects.filter(slug=arguments.slug).first()
     if collection is None:
         known = ", ".join(Collection.objects.order_by("slug").values_list("slug", flat=True)) or "none"
