@@ -8,6 +8,7 @@ from curation.library.spelling import Words, with_greek, with_plurals, words_of
 from curation.web.errors import Refused
 
 MAX_DEPTH = 10  # SQLite's own parser gives up at about twice that.
+SHORT_STEM = re.compile("[a-z]{1,2}")  # It begins so many words that SQLite takes seconds to gather them.
 QUOTES = '"“”„«»'
 TOKEN = re.compile(rf"[{QUOTES}][^{QUOTES}]*[{QUOTES}]?\*?|[()]|[^\s(){QUOTES}]+")
 
@@ -76,6 +77,8 @@ def _term(token: str) -> Term | None:
     if not (words := words_of(token)):
         return None
     truncated = token.rstrip(f"{QUOTES},; ").endswith("*")
+    if truncated and SHORT_STEM.fullmatch(words[-1]):
+        raise Refused(f"“{words[-1]}*” is too short. Give at least 3 letters before a *.", field="q")
     exact = truncated or (token[0] in QUOTES and len(words) == 1)
     spellings = with_greek(words)
     if not exact:

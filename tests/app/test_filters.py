@@ -52,9 +52,18 @@ def test_each_filter(manager, curator, collection):
     assert exported.count(b"\n") == 1
 
 
+def test_a_journal_with_accents_is_found_in_upper_or_lower_case(manager):
+    journals = ["Revista Española de Cardiología", "Deutsches Ärzteblatt", "MÉDECINE"]
+    manager.imports([record | {"journal": name} for record, name in zip(RECORDS, journals, strict=True)])
+    for case in (str, str.upper, str.lower):
+        assert [found(manager, journal=case(name)) for name in journals] == ["1", "2", "3"]
+
+
 @pytest.mark.parametrize(
     ("filters", "field"),
     [
+        ({"q": "masks OR co*"}, "q"),
+        ({"q": '"vitamin d*"'}, "q"),
         ({"label": "Surgery"}, "label"),
         ({"suggested": "Surgery"}, "suggested"),
         ({"suggested": "Treatment", "min_confidence": 90}, "min_confidence"),

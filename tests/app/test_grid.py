@@ -7,6 +7,7 @@ from django.utils import timezone
 from curation.library.models import Item
 from curation.review.bulk import grid
 from curation.review.models import Lease
+from tests.app.labelling import ask_to_merge, change, label_id
 from tests.app.suggesting import ordinary_items, suggest
 from tests.articles import articles, unlabelled
 
@@ -82,6 +83,27 @@ def test_a_batch_respects_the_grid_for_its_label(curator, manager, ids):
         manager.post("batches/", action="add", labels=[name]).json() for name in ("Treatment", "Diagnosis")
     ]
     assert [proposal["left_out"] for proposal in proposals] == [{"answered": 3}, {}]
+
+
+def test_a_no_to_a_label_that_has_been_merged_is_no_verdict_on_the_other(manager, curator, collection, ids):
+    page = take(curator)
+    job = ask_to_merge(manager, "Treatment", "Diagnosis")
+    assert accept(curator, [], page).status_code == 409
+    manager.finish(job)
+    assert "merged into “Diagnosis”" in accept(curator, [], page).json()["detail"]
+    assert not collection.decisions.exists()
+
+
+def test_a_page_follows_a_rename(manager, curator, ids):
+    page = take(curator)
+    change(manager, "Treatment", name="Therapy")
+    assert len(accept(curator, page).json()["decisions"]) == 3
+
+
+def test_taking_a_page_ends_if_the_overlap_has_just_been_raised(manager, curator, collection, ids):
+    manager.post("sampling/", overlap_share=1)  # `collection` is as the request read it before that.
+    label = label_id(manager, "Treatment")
+    assert grid.take_page(collection, curator.user, label, min_confidence=0, without=[]) == ([], 0)
 
 
 def test_cards_show_the_evidence(manager, curator, collection, catch_up, settings):

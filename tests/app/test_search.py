@@ -37,6 +37,7 @@ EXPECTED = {
     "VACCINES": "13",
     '"vaccine"': "3",
     "vaccin*": "134",
+    "vac*": "134",
     "study": "4",
     "child": "12",
     '"aids"': "3",
@@ -149,7 +150,11 @@ def test_any_typed_string_is_safe(manager, collection):
         st.lists(syntax | st.characters(exclude_categories=["Cs"], min_codepoint=1), max_size=16).map("".join)
     )
     def check(query):
-        assert set(pmids(collection, query)) <= set("1234")
+        try:
+            assert set(pmids(collection, query)) <= set("1234")
+        except Refused as refusal:
+            assert "before a *" in str(refusal)
+            return
         title = RECORDS[2]["title"]
         assert "".join(piece.text for piece in excerpt(title, Matcher(query).spans(title))) == title
 

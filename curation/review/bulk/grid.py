@@ -9,6 +9,7 @@ from curation.accounts.models import User
 from curation.library.json_lookups import Lists
 from curation.library.locking import writing
 from curation.library.models import Collection, How, Item
+from curation.library.schemes import comparable
 from curation.review.availability import skipped_by
 from curation.review.bulk.exemptions import with_exemptions
 from curation.review.decisions import decide_in_bulk, undo_all
@@ -16,7 +17,7 @@ from curation.review.finding.filters import label_id, suggesting
 from curation.review.leases import hold_all, release_all
 from curation.review.models import Decision, Lease, Pick
 from curation.review.serializers import with_details
-from curation.web.errors import Refused
+from curation.web.errors import Conflict, Refused
 
 PAGE = 18
 CONFIDENT = 0.7
@@ -25,20 +26,27 @@ CONFIDENT = 0.7
 def grid_label(collection: Collection, name: str) -> int:
     if collection.is_compliance:
         raise Refused("Sentences are reviewed in their documents, not in a grid.")
-    label = label_id(collection, name, "label")
-    if not collection.offered_labels().filter(pk=label).exists():
+    label = collection.labels.get(pk=label_id(collection, name, "label"))
+    if label.retired:
         raise Refused(f"“{name}” is retired.", field="label")
-    return label
+    if comparable(name) not in map(comparable, [label.name, *label.former_names]):
+        # A no to a part of the label is no verdict on the whole.
+        raise Conflict(f"“{name}” was merged into “{label.name}”. Load the page again.", field="label")
+    return label.pk
 
 
 def take_page(
     collection: Collection, user: User, label: int, *, min_confidence: float, without: Sequence[int]
 ) -> tuple[list[Lease], int]:
     """Holds the most confident ones in place of whatever they held. Also says how many there are in all."""
+
+    def best(collection: Collection) -> dict[int, int]:
+        offered = _undecided(collection, user, label).exclude(skipped_by(user.pk)).exclude(pk__in=without)
+        confident = suggesting(offered, label).filter(confidence__gte=min_confidence)
+        return dict(confident.order_by("-confidence", "pk").values_list("pk", Window(Count("*")))[:PAGE])
+
     # The scan is slow in a large collection, so it runs outside the lock.
-    offered = _undecided(collection, user, label).exclude(skipped_by(user.pk)).exclude(pk__in=without)
-    best = suggesting(offered, label).filter(confidence__gte=min_confidence).order_by("-confidence", "pk")
-    while found := dict(best.values_list("pk", Window(Count("*")))[:PAGE]):
+    while found := best(collection):
         with writing(collection) as collection:
             if leases := _hold(collection, user, label, list(found)):  # Unless someone else was quicker.
                 return leases, max(found.values())

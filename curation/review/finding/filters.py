@@ -81,7 +81,9 @@ def suggesting(items: QuerySet[Item], label: int | None) -> QuerySet[Any]:
 def _about_articles(min_year: int | None, max_year: int | None, journal: str, flag: str) -> list[Q]:
     conditions = [Q(**_given(year__gte=min_year, year__lte=max_year))]
     if journal:
-        conditions.append(Q(journal_key=JournalKey(Value(" ".join(journal.split())))))
+        name = " ".join(journal.split())
+        spellings = {name, name.lower(), name.upper(), name.title()}  # SQLite lowers only A to Z.
+        conditions.append(Q(journal_key__in=[JournalKey(Value(spelling)) for spelling in spellings]))
     if flag:
         conditions.append(Q(abstract="") if flag == Flag.NO_ABSTRACT else Q((flag, True)))
     return [condition for condition in conditions if condition]
