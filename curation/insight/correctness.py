@@ -36,7 +36,9 @@ def measure_correctness(
     prompted = ~np.isin(answers.items, answers.items[answers.blind])
     shown = [row.suggested for row in answers.rows]
     suggested = (with_none(sets.flags(shown)) == 1) & ~np.isnan(support + targets)
-    suggested[~prompted | np.array([labels is None for labels in shown], bool)] = False
+    unserved = np.array([labels is None for labels in shown], bool)  # They may have copied any label.
+    suggested[unserved] = given[unserved]
+    suggested[~prompted] = False
     counts = [
         count.sum(axis=1) for count in (given, confirmed * ~suggested, confirmed * suggested, suggested)
     ]

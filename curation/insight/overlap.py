@@ -1,5 +1,6 @@
 """The answers for items that several people answered without seeing each other's."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -22,10 +23,12 @@ class Row(NamedTuple):
     action: str
     independent: bool
     undone_by: int | None
+    undone_unseen: bool | None  # Before any peer's answer was open to them.
     judged: str
     labels: str
     suggested: str | None
     draw: float
+    curators: int
 
 
 @dataclass
@@ -60,14 +63,17 @@ def read_overlap(collection: Collection, sets: LabelSets, most_answers: int) -> 
         item__in=latest.values("item"), action__in=Decision.ANSWERS, how__in=BY_A_PERSON
     )
     columns: tuple[Any, ...] = (
-        *("item", "user", "how", "action", "independent", "undone_by"),
-        *(unparsed("judged"), unparsed("labels"), KT("shown__labels"), "item__draw"),
+        *("item", "user", "how", "action", "independent", "undone_by", "undone_by__independent"),
+        *(unparsed("judged"), unparsed("labels"), KT("shown__labels"), "item__draw", "item__curators"),
     )
     rows = list(map(Row._make, decisions.order_by("pk").values_list(*columns)))
     standing = [row for row in rows if row.undone_by is None]
     # An answer that was changed after seeing a peer's still counts as first given; a withdrawn one does not.
     answering = {(row.item, row.user) for row in standing}
-    answers = {(row.item, row.user): row for row in rows if row.independent}
+    # A sentence may have been superseded while it awaited another curator.
+    people = Counter(item for item, _ in answering)
+    rows = [row for row in rows if people[row.item] >= row.curators]
+    answers = {(row.item, row.user): row for row in rows if row.independent and not row.undone_unseen}
     rulings = {row.item: row for row in standing if row.how == How.ADJUDICATED}
     return Overlap(
         Answers.of([row for key, row in answers.items() if key in answering], sets),

@@ -7,8 +7,8 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from curation.insight.label_sets import unparsed
-from curation.insight.recent import WINDOW, by_people
-from curation.library.models import Collection, How, Item
+from curation.insight.recent import UNSETTLED, WINDOW, by_people
+from curation.library.models import Collection, How
 from curation.review.models import Decision
 
 IDLE_AFTER = 300  # Seconds on one item, beyond which the curator is taken to be away.
@@ -43,7 +43,7 @@ class Work:
 
     @property
     def labels_per_answer(self) -> float | None:
-        counts = [answer.label_count for answer in self.answers if answer.state not in Item.SEALED]
+        counts = [answer.label_count for answer in self.answers if answer.state not in UNSETTLED]
         return fmean(counts) if counts else None
 
 

@@ -8,7 +8,7 @@ from django.db.models import Count
 from django.utils import timezone
 
 from curation.insight.pace import HOUR
-from curation.library.models import BY_A_PERSON, Collection, How, Item
+from curation.library.models import Collection, How, Item
 from curation.review.models import Decision
 
 DAYS = 28
@@ -25,7 +25,8 @@ PARTS = {
 }
 # Grouping by day would sort a month's decisions, which takes four times as long as counting each day's.
 ONE_DAY = """
-    SELECT count(*), count(*) FILTER (WHERE how = %s), count(*) FILTER (WHERE complete OR action <> %s)
+    SELECT count(*), count(*) FILTER (WHERE how = %s),
+        count(*) FILTER (WHERE (how <> %s OR seconds IS NOT NULL) AND (complete OR action <> %s))
     FROM review_decision AS made
     WHERE collection_id = %s AND user_id IS NOT NULL AND created_at >= %s AND created_at < %s
     AND action IN (%s, %s, %s) AND NOT EXISTS (SELECT 1 FROM review_decision WHERE undoes_id = made.id)
@@ -37,21 +38,25 @@ def count_items(collection: Collection) -> dict[str, int]:
     counts = dict.fromkeys(PARTS, 0)
     for state, how, count in collection.items.values_list("state", "decided_by").annotate(Count("state")):
         if state == Item.State.DECIDED:
-            counts["by_people" if how in BY_A_PERSON else how] += count
+            counts[how if how in PARTS else "by_people"] += count  # A merge can leave `how` empty.
         elif state != Item.State.SUPERSEDED:
             counts[state.replace("-", "_")] += count
     return counts
 
 
 def decisions_by_day(collection: Collection) -> list[dict[str, Any]]:
-    """People's standing answers on each of the last days, in UTC. `whole` leaves out those on some labels."""
+    """People's standing answers on each of the last days, in UTC.
+
+    `whole` sets the pace. It leaves out answers on some labels only, and batches, which nobody looked at.
+    """
     today, days = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0), []
     with connection.cursor() as cursor:
         for back in reversed(range(DAYS)):
             start = today - timedelta(days=back)
             bounds = map(connection.ops.adapt_datetimefield_value, (start, start + timedelta(days=1)))
             cursor.execute(
-                ONE_DAY, [How.BULK, Decision.Action.LABEL, collection.pk, *bounds, *Decision.ANSWERS]
+                ONE_DAY,
+                [How.BULK, How.BULK, Decision.Action.LABEL, collection.pk, *bounds, *Decision.ANSWERS],
             )
             total, bulk, whole = cursor.fetchone()
             days.append({"date": start.date(), "one_by_one": total - bulk, "bulk": bulk, "whole": whole})

@@ -11,6 +11,7 @@ from curation.library.models import Collection, How, Item
 from curation.review.models import Decision, Pick
 
 WINDOW = 2000
+UNSETTLED = (*Item.SEALED, Item.State.SUPERSEDED)  # A figure could give away an answer on such an item.
 FEWEST = 10  # Items, below which a share is not worth showing.
 
 
@@ -38,7 +39,7 @@ def by_people(collection: Collection) -> QuerySet[Decision]:
 
 
 def latest_picks(collection: Collection) -> list[Picked]:
-    """Standing labels for items that chance picked. None is sealed, as a share would give its answer away."""
+    """Standing labels for items that chance picked."""
     picked = by_people(collection).filter(pick__in=[Pick.AUDIT, Pick.RANDOM], action=Decision.Action.LABEL)
     if not collection.is_compliance:  # A grid shows the likely ones only, but a document is cleared whole.
         picked = picked.exclude(how=How.BULK)
@@ -54,4 +55,4 @@ def latest_picks(collection: Collection) -> list[Picked]:
             unparsed("item__labels"),
         ),
     )
-    return list(map(Picked._make, picked.exclude(item__state__in=Item.SEALED).values_list(*columns)[:WINDOW]))
+    return list(map(Picked._make, picked.exclude(item__state__in=UNSETTLED).values_list(*columns)[:WINDOW]))

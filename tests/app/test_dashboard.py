@@ -12,7 +12,9 @@ from sklearn.metrics import cohen_kappa_score
 from curation.jobs.models import Worker
 from curation.learning.models import WithheldSuggestion
 from curation.library.models import Item
+from curation.library.services import create_collection
 from curation.review.models import Decision, Suggestion
+from tests.app.labelling import merge
 from tests.articles import articles, true_label, unlabelled
 
 
@@ -92,6 +94,25 @@ def test_the_forecast_counts_idle_days_and_second_opinions(manager, curator):
     assert (found["progress"]["decisions_left"], found["progress"]["days_left"]) == (14, 7)
 
 
+def test_a_batch_sets_no_pace_for_the_rest(manager, curator):
+    manager.post("sampling/", audit_share=0)
+    manager.imports([*unlabelled(5), *(record | {"year": 1999} for record in unlabelled(20, 100))])
+    batch = manager.post("batches/?max_year=1999", action="set", labels=[]).json()
+    manager.post(f"batches/{batch['id']}/confirm/")
+    curator.decide(curator.next())
+    found = figures(curator)
+    assert (found["days"][-1]["bulk"], found["progress"]["days_left"]) == (20, 4)
+
+
+def test_an_item_that_a_merge_left_with_no_verdict_is_counted(manager):
+    manager.on(create_collection(slug="one", name="One", labels=[("Relevant", "")])).imports(unlabelled(2))
+    manager.decide(manager.next())
+    manager.post("labels/", name="Include")
+    manager.decide(manager.next(), "Include")
+    merge(manager, "Relevant", "Include")
+    assert figures(manager)["progress"]["counts"]["by_people"] == 2
+
+
 def test_peers_and_rulings_measure_correctness(client, manager, curator, peer, reviewer):
     manager.imports(unlabelled(12))
     manager.post("sampling/", overlap_share=1)
@@ -146,11 +167,27 @@ def test_a_withheld_suggestion_stays_as_it_was_when_answered(collection, manager
     assert [entry.pk for entry in WithheldSuggestion.objects.all() if entry.labels == [0]] == [item["id"]]
 
 
-def test_no_figure_depends_on_a_sealed_answer(collection, manager, curator, peer):
+def test_scripts_that_were_served_nothing_do_not_confirm_each_other(collection, manager, curator, peer):
+    manager.post("sampling/", overlap_share=1, audit_share=0.4)
+    manager.imports(unlabelled(36))
+    always_suggest(collection, "Treatment")
+    for person in (curator, peer):
+        for item in person.items():
+            if not item["audit"]:
+                person.decide(item, *following(item))
+    review_all(curator, truthfully)
+    review_all(peer, truthfully)
+    assert figures(curator)["productivity"]["assisted"]["correct_share"]["value"] < 0.7
+
+
+@pytest.mark.parametrize("state", ["awaiting", "superseded"])
+def test_no_figure_depends_on_a_sealed_answer(collection, manager, curator, peer, state):
     manager.imports(unlabelled(12))
-    manager.post("sampling/", overlap_share=1)
+    manager.post("sampling/", overlap_share=1, overlap_curators=3)
     always_suggest(collection, "Treatment")
     review_all(curator, truthfully)
+    review_all(manager, truthfully)
+    collection.items.update(state=state)
     before = figures(peer), figures(peer, sample="random"), peer.get("agreement/").json()
     Decision.objects.update(labels=list(collection.label_names()))
     assert (figures(peer), figures(peer, sample="random"), peer.get("agreement/").json()) == before
@@ -221,6 +258,17 @@ def test_agreement_keeps_the_answer_given_before_seeing_a_peer(manager, curator,
     assert curator.get("agreement/").json()["blind"]["items"] == 0
     peer.decide(item, "Treatment")
     assert curator.get("agreement/").json()["blind"] == before
+
+
+def test_agreement_forgets_a_second_thought_that_was_undone_unseen(manager, curator, peer):
+    manager.imports(unlabelled(1))
+    manager.post("sampling/", overlap_share=1)
+    curator.decide(item := curator.next(), "Treatment")
+    curator.post(f"decisions/{curator.decide(item, 'Diagnosis')['id']}/undo/")
+    assert curator.next() is None  # Which lets go of it.
+    peer.decide(peer.next(), "Treatment")
+    applied = {row["label"] for row in curator.get("agreement/").json()["blind"]["labels"] if row["applied"]}
+    assert (Item.objects.get().state, applied) == ("decided", {"Treatment"})
 
 
 def test_agreement_leaves_out_labels_that_one_did_not_judge(manager, curator, peer):
