@@ -71,10 +71,12 @@ class Entries:
     def _take_in(self, decision: Decision) -> None:
         item, standing = decision.item, self.standing[decision.item_id]
         wanted = curators_wanted(item.collection, item)
-        item.curators = min(item.curators, wanted)
         if decision.undoes_id:
             standing[:] = [each for each in standing if each.pk != decision.undoes_id]
-            return
-        if decision.how in ONE_PERSONS and not any(each.how in ONE_PERSONS for each in standing):
-            item.curators = wanted if item.state == Item.State.OPEN else 1
-        standing.append(decision)
+        else:
+            if decision.how in ONE_PERSONS and not any(each.how in ONE_PERSONS for each in standing):
+                item.curators = wanted if item.state == Item.State.OPEN else 1
+            standing.append(decision)
+        # A lower overlap ends the wait for more answers, but those that are in still count for agreement.
+        answered = {each.user_id for each in standing if each.how in ONE_PERSONS}
+        item.curators = min(item.curators, max(wanted, len(answered)))

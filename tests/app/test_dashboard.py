@@ -271,6 +271,17 @@ def test_agreement_forgets_a_second_thought_that_was_undone_unseen(manager, cura
     assert (Item.objects.get().state, applied) == ("decided", {"Treatment"})
 
 
+def test_a_dispute_still_counts_once_the_overlap_is_off(manager, curator, peer, reviewer):
+    manager.imports(unlabelled(1))
+    manager.post("sampling/", overlap_share=1)
+    curator.decide(item := curator.next(), "Treatment")
+    peer.decide(peer.next(), "Diagnosis")
+    before = curator.get("agreement/").json()["blind"]
+    manager.post("sampling/", overlap_share=0)
+    reviewer.decide(reviewer.next(item=item["id"]), "Treatment")
+    assert curator.get("agreement/").json()["blind"] == before
+
+
 def test_agreement_leaves_out_labels_that_one_did_not_judge(manager, curator, peer):
     manager.imports(unlabelled(1))
     manager.post("sampling/", overlap_share=1)
