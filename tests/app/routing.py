@@ -18,7 +18,7 @@ RULES = [
 
 
 def addresses(collection, copy, admin, peer, visitor):
-    """Each rule's method and least visitor, its route, and an address. `collection` needs articles and a model."""
+    """Each rule's method, least visitor and route, and an address. The collection needs a model."""
     admin.slug = copy.slug
     job = admin.finish(admin.post("documents/", text="It cures gout."))
     admin.slug, sentence = collection.slug, copy.items.earliest("pk")
