@@ -3,7 +3,7 @@ PORT ?= 8000
 BIN := .venv/bin
 
 # Tests that share servers or a trained model are in one file, and so in one process.
-PARALLEL ?= --numprocesses auto --maxprocesses 8 --dist loadfile
+PARALLEL ?= --numprocesses auto --maxprocesses 8 --dist loadfile --durations 10
 
 .PHONY: run test test-postgresql test-faults lint
 

@@ -50,6 +50,7 @@ def worker(arguments: Namespace) -> None:
 def scheduler(arguments: Namespace) -> None:
     die_with_supervisor()
     connection_created.connect(_never_hold_locks_for_long)
+    FairSqlite.in_background = True
     heartbeat = Heartbeat(SCHEDULER, arguments.alive_file)
     heartbeat.start()
     Scheduler(heartbeat).run()
