@@ -197,10 +197,11 @@ class Article(models.Model):
             models.Index(
                 fields=["collection", key], name=f"article_by_{key}", condition=Q((f"{key}__isnull", False))
             )
-            for key in ("doi_key", "local_key", "text_key")
+            for key in ("doi_key", "local_key")
         ]
         # For the filters.
         indexes += [
+            models.Index(fields=["collection", "text_key"], name="article_by_text_key"),
             models.Index(fields=["collection", "year", "id"], name="article_by_year"),
             models.Index("collection", JournalKey("journal"), name="article_by_journal"),
             models.Index(fields=["collection"], condition=models.Q(abstract=""), name="article_no_abstract"),

@@ -1,6 +1,10 @@
+import pytest
+from django.db import connection
 from django.forms import model_to_dict
+from django.test.utils import CaptureQueriesContext
 
 from curation.library.bulk import among, build, fetch
+from curation.library.identity import KEYS, KnownItems
 from curation.library.models import Article, Item
 from tests.articles import articles, unlabelled
 
@@ -30,3 +34,16 @@ def test_fetched_rows_are_as_django_reads_them(manager, curator, catch_up, djang
     assert {suggestion is None for *_, suggestion in fetched} == {True, False}
     assert fetch(items)[0].article.abstract == articles(1)[0]["abstract"]
     assert fetch(items.filter(pk__in=among([]))) == fetch(items.none()) == []
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL plans by its statistics.")
+def test_an_import_finds_known_articles_by_their_keys_not_by_a_scan(collection):
+    incoming = [
+        Article(pmid=str(number), doi_key=number, local_key=number, text_key=number)
+        for number in range(1, 999)
+    ]
+    with CaptureQueriesContext(connection) as queries:
+        KnownItems(collection, incoming)
+    lookups = [query["sql"] for query in queries if 'FROM "library_article"' in query["sql"]]
+    for key, sql in zip(KEYS, lookups, strict=True):
+        assert f"{key}=?" in connection.cursor().execute(f"EXPLAIN QUERY PLAN {sql}").fetchone()[3]

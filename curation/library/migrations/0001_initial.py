@@ -363,11 +363,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="article",
-            index=models.Index(
-                condition=models.Q(("text_key__isnull", False)),
-                fields=["collection", "text_key"],
-                name="article_by_text_key",
-            ),
+            index=models.Index(fields=["collection", "text_key"], name="article_by_text_key"),
         ),
         migrations.AddIndex(
             model_name="article",
