@@ -62,21 +62,29 @@ def find_decisions(collection: Collection, **filters: Any) -> QuerySet[Decision]
     found = collection.decisions.filter(**{LOOKUPS.get(name, name): value for name, value in filters.items()})
     if filters.get("action") in Decision.ANSWERS:  # Being found would give a sealed answer away.
         found = found.exclude(item__state__in=Item.SEALED, item__curators__gt=1)
-    return found.annotate(
-        username=F("user__username"),
-        pmid=F("item__article__pmid"),
-        item_state=F("item__state"),
-        audit=F("item__audit"),
-        curators=F("item__curators"),
-        undoing=F("undone_by"),
+    return found.only("pk", "collection")
+
+
+def _in_full(decisions: Sequence[Decision]) -> QuerySet[Any]:
+    """Joined for a page at a time, since counting the log with these joins would take ten times as long."""
+    return (
+        Decision.objects.filter(pk__in=[decision.pk for decision in decisions])
+        .order_by("pk")
+        .annotate(
+            username=F("user__username"),
+            pmid=F("item__article__pmid"),
+            item_state=F("item__state"),
+            audit=F("item__audit"),
+            curators=F("item__curators"),
+            undoing=F("undone_by"),
+        )
     )
 
 
-def log_entries(collection: Collection, reader: User, decisions: Sequence[Any]) -> list[dict[str, Any]]:
-    """Takes rows from `find_decisions`."""
+def log_entries(collection: Collection, reader: User, decisions: Sequence[Decision]) -> list[dict[str, Any]]:
     names, manages = collection.label_names(), has_role(reader, collection, Role.MANAGER)
     entries = []
-    for decision in decisions:
+    for decision in _in_full(decisions):
         # It could sway the reader's own answer. Where that is a measurement, it goes for managers too.
         could_sway = (
             Item.hides_answers(decision.item_state, decision.curators) and decision.user_id != reader.pk
