@@ -204,6 +204,7 @@ SCHEDULER_STEPS = [
     "curation.exchange.duplicates.services.search_where_due",
     "curation.exchange.staging.discard_abandoned",
     "curation.exchange.purging.scrubbing.retry_unfinished",
+    "curation.exchange.purging.upgrade_backups.remove_outlived",
 ]
 
 LOGGING = {

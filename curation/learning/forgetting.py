@@ -26,6 +26,8 @@ def drop_versions(collection: Collection, *, deep_too: bool) -> list[int]:
     numbers = list(dropped.values_list("number", flat=True))
     # The newest row stays, or its number would be given to another model while workers hold this one.
     dropped.exclude(pk__in=list(collection.versions.values_list("pk", flat=True)[:1])).delete()
+    # Its folder outlasts this transaction, and meanwhile nothing may build on it or make it live.
+    dropped.update(kind="purged", adopted=False, details={})
     stop(collection)  # Its promise was about a quick version.
     live = {"quick_version": 0, "deep_version": 0 if deep_too else collection.deep_version}
     Collection.objects.filter(pk=collection.pk).update(**live)

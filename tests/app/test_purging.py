@@ -1,12 +1,18 @@
 """What a purge removes, refuses and keeps. tests/system/test_purge.py searches the disk."""
 
+import os
+import time
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
-from curation.exchange.purging import scrubbing
+from curation.exchange.purging import scrubbing, upgrade_backups
+from curation.home import upgrade_backups as backups_folder
 from curation.jobs.models import Job
 from curation.jobs.running import ClaimLost, claim
+from curation.jobs.services import end
+from curation.learning.fitting import _adjustable_version
 from curation.learning.models import ModelVersion
 from curation.library.services import create_collection
 from tests.articles import articles, unlabelled
@@ -80,3 +86,50 @@ def test_a_scrubbing_that_was_stopped_is_tried_again(admin):
     job.update(state="failed", ended_at=timezone.now() - scrubbing.RETRY_AFTER)
     scrubbing.retry_unfinished()
     assert job.get().state == "queued"
+
+
+def test_a_fresh_fit_in_the_background_is_fenced_out_too(admin, collection):
+    admin.imports(unlabelled(1))
+    relearning = claim(collection.jobs.create(kind="relearn", queue="gpu").pk)
+    admin.post(f"items/{admin.items()[0]['id']}/purge/")
+    with pytest.raises(ClaimLost):
+        relearning.record()
+
+
+@pytest.mark.parametrize("kind", ["quick", "lwan"])
+def test_nothing_builds_on_a_dropped_model_before_its_folder_has_gone(
+    client, admin, collection, settings, kind
+):
+    admin.imports(unlabelled(1))
+    version = collection.versions.create(
+        **{"number": 1, "kind": kind, "label_ids": [], "examples": 0, "metrics": {}, "seconds": 1},
+        details={"until": 1, "fitted_by": 1},
+        embeddings=f"0 by {settings.EMBEDDER}",
+    )
+    assert _adjustable_version(collection) == version
+    admin.post(f"items/{admin.items()[0]['id']}/purge/", deep_models=True)
+    version.refresh_from_db()
+    assert _adjustable_version(collection) is None and not version.can_be_blended
+    client.force_login(admin.user)
+    for page in ("models/", "models/1/"):
+        assert client.get(f"/collections/covid/{page}").status_code == 200
+
+
+def test_a_backup_before_an_upgrade_goes_only_after_a_purge_and_its_30_days(client, admin, manager, settings):
+    admin.imports(unlabelled(1))
+    (folder := backups_folder(settings.HOME)).mkdir()
+    for days in (29, 31):
+        (backup := folder / f"migration-{days}.zip").touch()
+        os.utime(backup, (0, time.time() - days * 86400))
+
+    def left():
+        upgrade_backups.remove_outlived()
+        return sorted(backup.name for backup in folder.iterdir())
+
+    assert left() == ["migration-29.zip", "migration-31.zip"]
+    path = f"items/{admin.items()[0]['id']}/purge/"
+    client.force_login(manager.user)
+    assert "may hold it until" in client.get(f"/collections/covid/{path}").text
+    assert manager.get(path).json()["backed_up_until"] > timezone.now().isoformat()
+    end(Job.objects.filter(pk=manager.post(path).json()["id"]), Job.State.DONE)
+    assert left() == ["migration-29.zip"]

@@ -21,6 +21,9 @@ class LossSerializer(serializers.Serializer):
     items = serializers.IntegerField()
     decisions = serializers.IntegerField()
     copies_in = serializers.SerializerMethodField(help_text="Collections of yours with a copy, which stays.")
+    backed_up_until = serializers.DateTimeField(
+        allow_null=True, help_text="Until then, a backup made before an upgrade may still hold it."
+    )
 
     def get_copies_in(self, loss: services.Loss) -> list[str]:
         return [collection.slug for collection in loss.copies_in]

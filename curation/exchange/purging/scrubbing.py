@@ -11,7 +11,6 @@ from django.db import OperationalError, connection
 from django.utils import timezone
 
 from curation.exchange.staging import discard
-from curation.home import upgrade_backups
 from curation.jobs.models import Job
 from curation.jobs.running import JobFailed, Run
 from curation.learning.forgetting import remove_folders
@@ -28,8 +27,6 @@ def run_scrubbing(run: Run) -> dict[str, Any]:
     for staged in collection.staged_files.filter(created_at__lte=run.job.created_at):
         discard(staged)
     _remove_idle_job_folders()
-    with suppress(FileNotFoundError):
-        shutil.rmtree(upgrade_backups(settings.HOME))
     run.record(progress=0.1, step="Rewriting the database")
     try:
         _scrub_sqlite() if connection.vendor == "sqlite" else _scrub_postgresql()

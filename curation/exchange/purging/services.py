@@ -1,15 +1,18 @@
 """The rows go at once, in one transaction. A job then scrubs the files: see `scrubbing`."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404
 
 from curation.accounts.models import User
 from curation.exchange.models import Arrival, ImportKey, RejectedRecord
+from curation.exchange.purging import upgrade_backups
 from curation.jobs.models import Job, Queue
 from curation.jobs.services import end, enqueue
 from curation.learning.forgetting import drop_versions
+from curation.learning.scheduling import AUTOMATIC
 from curation.library.access import visible_collections
 from curation.library.documents import group_of_text
 from curation.library.locking import note_change, writing
@@ -19,7 +22,7 @@ from curation.web.errors import Conflict
 
 NAMELESS = {"import": "Import (name purged)", "undo": "Undo an import (name purged)"}
 NO_REASON = "The reason was purged."
-LEARNING = ("refit", "train", "embed", "score", "automate", "warm", "predict")
+LEARNING = (*AUTOMATIC, "train", "predict")
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class Loss:
     items: int
     decisions: int
     copies_in: list[Collection]  # Those that the user can see.
+    backed_up_until: datetime | None
 
 
 def find_article(
@@ -52,6 +56,7 @@ def loss_by_purging(article: Article, user: User) -> Loss:
         items=Item.objects.filter(article__in=ids).count(),
         decisions=Decision.objects.filter(item__article__in=ids).count(),
         copies_in=list(visible_collections(user).filter(pk__in=places)),
+        backed_up_until=upgrade_backups.kept_until(),
     )
 
 
