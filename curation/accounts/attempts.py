@@ -16,7 +16,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from curation.accounts.models import PasswordAttempt
+from curation.accounts.models import PasswordAttempt, User
 from curation.web.errors import Refused
 
 MINUTES = 15
@@ -34,7 +34,7 @@ class TooManyAttempts(Refused):
 def attempt(request: HttpRequest, username: str) -> Iterator[None]:
     """Around the check of a password, which raises if it is wrong."""
     name = _hashed(username)
-    browser = request.get_signed_cookie(_cookie(name), default="", salt=name, max_age=KNOWN_FOR)
+    browser = request.get_signed_cookie(_cookie(name), default="", salt=_salt(username), max_age=KNOWN_FOR)
     ours = PasswordAttempt(name=name, source=browser or _address(request), known=bool(browser))
     since = timezone.now() - timedelta(minutes=MINUTES)
     recent = PasswordAttempt.objects.filter(made_at__gt=since)
@@ -56,7 +56,7 @@ def remember_browser(response: HttpResponse, username: str) -> HttpResponse:
     response.set_signed_cookie(
         _cookie(name),
         secrets.token_hex(16),
-        salt=name,
+        salt=_salt(username),
         max_age=KNOWN_FOR,
         secure=settings.SESSION_COOKIE_SECURE,
         httponly=True,
@@ -89,6 +89,11 @@ def _address(request: HttpRequest) -> str:
 
 def _hashed(username: str) -> str:
     return salted_hmac(__name__, username.casefold(), algorithm="sha256").hexdigest()
+
+
+def _salt(username: str) -> str:
+    """Or whoever once knew a password could collect cookies, each with its own tries at the next one."""
+    return f"{username}:{User.objects.filter(username=username).values_list('password', flat=True).first()}"
 
 
 def _cookie(name: str) -> str:

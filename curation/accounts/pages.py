@@ -55,7 +55,7 @@ def change_password(request: HttpRequest) -> HttpResponse:
         services.set_password(user, form.cleaned_data["password"])
         update_session_auth_hash(request, user)
         messages.success(request, "Your password is changed, and you are signed out everywhere else.")
-        return redirect("collections")
+        return remember_browser(redirect("collections"), user.username)
     return render(request, "accounts/password.html", {"form": form})
 
 

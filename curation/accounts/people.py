@@ -32,6 +32,8 @@ def person(request: HttpRequest, person_id: int) -> HttpResponse:
     admin = require_admin(request)
     user = get_object_or_404(User, pk=person_id)
     if request.method != "POST":
+        if request.GET.get("confirm") == "reset" and user != admin:
+            return render(request, "accounts/reset.html", {"person": user})
         return _person_page(request, person_id)
     match action := request.POST.get("action"):
         case "reset" if user != admin:

@@ -42,7 +42,10 @@ def test_inviting_a_name_that_is_taken_changes_nothing(admin, curator):
 
 def test_a_reset_ends_the_password_and_sessions_at_once(admin, curator):
     theirs = browser_of(curator)
-    link = link_in(act(browser_of(admin), curator, "reset"))
+    ours, page = browser_of(admin), f"/people/{curator.user.pk}/"
+    assert 'value="reset"' not in ours.get(page).text
+    assert 'value="reset"' in ours.get(page, {"confirm": "reset"}).text and is_signed_in(theirs)
+    link = link_in(act(ours, curator, "reset"))
     assert not is_signed_in(theirs) and not signs_in(theirs, "curator")
     assert theirs.post(link, NEW).status_code == 302
     assert signs_in(Client(), "CURATOR", NEW["password"])

@@ -47,9 +47,9 @@ def test_strangers_cannot_shut_someone_out_of_their_own_browser(curator):
     assert [sign_in("curator", "wrong", f"192.0.2.{number}") for number in range(6)] == [200] * 5 + [429]
     assert sign_in("curator", browser=fresh) == 429
     assert sign_in("curator", browser=own) == 302
+    assert [sign_in("curator", "wrong", browser=own) for _ in range(3)] == [200, 200, 429]
     fresh.post(issue_password_link(curator.user), {"password": PASSWORD, "repeat": PASSWORD})
     assert sign_in("curator", browser=fresh) == 302
-    assert [sign_in("curator", "wrong", browser=own) for _ in range(3)] == [200, 200, 429]
 
 
 @pytest.mark.parametrize(("address", "status"), [("192.0.2.1", 429), ("", 302)])
@@ -58,3 +58,12 @@ def test_trying_many_names_shuts_out_an_address_only_if_it_is_known(address, sta
         sign_in(f"name{number}", "wrong", address)
     assert sign_in("peer", address=address) == status
     assert sign_in("peer", address="192.0.2.2") == 302
+
+
+def test_a_new_password_makes_strangers_of_the_other_browsers(curator):
+    own, thief, new = Client(), Client(), "fig-harbour-3"
+    assert sign_in("curator", browser=own) == sign_in("curator", browser=thief) == 302
+    own.post("/password/", {"current": PASSWORD, "password": new, "repeat": new})
+    assert [sign_in("curator", "wrong") for _ in range(3)] == [200, 200, 429]
+    assert sign_in("curator", "wrong", browser=thief) == 429
+    assert sign_in("curator", new, browser=own) == 302
