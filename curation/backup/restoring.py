@@ -19,6 +19,7 @@ from curation.accounts.models import User
 from curation.backup import tables
 from curation.backup.archive import FOLDERS, FORMAT, MANIFEST, BackupError, Manifest, table_entry
 from curation.backup.schema import known_migrations, stored_models
+from curation.jobs.models import Worker
 from curation.library.models import Collection
 
 DAMAGE = (BadZipFile, zlib.error, EOFError, ValueError, LookupError, TypeError, RuntimeError)
@@ -34,6 +35,11 @@ def restore(path: Path, *, replace: bool = False, progress: Progress = silent) -
     try:
         with ZipFile(path) as archive:
             manifest = _read_manifest(archive)
+            if _has_workers_elsewhere():
+                raise BackupError(
+                    "A worker or the scheduler has just used this database. Stop them on every host, wait "
+                    "half a minute, and try again."
+                )
             if not replace and _holds_data():
                 raise BackupError(
                     "There is data here already. Restore into an empty database and data folder, or add "
@@ -63,6 +69,16 @@ def _read_manifest(archive: ZipFile) -> Manifest:
     if needed > shutil.disk_usage(settings.HOME).free:
         raise BackupError(f"The backup's files need {needed / 1e9:.1f} GB, which {settings.HOME} lacks.")
     return manifest
+
+
+def _has_workers_elsewhere() -> bool:
+    """The data folder's lock does not reach other hosts, whose workers would go on with what they hold."""
+    is_shared = connection.vendor != "sqlite"
+    return (
+        is_shared
+        and Worker._meta.db_table in connection.introspection.table_names()
+        and Worker.alive().exists()
+    )
 
 
 def _holds_data() -> bool:

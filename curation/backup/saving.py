@@ -24,6 +24,7 @@ from curation.backup.schema import applied_migrations, stored_models
 from curation.exchange.models import StagedFile
 from curation.jobs.models import Job, Queue
 from curation.learning.models import ModelVersion
+from curation.library.models import Collection
 
 OpenFiles = dict[Path, IO[bytes]]
 
@@ -34,8 +35,11 @@ def is_set_up() -> bool:
     return needed <= set(connection.introspection.table_names())
 
 
-def save(path: Path, progress: Progress = silent) -> None:
-    """The file appears whole or not at all, and only its owner can read it."""
+def save(path: Path, progress: Progress = silent) -> list[Path]:
+    """The file appears whole or not at all, and only its owner can read it.
+
+    Returns the folders of live models that were not there to be saved.
+    """
     try:
         if not is_set_up():
             raise BackupError("There is no data to back up. Check LITCURATE_HOME and LITCURATE_DATABASE_URL.")
@@ -45,9 +49,11 @@ def save(path: Path, progress: Progress = silent) -> None:
             file = stack.enter_context(os.fdopen(descriptor, "wb"))
             with _one_moment() as files, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
                 _write(archive, files, progress)
+                missing = _live_folders() - {parent for each in files for parent in each.parents}
             file.flush()
             os.fsync(descriptor)
             Path(partial).replace(path)
+        return sorted(missing)
     except OSError as error:
         raise BackupError(f"The backup could not be written to {path}: {error.strerror}.") from error
     except Error as error:
@@ -114,4 +120,12 @@ def _paths_in_use() -> set[Path]:
         *(version.folder for version in versions),
         *(job.folder for job in jobs),
         *(staged.path for staged in StagedFile.objects.only("id")),
+    }
+
+
+def _live_folders() -> set[Path]:
+    return {
+        collection.model_folder(number)
+        for collection in Collection.objects.only("quick_version", "deep_version")
+        for number in {collection.quick_version, collection.deep_version} - {0}
     }

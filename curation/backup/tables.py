@@ -23,8 +23,10 @@ def dump(model: type[Model], file: IO[bytes]) -> dict[str, Any]:
     columns, count = list(columns_of(model)), 0
     encode = json.JSONEncoder(default=_as_text, separators=(",", ":")).encode
     with connection.chunked_cursor() as cursor:
+        # Without the table's name, SQLite takes the name of a column that is missing for a string.
+        wanted = ", ".join(f"{_table(model)}.{_names([column])}" for column in columns)
         order = _names([str(model._meta.pk.column)])
-        cursor.execute(f"SELECT {_names(columns)} FROM {_table(model)} ORDER BY {order}")
+        cursor.execute(f"SELECT {wanted} FROM {_table(model)} ORDER BY {order}")
         while rows := cursor.fetchmany(ROWS_AT_A_TIME):
             file.write("".join(f"{encode(row)}\n" for row in rows).encode())
             count += len(rows)

@@ -10,6 +10,7 @@ from curation.backup import restoring, saving
 from curation.backup.archive import BackupError
 from curation.cli.database import join_data, migrate
 from curation.cli.progress import progress_bar
+from curation.jobs.sweeping import release_workers
 
 
 def backup(arguments: Namespace) -> None:
@@ -17,14 +18,21 @@ def backup(arguments: Namespace) -> None:
     path: Path = arguments.file
     if path.is_dir():
         path /= f"litcurate-{timezone.now():%Y%m%d-%H%M%S}.zip"
+    elif not path.suffix:  # As when the backup disk is not mounted.
+        sys.exit(f"There is no folder {path}. Make it, or give a file's name that ends in .zip.")
     if path.exists() and not (arguments.replace and path.is_file()):
         sys.exit(f"{path} exists. Choose another name, or add --replace.")
     try:
         with progress_bar() as progress:
-            saving.save(path, progress)
+            missing = saving.save(path, progress)
     except BackupError as error:
         sys.exit(str(error))
     print(path)
+    if missing:
+        sys.exit(
+            f"The backup has the whole database, but not these live models, which are missing: "
+            f"{', '.join(map(str, missing))}. Check LITCURATE_HOME, or run `litcurate doctor`."
+        )
 
 
 def restore(arguments: Namespace) -> None:
@@ -35,4 +43,5 @@ def restore(arguments: Namespace) -> None:
     except BackupError as error:
         sys.exit(str(error))
     migrate(back_up=False)
+    release_workers("", crashed=False)  # All of them: those that held jobs at the backup are not here.
     print(f"Restored the backup of {manifest.created_at}. Everyone signs in again; API tokens still work.")

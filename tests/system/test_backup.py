@@ -10,6 +10,7 @@ import threading
 import zipfile
 from contextlib import closing
 
+import psycopg2
 import pytest
 
 from curation.backup.archive import MANIFEST
@@ -157,6 +158,42 @@ def test_nothing_is_overwritten_unasked_or_by_a_bad_archive(new_site):
     assert files_of(site).keys() == before.keys()
 
 
+def in_database(site, statement):
+    with closing(sqlite3.connect(site.folder / "home" / "litcurate.sqlite3")) as database, database:
+        return database.execute(statement).fetchall()
+
+
+def test_a_backup_that_would_not_be_whole_says_so(new_site):
+    succeeds(site := new_site(), "restore", LATEST)
+    assert "no folder" in refusal(site, "backup", "unmounted/")
+    shutil.rmtree(site.folder / "home" / "models" / "1")
+    assert "models/1/" in refusal(site, "backup", "rows.zip")
+    assert rows_of(site.folder / "rows.zip", "review_decision")
+    in_database(site, "ALTER TABLE library_label DROP COLUMN description")
+    assert "no such column" in refusal(site, "backup", "wrong.zip")
+    assert not list(site.folder.glob("wrong.zip*"))
+
+
+def test_a_job_that_was_running_is_queued_again_without_blame(new_site):
+    def start_it(manifest, entries):
+        jobs = rows_of(LATEST, "jobs_job")
+        for job in jobs:
+            if job["state"] == "queued":
+                job |= {"state": "running", "attempts": 3, "worker": "old:1:a", "claim": "0" * 32}
+        entries["tables/jobs_job.jsonl"] = "\n".join(json.dumps([*job.values()]) for job in jobs)
+
+    site = new_site()
+    succeeds(site, "restore", altered(site.folder / "busy.zip", start_it))
+    assert in_database(site, "SELECT attempts, claim FROM jobs_job WHERE state = 'queued'") == [(2, None)]
+
+
+def test_a_restore_waits_for_workers_on_other_hosts(new_site, postgres_url):
+    succeeds(site := new_site(url := new_database(postgres_url)), "migrate")
+    with closing(psycopg2.connect(url)) as database, database:
+        database.cursor().execute("INSERT INTO jobs_worker VALUES ('far:1:a', 'gpu', now() + '1 hour')")
+    assert "every host" in refusal(site, "restore", LATEST, "--replace")
+
+
 def test_a_later_release_upgrades_with_a_backup_and_the_earlier_one_then_keeps_off(new_site, tmp_path):
     migrations = shutil.copytree(REPOSITORY / "curation", tmp_path / "curation") / "library" / "migrations"
     last = max(migrations.glob("0*.py")).stem
@@ -168,10 +205,9 @@ def test_a_later_release_upgrades_with_a_backup_and_the_earlier_one_then_keeps_o
     succeeds(site, "token", "admin")
     succeeds(fresh, "restore", LATEST)
     for each in (site, fresh):
-        with closing(sqlite3.connect(each.folder / "home" / "litcurate.sqlite3")) as database:
-            guidelines = [
-                text for (text,) in database.execute("SELECT guideline FROM library_label ORDER BY id")
-            ]
+        guidelines = [
+            text for (text,) in in_database(each, "SELECT guideline FROM library_label ORDER BY id")
+        ]
         assert guidelines == [row["description"] for row in rows_of(LATEST, "library_label")]
 
     site.environment = earlier
