@@ -65,6 +65,8 @@ def start_training(
     job = Job(collection=collection, created_by=user)
     if model == "quick" and not augment:
         job.kind, job.queue, job.title = "refit", Queue.INTERACTIVE, "Refit the quick model"
+        if collection.is_only_adjusted:  # It takes minutes, for which other refits must not wait.
+            job.kind, job.queue = "relearn", Queue.GPU
         return enqueue(job)
     job.kind, job.queue, job.title = "train", Queue.GPU, f"Train {NAMES[model]}" + ", on schedule" * scheduled
     job.params = {
