@@ -23,6 +23,7 @@ def ledger(cluster, tiny_encoder):
     ledger = Ledger(cluster, cluster.admin, cluster.team, tiny_encoder)
     ledger.logged = lambda: cluster.log.read_text()[logged_before:]
     ledger.add(60)
+    ledger.review_one()  # Imports then go in small batches, which gives a test time to catch them.
     yield ledger
     print(ledger.logged())
     assert "database is locked" not in ledger.logged()

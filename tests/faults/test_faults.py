@@ -87,7 +87,6 @@ def test_a_worker_that_is_asked_to_stop_hands_its_job_back(cluster, ledger):
 
 def test_everything_is_killed(cluster, ledger):
     ledger.outages_expected = True
-    ledger.review_one()
     with ledger.reviewing(curators=3):
         job = ledger.start_import(MANY)
         ledger.in_progress("import", HAS_STORED)
@@ -272,5 +271,5 @@ class TestWithTwoWorkers:
         assert [(scored,)] == cluster.sql(
             f"SELECT count(*) FROM review_deepscore JOIN library_item ON item_id = id WHERE {ledger.own}"
         )
-        assert scored_by(ledger, version) == (MANY + 60, 0)
+        assert scored_by(ledger, version) == (MANY + 59, 0)
         ledger.check()
