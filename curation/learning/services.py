@@ -65,7 +65,8 @@ def start_training(
     job = Job(collection=collection, created_by=user)
     if model == "quick" and not augment:
         job.kind, job.queue, job.title = "refit", Queue.INTERACTIVE, "Refit the quick model"
-        if collection.is_only_adjusted:  # It takes minutes, for which other refits must not wait.
+        # Where refits only adjust the model, a fresh fit takes minutes, for which they must not wait.
+        if collection.versions.filter(number=collection.quick_version, details__has_key="until").exists():
             job.kind, job.queue = "relearn", Queue.GPU
         return enqueue(job)
     job.kind, job.queue, job.title = "train", Queue.GPU, f"Train {NAMES[model]}" + ", on schedule" * scheduled

@@ -77,3 +77,10 @@ def test_a_new_label_is_suggested_at_the_next_refit(manager, collection, catch_u
     catch_up()
     assert manager.post("labels/", name="Vaccines").status_code == 201
     assert len(run(collection, "refit").label_ids) == 8
+
+
+def test_a_fit_by_hand_does_not_hold_up_the_refits(manager, collection):
+    run(collection, "refit")
+    reply = manager.post("trainings/", model="quick")
+    assert Job.objects.get(pk=reply.json()["id"]).queue == "gpu"
+    assert manager.finish(reply)["result"]["examples"] == 150
