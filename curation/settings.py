@@ -32,7 +32,7 @@ if database_url := service_url(
 else:
     database = {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "litcurate.sqlite3"}
 if database["ENGINE"].endswith("sqlite3"):
-    database["ENGINE"] = "curation.fair_sqlite3"
+    database["ENGINE"] = "curation.database.fair_sqlite3"
     database["OPTIONS"] = {
         # A deferred transaction that reads and then writes fails at once instead of waiting its turn.
         "transaction_mode": "IMMEDIATE",

@@ -22,8 +22,9 @@ from benchmarks.wide.commands import SLUG, cost_of
 from benchmarks.wide.report import Report
 from curation.accounts.models import User
 from curation.accounts.services import ensure_user
+from curation.database.rows import among, build, fetch
 from curation.exchange.demo import ensure_demo
-from curation.library.bulk import among, build, fetch, insert
+from curation.library.bulk import insert
 from curation.library.locking import note_change, writing
 from curation.library.models import Collection, How, Item, Role
 from curation.library.selectors import items_of

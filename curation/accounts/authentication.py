@@ -10,7 +10,7 @@ from rest_framework.exceptions import AuthenticationFailed
 
 from curation.accounts.models import Token, User
 from curation.accounts.services import digest
-from curation.prepared import only, prepared_select
+from curation.database.prepared import only, prepared_select
 
 
 @prepared_select

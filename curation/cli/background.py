@@ -15,7 +15,7 @@ from kombu.transport import TRANSPORT_ALIASES
 
 from curation.celery import IS_EMBEDDED, app
 from curation.cli.lifeline import die_with_supervisor
-from curation.fair_sqlite3.base import DatabaseWrapper as FairSqlite
+from curation.database.fair_sqlite3.base import DatabaseWrapper as FairSqlite
 from curation.jobs.models import SCHEDULER, SILENCE_MEANS_DEAD
 from curation.jobs.presence import Heartbeat
 from curation.jobs.scheduler import Scheduler

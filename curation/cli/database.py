@@ -53,9 +53,21 @@ def open_data() -> None:
     connection.close()
 
 
+def refuse_unmigrated() -> None:
+    """For the processes that are started one by one, which leave migrating to `litcurate migrate`."""
+    with suppress(DatabaseError):
+        if known_migrations() - set(applied_migrations()):
+            sys.exit("The database is not ready for this version. Run `litcurate migrate` first.")
+    connection.close()
+
+
+def migrating() -> FileLock:
+    return FileLock(settings.HOME / "migrate.lock")  # `token` may be run while `serve` is starting.
+
+
 def migrate(*, back_up: bool = True) -> None:
     try:
-        with FileLock(settings.HOME / "migrate.lock"):  # `token` may be run while `serve` is starting.
+        with migrating():
             if known_migrations() - set(applied_migrations()):
                 if back_up:
                     back_up_before_upgrade()

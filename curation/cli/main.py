@@ -179,13 +179,17 @@ def run_djangos_own(command: str) -> None:
     import django
     from django.core.management import execute_from_command_line
 
-    if command == "migrate":
-        django.setup()
-        from curation.cli.database import back_up_before_upgrade, open_data
+    arguments = ["litcurate", *sys.argv[1:]]
+    if command != "migrate":
+        execute_from_command_line(arguments)
+        return
+    django.setup()
+    from curation.cli.database import back_up_before_upgrade, migrating, open_data
 
-        open_data()
+    open_data()
+    with migrating():
         back_up_before_upgrade()
-    execute_from_command_line(["litcurate", *sys.argv[1:]])
+        execute_from_command_line(arguments)
 
 
 def main() -> None:
@@ -205,6 +209,8 @@ def main() -> None:
     try:
         if command in SERVER_COMMANDS and command not in ("restore", "doctor"):  # Those two are the cure.
             import_module("curation.cli.database").open_data()
+        if command in ("web", "worker", "scheduler"):
+            import_module("curation.cli.database").refuse_unmigrated()
         module = import_module(f"curation.cli.{(FILE_COMMANDS | SERVER_COMMANDS)[command]}")
         getattr(module, f"{command}_" if keyword.iskeyword(command) else command)(arguments)
     except KeyboardInterrupt:

@@ -7,12 +7,13 @@ from typing import Any
 
 from django.db import connection
 
+from curation.database.rows import build
 from curation.exchange.converting import Converter
 from curation.exchange.fetching import Completer, Entry
 from curation.exchange.formats.record import Record, Rejection
 from curation.exchange.models import Arrival, RejectedRecord
 from curation.jobs.running import JobFailed, Run
-from curation.library.bulk import build, insert
+from curation.library.bulk import insert
 from curation.library.identity import KnownItems
 from curation.library.locking import writing
 from curation.library.models import Item

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from curation.database.rows import build
 from curation.exchange.formats.record import Record
-from curation.library.bulk import build
 from curation.library.identity import set_keys
 from curation.library.models import Article, Collection, How, Reason
 from curation.library.schemes import comparable

@@ -2,7 +2,7 @@
 
 import logging
 
-from curation.outages import is_outage
+from curation.database.outages import is_outage
 
 
 class NameTheJob(logging.Filter):

@@ -14,11 +14,11 @@ from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 from django.utils.module_loading import import_string
 
+from curation.database.outages import is_outage
 from curation.jobs.logs import NameTheJob
 from curation.jobs.models import HEARTBEAT, Job, Queue
 from curation.jobs.presence import Heartbeat, worker_name
 from curation.jobs.services import MAX_ATTEMPTS, end, requeue
-from curation.outages import is_outage
 
 logger = logging.getLogger(__name__)
 

@@ -10,10 +10,10 @@ from django.db import Error, connection
 from django.db.models import Max
 from django.utils.module_loading import import_string
 
+from curation.database.outages import is_outage
 from curation.jobs.models import HEARTBEAT, Job
 from curation.jobs.presence import Heartbeat
 from curation.jobs.sweeping import release_silent_workers
-from curation.outages import is_outage
 
 logger = logging.getLogger(__name__)
 

@@ -23,7 +23,7 @@ DIED = f"The worker died {MAX_ATTEMPTS} times during this job. It may be out of 
 
 def sweep() -> None:
     _ring_the_unheard()
-    _remove_ended_folders()
+    remove_ended_folders()
 
 
 def release_silent_workers() -> None:
@@ -54,7 +54,7 @@ def _ring_the_unheard() -> None:
         ring(job)
 
 
-def _remove_ended_folders() -> None:
+def remove_ended_folders(strays_kept: timedelta = STRAYS_KEPT) -> None:
     folders = {folder.name: folder for folder in (settings.HOME / "jobs").glob("*-*-*-*-*")}
     jobs = Job.objects.filter(folder_name__in=folders)
     # Whoever asked for an instant job reads its answer and removes it, unless they died first.
@@ -63,5 +63,5 @@ def _remove_ended_folders() -> None:
         job.remove_folder()
     for stray in folders.keys() - map(str, jobs.values_list("folder_name", flat=True)):
         with suppress(FileNotFoundError):
-            if folders[stray].stat().st_mtime < time.time() - STRAYS_KEPT.total_seconds():
+            if folders[stray].stat().st_mtime < time.time() - strays_kept.total_seconds():
                 shutil.rmtree(folders[stray], ignore_errors=True)

@@ -14,13 +14,14 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from curation.database.rows import among, fetch
 from curation.exchange.models import Arrival
 from curation.jobs.models import Job
 from curation.jobs.running import Run
 from curation.labels.editing import follow_name
 from curation.labels.folding import Fold
 from curation.learning.models import WithheldSuggestion
-from curation.library.bulk import among, fetch, upsert
+from curation.library.bulk import upsert
 from curation.library.json_lookups import Lists
 from curation.library.locking import note_change, writing
 from curation.library.models import Collection, Item

@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import F, Q
 
 from classifiers.selection import POOL
+from curation.database.rows import among, fetch
 from curation.jobs.running import Run
 from curation.learning.doubting import renew_doubts
 from curation.learning.examples import for_models
@@ -16,7 +17,7 @@ from curation.learning.quality import Audits
 from curation.learning.ranking import Ranking
 from curation.learning.scoreboard import update_scoreboard
 from curation.learning.suggester import Judged, Suggester
-from curation.library.bulk import among, fetch, upsert
+from curation.library.bulk import upsert
 from curation.library.models import Collection, Item
 from curation.library.selectors import open_items
 from curation.review.pacing import giving_way

@@ -8,10 +8,10 @@ from classifiers.blend import Mixer
 from classifiers.data import Document, Floats
 from classifiers.model import Flags, ModelError
 from classifiers.quick.model import QuickModel
+from curation.database.rows import build
 from curation.learning.examples import documents_of
 from curation.learning.mixing import as_matrix, mixer_for
 from curation.learning.models import ModelVersion
-from curation.library.bulk import build
 from curation.library.models import Collection, Item
 from curation.review.models import DeepScore, Suggestion
 

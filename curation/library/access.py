@@ -6,9 +6,9 @@ from django.http import Http404, HttpRequest
 
 from curation.accounts.authentication import signed_in
 from curation.accounts.models import User
+from curation.database.prepared import only, prepared_select
 from curation.jobs.models import Job
 from curation.library.models import Collection, Member, Role
-from curation.prepared import only, prepared_select
 
 
 def visible_collections(user: User) -> QuerySet[Collection]:

@@ -13,7 +13,7 @@ from operator import attrgetter
 
 from django.db.models import Min
 
-from curation.library.bulk import among, fetch
+from curation.database.rows import among, fetch
 from curation.library.models import Alias, Article, Collection, Item
 
 KEYS = ("pmid", "doi_key", "local_key", "text_key")

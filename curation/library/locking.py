@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from django.db import transaction
 from django.db.models import F, QuerySet
 
+from curation.database.prepared import Change, prepared_select, prepared_update
 from curation.library.models import Collection
-from curation.prepared import Change, prepared_select, prepared_update
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from classifiers.sentences import sentence_offsets
 from curation.accounts.models import User
-from curation.prepared import prepared_select
+from curation.database.prepared import prepared_select
 
 UNRANKED = 2**31 - 1
 

@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
+from curation.database.rows import build
 from curation.library import documents
-from curation.library.bulk import build, insert
+from curation.library.bulk import insert
 from curation.library.identity import KnownItems, random_draw, set_keys
 from curation.library.locking import note_change
 from curation.library.models import Article, Collection, Item

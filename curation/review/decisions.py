@@ -8,11 +8,11 @@ from django.utils import timezone
 
 from classifiers.cuts import NON_COMPLIANT
 from curation.accounts.models import User
+from curation.database.prepared import only, prepared_select
 from curation.jobs.models import Job
 from curation.library.locking import writing
 from curation.library.models import Collection, How, Item
 from curation.library.services import LabelIndex
-from curation.prepared import only, prepared_select
 from curation.review.entries import Entries
 from curation.review.final_labels import ONE_PERSONS
 from curation.review.leases import hold, is_held_by_another, shows_answers

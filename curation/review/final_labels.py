@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from django.db.models import QuerySet
 
+from curation.database.prepared import Change, prepared_select, prepared_update
 from curation.library.models import Collection, How, Item
-from curation.prepared import Change, prepared_select, prepared_update
 from curation.review.models import Decision
 
 PRECEDENCE: dict[str, int] = {

@@ -8,10 +8,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from curation.accounts.models import User
+from curation.database.prepared import Change, prepared_select, prepared_update
 from curation.library.access import has_role
 from curation.library.bulk import insert, upsert
 from curation.library.models import Collection, How, Item, Role
-from curation.prepared import Change, prepared_select, prepared_update
 from curation.review.final_labels import ONE_PERSONS, decisions_by_item
 from curation.review.models import Decision, Lease, Pick
 from curation.review.suggestions import current_suggestion, snapshot

@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from classifiers.selection import source_of_turn
 from curation.accounts.models import User
+from curation.database.prepared import Change, only, prepared_select, prepared_update
 from curation.library.locking import writing
 from curation.library.models import UNRANKED, Collection, Item
-from curation.prepared import Change, only, prepared_select, prepared_update
 from curation.review.availability import answered_by, is_free, skipped_by
 from curation.review.leases import held_items, hold, hold_too, is_held_by_another, release_all
 from curation.review.models import Lease, Pick

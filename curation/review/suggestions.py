@@ -11,9 +11,9 @@ from classifiers import storage
 from classifiers.data import Evidence, Span
 from classifiers.evidence import explain, merge
 from classifiers.model import ModelError
+from curation.database.prepared import only, prepared_select
 from curation.library.models import Collection, Item
 from curation.library.selectors import as_document
-from curation.prepared import only, prepared_select
 from curation.review.models import DeepScore, Suggestion
 
 logger = logging.getLogger(__name__)

@@ -8,7 +8,7 @@ from django import forms
 from django.contrib.auth.models import AnonymousUser
 from django.http import HttpRequest, HttpResponse, QueryDict
 
-from curation.outages import is_outage
+from curation.database.outages import is_outage
 from curation.web.errors import Refused
 from curation.web.middleware import problem
 

@@ -20,17 +20,24 @@ class PerUser(BaseThrottle):
     def allow_request(self, request: Request, view: Any) -> bool:
         if not settings.CALLS_PER_MINUTE:
             return True
-        folder, window = settings.HOME / "calls", int(time.time() // WINDOW_SECONDS)
-        folder.mkdir(exist_ok=True)
-        file = os.open(folder / str(request.user.pk or "anonymous"), os.O_RDWR | os.O_CREAT, 0o600)
         try:
-            fcntl.flock(file, fcntl.LOCK_EX)
-            counted_in, calls = COUNTER.unpack(os.read(file, COUNTER.size).ljust(COUNTER.size, b"\0"))
-            calls = calls + 1 if counted_in == window else 1
-            os.pwrite(file, COUNTER.pack(window, calls), 0)
-        finally:
-            os.close(file)
-        return calls <= settings.CALLS_PER_MINUTE
+            return _count_call(request.user.pk) <= settings.CALLS_PER_MINUTE
+        except OSError:  # A full disk must not stop anyone from reading or exporting.
+            return True
 
     def wait(self) -> float:
         return WINDOW_SECONDS - time.time() % WINDOW_SECONDS
+
+
+def _count_call(user: int | None) -> int:
+    folder, window = settings.HOME / "calls", int(time.time() // WINDOW_SECONDS)
+    folder.mkdir(exist_ok=True)
+    file = os.open(folder / str(user or "anonymous"), os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        counted_in, calls = COUNTER.unpack(os.read(file, COUNTER.size).ljust(COUNTER.size, b"\0"))
+        calls = calls + 1 if counted_in == window else 1
+        os.pwrite(file, COUNTER.pack(window, calls), 0)
+    finally:
+        os.close(file)
+    return calls

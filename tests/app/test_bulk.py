@@ -3,7 +3,7 @@ from django.db import connection
 from django.forms import model_to_dict
 from django.test.utils import CaptureQueriesContext
 
-from curation.library.bulk import among, build, fetch
+from curation.database.rows import among, build, fetch
 from curation.library.identity import KEYS, KnownItems
 from curation.library.models import Article, Item
 from tests.articles import articles, unlabelled

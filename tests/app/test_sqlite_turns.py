@@ -4,8 +4,8 @@ from contextlib import closing
 import pytest
 from django.db import IntegrityError, OperationalError, connections, transaction
 
-from curation.fair_sqlite3.base import DatabaseWrapper
-from curation.outages import is_outage
+from curation.database.fair_sqlite3.base import DatabaseWrapper
+from curation.database.outages import is_outage
 
 pytestmark = pytest.mark.own_database
 

@@ -45,7 +45,7 @@ class Site:
     def __init__(self, folder):
         self.folder, self.port, self.command = folder, free_port(), LITCURATE
         self.url, self.log = f"http://127.0.0.1:{self.port}", folder / "log"
-        self.environment = os.environ | {"LITCURATE_HOME": str(folder / "home")}
+        self.environment = os.environ | {"CUDA_VISIBLE_DEVICES": "", "LITCURATE_HOME": str(folder / "home")}
         self.processes, self.clients = [], []
 
     def start(self, *arguments, **environment):

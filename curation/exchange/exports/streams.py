@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 from django.db.models import QuerySet
 
 from curation.accounts.models import User
+from curation.database.rows import among, fetch
 from curation.exchange.formats.writers.registry import TABLE_WRITERS, WRITERS, Writer
-from curation.library.bulk import among, fetch
 from curation.library.models import BY_A_PERSON, Collection, Item
 from curation.library.selectors import in_chunks
 from curation.review.finding.filters import find_items

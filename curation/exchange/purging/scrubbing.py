@@ -1,18 +1,15 @@
 """The job that ends a purge: it removes the files that may hold the text, and what deleted rows leave."""
 
-import shutil
-import time
-from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
-from django.conf import settings
 from django.db import OperationalError, connection
 from django.utils import timezone
 
 from curation.exchange.staging import discard
 from curation.jobs.models import Job
 from curation.jobs.running import JobFailed, Run
+from curation.jobs.sweeping import remove_ended_folders
 from curation.learning.forgetting import remove_folders
 
 RETRY_AFTER = timedelta(minutes=10)
@@ -26,7 +23,7 @@ def run_scrubbing(run: Run) -> dict[str, Any]:
     remove_folders(collection, run.job.params["versions"])
     for staged in collection.staged_files.filter(created_at__lte=run.job.created_at):
         discard(staged)
-    _remove_idle_job_folders()
+    remove_ended_folders(STRAY_AFTER)
     run.record(progress=0.1, step="Rewriting the database")
     try:
         _scrub_sqlite() if connection.vendor == "sqlite" else _scrub_postgresql()
@@ -41,15 +38,6 @@ def retry_unfinished() -> None:
     due = Job.objects.filter(kind="purge", state__in=stopped, ended_at__lt=timezone.now() - RETRY_AFTER)
     if due.exists():
         due.update(state=Job.State.QUEUED, attempts=0, error="", ended_at=None, rung_at=None)
-
-
-def _remove_idle_job_folders() -> None:
-    for folder in (settings.HOME / "jobs").glob("*-*-*-*-*"):
-        job = Job.objects.filter(folder_name=folder.name).first()
-        with suppress(FileNotFoundError):
-            is_stray = job is None and time.time() - folder.stat().st_mtime > STRAY_AFTER.seconds
-            if is_stray or (job and not job.is_active and job.kind != "predict"):
-                shutil.rmtree(folder)
 
 
 def _scrub_sqlite() -> None:

@@ -13,8 +13,8 @@ from django.db import connection
 from django.db.models import Expression, Model, QuerySet
 from django.db.models.sql import UpdateQuery
 
+from curation.database.rows import Reader
 from curation.json_text import dumps
-from curation.rows import Reader
 
 Row = TypeVar("Row", bound=Model)
 Change = tuple[QuerySet[Any], dict[str, Any]]  # Rows of one table, and their new values.

@@ -1,12 +1,48 @@
-"""Reading rows as model instances, several times faster than Django, which converts value by value."""
+"""Making and reading model instances, several times faster than Django, which converts value by value."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import chain
+from typing import Any, TypeVar
 
 import msgspec
 from django.db import connection
-from django.db.models import JSONField
+from django.db.models import JSONField, Model, QuerySet
 from django.db.models.base import ModelState
+from django.db.models.expressions import RawSQL
+
+Row = TypeVar("Row", bound=Model)
+
+
+def build(model: type[Row], **values: Any) -> Row:
+    """Like `model(**values)`. It takes a related row's id, not the row."""
+    fixed, computed = _defaults(model)
+    row = model.__new__(model)
+    row.__dict__ = fields = {**fixed, **values, "_state": ModelState()}
+    for name, default in computed:
+        if name not in values:
+            fields[name] = default()
+    return row
+
+
+@cache
+def _defaults(model: type[Model]) -> tuple[dict[str, Any], list[tuple[str, Any]]]:
+    fields = model._meta.concrete_fields
+    computed = [(field.attname, field.default) for field in fields if field.has_default()]
+    return {field.attname: field.get_default() for field in fields}, [p for p in computed if callable(p[1])]
+
+
+def among(values: Iterable[int | str]) -> RawSQL:
+    """For an `__in` lookup of numbers or texts, up to some thousands."""
+    listed = list(values)
+    return RawSQL(", ".join(["%s"] * len(listed)) or "NULL", listed)
+
+
+def fetch(rows: QuerySet[Row]) -> list[Row]:
+    """Like `list(rows)`, with `select_related` and deferred fields, but no annotations."""
+    compiler: Any = rows.query.get_compiler(connection=connection)
+    found = list(chain.from_iterable(compiler.execute_sql()))
+    return Reader(compiler).instances(found) if found else []
 
 
 class Reader:
