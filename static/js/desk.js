@@ -4,7 +4,7 @@ import { Refusal, SignedOut, call } from "./api.js";
 import { all, byId, counted } from "./dom.js";
 
 export const POLL_MILLISECONDS = 1500;
-const SETTLE_MILLISECONDS = 600; // After a redraw that nobody asked for, a key was meant for what was there.
+const SETTLE_MILLISECONDS = 400; // After a redraw that nobody asked for, a key was meant for what was there.
 const REPEAT_MILLISECONDS = 10; // A remote desktop sends a held key as a release and, at once, a press.
 
 export const { api, queue } = byId("review").dataset; // `queue` names a side queue, if any.
@@ -61,11 +61,17 @@ export const onClick = (button, action) => button.addEventListener("click", (eve
 
 let redrawnAt = -Infinity;
 export const noteRedraw = () => (redrawnAt = performance.now());
+export const noteSeen = () => (redrawnAt = -Infinity);
 
 let released = {};
 document.addEventListener("keyup", ({ key, timeStamp }) => (released = { key, timeStamp }));
 // Whether a key can have been meant for what is on the screen now.
-export const isDeliberate = (event) => !isHeldDown(event) && performance.now() - redrawnAt > SETTLE_MILLISECONDS;
+export function isDeliberate(event) {
+  const tooSoon = performance.now() - redrawnAt < SETTLE_MILLISECONDS;
+  if (tooSoon) report("Suggestions have just arrived. Look at them, then press the key again.");
+  return !tooSoon && !isHeldDown(event);
+}
+
 const isHeldDown = ({ repeat, key, timeStamp }) => repeat || (key === released.key && timeStamp - released.timeStamp < REPEAT_MILLISECONDS);
 
 // Keys that are meant for the page, not for the browser or a dialog.

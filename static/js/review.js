@@ -4,7 +4,7 @@ import { Refusal, call, newKey } from "./api.js";
 import { drawDetails, drawText } from "./article.js";
 import { choiceFor, choices, drawChoices, startFinding, ticked } from "./choices.js";
 import { drawContext, startingLabels } from "./context.js";
-import { POLL_MILLISECONDS, act, api, busy, isDeliberate, noteRedraw, onClick, onKey, queue, report, showEmpty, takeFromQueue, undoLast } from "./desk.js";
+import { POLL_MILLISECONDS, act, api, busy, isDeliberate, noteRedraw, noteSeen, onClick, onKey, queue, report, showEmpty, takeFromQueue, undoLast } from "./desk.js";
 import { all, byId } from "./dom.js";
 
 const FRESH_MILLISECONDS = 10 * 60 * 1000; // Well within the server's hold.
@@ -139,6 +139,7 @@ for (const choice of choices) {
   const restore = () => item && drawText(item, ticked());
   choice.box.addEventListener("click", (event) => busy && event.preventDefault());
   choice.box.addEventListener("change", () => {
+    noteSeen();
     keepDraft();
     showTicks();
     choice.row.scrollIntoView({ block: "nearest" });

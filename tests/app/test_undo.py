@@ -5,7 +5,7 @@ import pytest
 from curation.exchange import undoing
 from curation.jobs.models import Job
 from curation.jobs.running import run_job
-from curation.jobs.sweeping import release_worker
+from curation.jobs.sweeping import release_workers
 from curation.learning import refitting
 from curation.library.models import Article
 from curation.library.services import create_collection
@@ -100,7 +100,7 @@ def test_an_undo_that_dies_carries_on(manager, monkeypatch):
         patch.setattr(undoing.Run, "report", lambda *_: exit())
         run_job(reply.json()["id"])
     assert Article.objects.count() == 3
-    release_worker(Job.objects.get(kind="undo").worker, crashed=True)
+    release_workers(Job.objects.get(kind="undo").worker, crashed=True)
     assert manager.finish(reply)["result"]["removed"] == 5
 
 

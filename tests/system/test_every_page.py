@@ -14,6 +14,7 @@ MARKUP = '"><img src=x class=injected>'
 WCAG_AA = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"], "resultTypes": ["violations"]}
 NO_PAGES_OF_THEIR_OWN = {
     "healthz",
+    "collections/<slug:slug>/models/rollback/",  # It shares the template of `live/`.
     "jobs/<int:job_id>/",
     "collections/<slug:slug>/documents/reading/<int:job_id>/",
 }
@@ -77,12 +78,16 @@ def test_every_page(site, admin_page):
         {"name": MARKUP, "mimeType": "", "buffer": f"title\n{MARKUP}\n".encode()}
     )
     page.wait_for_url(re.compile(r"imports/.+"))
-    batch = site.api("admin").call("batches/", action="set", labels=[MARKUP])["id"]
+    admin = site.api("admin")
+    first, *_, last = (label["id"] for label in admin.read("labels/")["results"])
+    batch = admin.call("batches/", action="set", labels=[MARKUP])["id"]
     unlinked = [
         page.url,
         f"/collections/covid/batches/{batch}/",
         "/collections/covid/items/?q=img",
         "/collections/covid/batches/new/",
+        f"/collections/covid/labels/{first}/merge/?into={last}",
+        f"/collections/covid/models/{admin.read('')['quick_version']}/live/",
         "/sign-in/",
     ]
     for route, address in crawl(page, "/", *unlinked):
