@@ -136,4 +136,4 @@ def time_training(site: Site, report: Report) -> None:
 
 
 def _if_under_way(job: Any) -> Any:
-    return job if job["progress"] or job["state"] not in ACTIVE else None
+    return job if "Epoch" in job["step"] or job["state"] not in ACTIVE else None
