@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, zip_longest
 from pathlib import Path
+from threading import Lock
 from typing import Self
 
 import numpy as np
@@ -15,6 +16,7 @@ from classifiers.spans import MAX_PHRASES, select_evidence
 from classifiers.words import WORD, Vocabulary, blocks, count_features, find_features
 
 _WORDS = "words.safetensors"
+_loading = Lock()  # Or every thread would load a new version for itself.
 
 
 @dataclass(frozen=True)
@@ -61,12 +63,19 @@ def explain(folder: Path, document: Document) -> Evidence:
         status = (folder / _WORDS).stat()
     except OSError:
         return WordWeights.load(folder).explain(document)  # Loading says what is wrong.
-    return _cached(folder, status.st_ino, status.st_mtime_ns).explain(document)
+    latest = _latest_in(folder.parent)
+    with _loading:
+        if (version := (folder, status.st_ino, status.st_mtime_ns)) not in latest:
+            latest.clear()
+            latest[version] = WordWeights.load(folder)
+        weights = latest[version]
+    return weights.explain(document)
 
 
 @lru_cache(maxsize=4)
-def _cached(folder: Path, *version: int) -> WordWeights:
-    return WordWeights.load(folder)
+def _latest_in(versions: Path) -> dict[tuple[Path, int, int], WordWeights]:
+    """Each refit makes a new version beside the last, whose tens of megabytes are then of no more use."""
+    return {}
 
 
 def merge(first: Evidence, second: Evidence) -> Evidence:

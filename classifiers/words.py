@@ -38,7 +38,7 @@ _BITS = 20
 _BLOCK = (
     1 << _BITS
 )  # Feature ids below this are the whole text's; the rest are the heading's. Pairs' are odd.
-_CACHE_LIMIT = 500_000
+_CACHE_LIMIT = 200_000
 _FEW_CELLS = 10_000
 _ASCII_WORDS = str.maketrans({chr(code): " " for code in range(128) if not chr(code).isalnum()})
 _HEADING_WEIGHT = 0.5

@@ -26,9 +26,7 @@ class WebServer(BaseApplication):
             "post_fork": lambda server, worker: die_with_supervisor(),  # They hold the port too.
             "control_socket_disable": True,
         }
-        if (
-            platform.libc_ver()[0] == "glibc"
-        ):  # Otherwise each thread keeps the memory of its largest request.
+        if platform.libc_ver()[0] == "glibc":  # Or each thread keeps the memory of its largest request.
             ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
         # A thread that holds the write lock must win the interpreter back after each of its queries.
         sys.setswitchinterval(0.001)
