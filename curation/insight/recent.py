@@ -10,7 +10,7 @@ from curation.insight.label_sets import unparsed
 from curation.library.models import Collection, How, Item
 from curation.review.models import Decision, Pick
 
-WINDOW = 2000
+WINDOW = 1000
 UNSETTLED = (*Item.SEALED, Item.State.SUPERSEDED)  # A figure could give away an answer on such an item.
 FEWEST = 10  # Items, below which a share is not worth showing.
 
