@@ -21,7 +21,7 @@ class WebServer(BaseApplication):
             "workers": 2,
             "threads": 8,
             "preload_app": True,
-            "keepalive": 75,  # Longer than clients keep idle connections, or a call may meet one as it closes.
+            "keepalive": 75,  # Longer than clients keep an idle connection, or a call may meet it closing.
             "graceful_timeout": 5,
             "loglevel": "warning",
             "post_fork": lambda server, worker: die_with_supervisor(),  # They hold the port too.

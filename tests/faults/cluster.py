@@ -3,6 +3,7 @@
 import sqlite3
 import time
 from contextlib import ExitStack, closing, contextmanager, suppress
+from itertools import count
 
 import psutil
 import psycopg2
@@ -64,9 +65,12 @@ class Cluster(Site):
     def frozen(self, process, *, holding_the_lock=False):
         """Stopped at a moment when it keeps no other writer waiting, or when it does."""
 
+        attempts = count(1)
+
         def catch():
             process.resume()
-            time.sleep(0.005)
+            # Ever longer, or a transaction would be drawn out until PostgreSQL ends it.
+            time.sleep(0.005 * (1 if holding_the_lock else min(next(attempts) ** 2, 40)))
             process.suspend()
             wait_for(lambda: process.status() == psutil.STATUS_STOPPED, pause=0.001)
             return self.is_locked(process) == holding_the_lock
