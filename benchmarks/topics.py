@@ -9,7 +9,7 @@ STEPS = (
     "accuracy litcovid tfidf --test",
     "accuracy ohsumed blend --test",
     "accuracy ohsumed tfidf --test",
-    "speed litcovid {folder}/lwan --every 4",
+    "speed litcovid {folder}/lwan --every 2",
     "faithfulness litcovid {folder}/quick {folder}/lwan {folder} --every 10",
     "ablation litcovid --limit 1000 --epochs 3",
     "augmentation litcovid tfidf quick --methods synonyms",
