@@ -45,7 +45,9 @@ def next_item(request: Request, slug: str) -> Response:
 def decide(request: Request, slug: str) -> Response:
     collection = collection_for(request, slug)
     if request.method == "GET":
-        found = log.find_decisions(collection, **validated(log.LogFilterSerializer, request.query_params))
+        found = log.find_decisions(
+            collection, signed_in(request), **validated(log.LogFilterSerializer, request.query_params)
+        )
         return page(request, found, partial(log.log_entries, collection, signed_in(request)))
     data = validated(serializers.NewDecisionSerializer, request.data)
     return Response(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from rest_framework import serializers
 
 from curation.accounts.models import User
@@ -58,11 +58,23 @@ COPIED = ("id", "pmid", "username", "action", "how", "seconds", "independent", "
 LOOKUPS = {"username": "user__username__iexact", "since": "created_at__gte"}
 
 
-def find_decisions(collection: Collection, **filters: Any) -> QuerySet[Decision]:
+def find_decisions(collection: Collection, reader: User, **filters: Any) -> QuerySet[Decision]:
     found = collection.decisions.filter(**{LOOKUPS.get(name, name): value for name, value in filters.items()})
     if filters.get("action") in Decision.ANSWERS:  # Being found would give a sealed answer away.
-        found = found.exclude(item__state__in=Item.SEALED, item__curators__gt=1)
+        found = found.exclude(_withheld(collection, reader))
     return found.only("pk", "collection")
+
+
+def _withheld(collection: Collection, reader: User) -> Q:
+    """What could sway the reader's own answer. Where that is a measurement, it goes for managers too."""
+    shared = Q(item__curators__gt=1)
+    sealed = Q(item__state__in=Item.SEALED) | (Q(item__state=Item.State.SUPERSEDED) & shared)
+    could_sway = sealed & ~Q(user=reader)
+    return (
+        could_sway & (shared | Q(item__audit=True))
+        if has_role(reader, collection, Role.MANAGER)
+        else could_sway
+    )
 
 
 def _in_full(decisions: Sequence[Decision]) -> QuerySet[Any]:
@@ -73,23 +85,15 @@ def _in_full(decisions: Sequence[Decision]) -> QuerySet[Any]:
         .annotate(
             username=F("user__username"),
             pmid=F("item__article__pmid"),
-            item_state=F("item__state"),
             audit=F("item__audit"),
-            curators=F("item__curators"),
             undoing=F("undone_by"),
         )
     )
 
 
 def log_entries(collection: Collection, reader: User, decisions: Sequence[Decision]) -> list[dict[str, Any]]:
-    names, manages = collection.label_names(), has_role(reader, collection, Role.MANAGER)
-    entries = []
-    for decision in _in_full(decisions):
-        # It could sway the reader's own answer. Where that is a measurement, it goes for managers too.
-        could_sway = (
-            Item.hides_answers(decision.item_state, decision.curators) and decision.user_id != reader.pk
-        )
-        withheld = could_sway and (decision.audit or decision.curators > 1 or not manages)
+    names, entries = collection.label_names(), []
+    for decision in _in_full(decisions).annotate(withheld=_withheld(collection, reader)):
         entry = dict.fromkeys(LOG_COLUMNS) | {name: getattr(decision, name) for name in COPIED}
         entry |= {
             "item": decision.item_id,
@@ -97,9 +101,9 @@ def log_entries(collection: Collection, reader: User, decisions: Sequence[Decisi
             "job": decision.job_id,
             "undoes": decision.undoes_id,
             "undone": decision.undoing is not None,
-            "withheld": withheld,
+            "withheld": decision.withheld,
         }
-        if not withheld:
+        if not decision.withheld:
             entry |= _answer(decision, names)
         elif decision.action in Decision.ANSWERS:  # "Out of scope" is an answer too.
             entry["action"] = Decision.Action.LABEL

@@ -56,7 +56,7 @@ def item_detail(request: HttpRequest, slug: str, item_id: int) -> HttpResponse:
         item=item_fields(item, collection.label_names()),
         sections=[(abstract[start:body], abstract[body:end]) for start, body, end in sections_of(abstract)],
         history=_with_labels(collection, decisions.select_related("user", "job")),
-        sealed=item.state in item.SEALED,
+        sealed=item.hides_answers(item.state, item.curators),
         merged=item.article.aliases.filter(record__isnull=False).values_list("record", flat=True),
         checkers=checkers_for(request, collection),
     )

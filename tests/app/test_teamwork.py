@@ -299,3 +299,10 @@ def test_a_new_version_keeps_disputes_in_view_and_lone_answers_sealed(copy, mana
     earlier = [sentence["earlier"] for sentence in peer.get(f"documents/{new}/").json()["sentences"]]
     assert [verdict and verdict["status"] for verdict in earlier] == ["disputed", None, None]
     assert COMMENT.encode() not in peer.get(f"documents/{old}/").content + peer.get("decisions/").content
+
+
+def test_the_logs_filter_does_not_give_a_withdrawn_answer_away(one_item, curator, peer):
+    decision = say(curator, curator.next(), "out-of-scope")
+    curator.post(f"decisions/{decision['id']}/undo/")
+    found = [person.get("decisions/", action="out-of-scope").json()["count"] for person in (curator, peer)]
+    assert found == [1, 0]

@@ -38,7 +38,7 @@ def export_log(
 ) -> tuple[Iterator[bytes], str]:
     writer, chunks = (
         _choose(TABLE_WRITERS, extension),
-        in_chunks(find_decisions(collection, **filters), CHUNK),
+        in_chunks(find_decisions(collection, reader, **filters), CHUNK),
     )
     rows = (entry for chunk in chunks for entry in log_entries(collection, reader, chunk))
     return writer.write(LOG_COLUMNS, rows), writer.media_type
