@@ -8,9 +8,7 @@ import numpy as np
 from classifiers.calibration import Numbers, logit, sigmoid
 from classifiers.data import Floats
 from classifiers.model import HeldOut, Options
-from classifiers.tasks import COMPLIANT, NON_COMPLIANT, both_columns, is_compliance, risk_column
-
-__all__ = ["COMPLIANT", "NON_COMPLIANT", "aim", "fit_cut", "is_compliance", "tradeoff"]
+from classifiers.tasks import both_columns, risk_column
 
 _GRID = np.linspace(-12, 12, 481)  # The cuts that are tried, as log odds of non-compliant.
 _STEP = _GRID[1] - _GRID[0]

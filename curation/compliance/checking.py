@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from classifiers.cuts import COMPLIANT, NON_COMPLIANT
+from classifiers.tasks import COMPLIANT, NON_COMPLIANT
 from curation.accounts.models import User
 from curation.compliance.report import DISCLAIMER
 from curation.exchange.documents.reading import read_pasted

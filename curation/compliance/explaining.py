@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from classifiers.cuts import NON_COMPLIANT
+from classifiers.tasks import NON_COMPLIANT
 from curation.accounts.models import User
 from curation.learning.similar import similar_decided
 from curation.library.models import Item

@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from classifiers.cuts import NON_COMPLIANT
+from classifiers.tasks import NON_COMPLIANT
 from curation.library.models import Article, Collection, How, Item
 from curation.review.final_labels import standing_decisions
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from classifiers.cuts import COMPLIANT
+from classifiers.tasks import COMPLIANT
 from curation.accounts.models import User
 from curation.compliance.models import SignOff
 from curation.compliance.sheet import Sheet, Status

@@ -8,7 +8,7 @@ from functools import cached_property
 from django.db import models
 from django.http import Http404
 
-from classifiers.cuts import COMPLIANT, NON_COMPLIANT
+from classifiers.tasks import COMPLIANT, NON_COMPLIANT
 from curation.accounts.models import User
 from curation.compliance.models import SignOff
 from curation.compliance.revisions import Changes, changes_in, non_compliant_id

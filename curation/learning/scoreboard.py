@@ -2,7 +2,8 @@
 
 import math
 
-from classifiers.cuts import COMPLIANT, tradeoff
+from classifiers.cuts import tradeoff
+from classifiers.tasks import COMPLIANT
 from curation.learning.automation.outlook import outlook
 from curation.learning.examples import for_models
 from curation.learning.models import CurvePoint, Scoreboard, WithheldSuggestion, headline

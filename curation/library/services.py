@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from django.db import IntegrityError, transaction
 
-from classifiers.cuts import is_compliance
+from classifiers.tasks import is_compliance
 from curation.accounts.models import User
 from curation.library.labels import NewLabels, add_labels
 from curation.library.locking import note_change, writing

@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from classifiers.cuts import NON_COMPLIANT
+from classifiers.tasks import NON_COMPLIANT
 from curation.accounts.models import User
 from curation.database.prepared import only, prepared_select
 from curation.jobs.models import Job

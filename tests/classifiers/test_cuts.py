@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from classifiers.calibration import sigmoid
-from classifiers.cuts import aim, fit_cut, is_compliance, tradeoff
+from classifiers.cuts import aim, fit_cut, tradeoff
 from classifiers.model import HeldOut, ModelError, Options, apply_thresholds
-from classifiers.tasks import both_columns
+from classifiers.tasks import both_columns, is_compliance
 
 LABELS = ["compliant", "non-compliant"]
 

@@ -5,14 +5,12 @@ import re
 import zipfile
 from pathlib import Path
 
-import chardet
-
 from curation.exchange.documents import limits
 from curation.exchange.documents.content import Content
 from curation.exchange.documents.plain import read_plain
 from curation.exchange.formats.record import UnreadableFile
+from curation.exchange.formats.source import UNDECODABLE, encoding_of
 
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _FORMATS = "Send a .docx, PDF, HTML, Markdown or text file, or paste the text."
 _SLIDES = "PowerPoint files are not read. Export the slides as a PDF."
 _SPREADSHEET = "A spreadsheet is not read as a document. Export it as a PDF, or paste its cells."
@@ -85,16 +83,12 @@ def _read_archive(data: bytes) -> Content:
 
 def _decode(data: bytes) -> str:
     limits.check_size(len(data), limits.MAX_MARKUP_BYTES, "The file's text")
-    found = chardet.detect(data, include_encodings=_ENCODINGS, compat_names=False, max_bytes=len(data) + 1)
-    if not found["encoding"]:
+    if not (encoding := encoding_of(data)):
         raise UnreadableFile(f"The file is not a document in a known format. {_FORMATS}")
     try:
-        return data.decode(found["encoding"])
+        return data.decode(encoding)
     except UnicodeError as error:
-        raise UnreadableFile(
-            "The file is cut off in the middle of a character, or is not all in one of UTF-8, UTF-16 and "
-            "Windows-1252. Save it as UTF-8 and try again."
-        ) from error
+        raise UnreadableFile(f"The file {UNDECODABLE}") from error
 
 
 def _read_text(text: str, suffix: str) -> Content:

@@ -18,6 +18,10 @@ from curation.exchange.formats import limits
 from curation.exchange.formats.record import UnreadableFile
 
 BLOCK = 64 * 1024
+UNDECODABLE = (
+    "is cut off in the middle of a character, or is not all in one of UTF-8, UTF-16 and Windows-1252. "
+    "Save it as UTF-8 and try again."
+)
 _GLANCE_BLOCKS = 64
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
@@ -42,7 +46,7 @@ class Source:
                 if not block.isascii():
                     sample = block + stream.read(BLOCK)
                     break
-        return chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+        return encoding_of(sample)
 
     @cached_property
     def head(self) -> str:
@@ -79,16 +83,18 @@ class Source:
                     yield piece
                     line += 1 if by_line else piece.count("\n")
             except UnicodeError as error:
-                raise UnreadableFile(
-                    f"At or after line {line}, the file is cut off in the middle of a character, or is not "
-                    "all in one of UTF-8, UTF-16 and Windows-1252. Save it as UTF-8 and try again."
-                ) from error
+                raise UnreadableFile(f"At or after line {line}, the file {UNDECODABLE}") from error
 
     def _open(self) -> io.BufferedReader:
         try:
             return io.BufferedReader(_Unpacked(self.path), BLOCK)
         except OSError as error:
             raise UnreadableFile(f"The file cannot be opened: {error.strerror}.") from error
+
+
+def encoding_of(data: bytes) -> str | None:
+    found = chardet.detect(data, include_encodings=_ENCODINGS, compat_names=False, max_bytes=len(data) + 1)
+    return found["encoding"]
 
 
 def record_too_long(position: str) -> UnreadableFile:
