@@ -39,7 +39,9 @@ if database["ENGINE"].endswith("sqlite3"):
         "timeout": 60,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-4000;",
     }
-else:  # A host that has vanished refuses nothing: it just never answers.
+else:
+    database["ENGINE"] = "curation.database.plain_postgresql"
+    # A host that has vanished refuses nothing: it just never answers.
     patience = {
         "connect_timeout": 10,
         "keepalives_idle": 20,

@@ -15,6 +15,7 @@ from curation.exchange.models import Arrival, RejectedRecord
 from curation.jobs.running import JobFailed, Run
 from curation.library.bulk import insert
 from curation.library.identity import KnownItems
+from curation.library.index_upkeep import MERGE_EVERY, merge_new_entries, put_off_merging
 from curation.library.locking import writing
 from curation.library.models import Item
 from curation.library.storing import Stored, store_articles
@@ -49,7 +50,10 @@ class Importer:
         while batch := list(islice(entries, self._batch_size())):
             self._store_batch(self.completer.complete(batch))
             done = self.result["read"]
+            if done % MERGE_EVERY < len(batch):
+                merge_new_entries()
             self.run.report(done / max(done, total), f"Stored {done:,} of {total:,} records")
+        merge_new_entries()
         if trouble := self.result.get("trouble"):
             raise JobFailed(f"{trouble} Whatever did not need PubMed is in. Import again to fetch the rest.")
         return self.result
@@ -73,6 +77,7 @@ class Importer:
                 rejections.append(Rejection(entry.position, str(refusal)))
         with giving_way(), writing(self.job.collection) as collection:
             locked_at = time.perf_counter()
+            put_off_merging()
             articles, taken, arrivals = [article for _, article, _ in converted], [], []
             known = KnownItems(collection, articles)
             given, contradicting = self._labels_given_earlier(known), set()

@@ -161,3 +161,10 @@ def test_by_page(manager, client, collection):
     assert "Undo this batch" in client.get("/collections/covid/batches/").text
     assert "2 taken back" in client.post(f"{address}undo/", follow=True).text
     assert labels(manager) == [([], "open", None)] * 3
+
+
+def test_a_search_that_finds_nothing_counts_nothing(manager, reviewer, collection):
+    ordinary_items(manager, collection, unlabelled(2))
+    for query in ("zzzznohit", "--"):
+        batch = propose(reviewer, "add", "Treatment", q=query)
+        assert (batch["count"], batch["left_out"]) == (0, {})

@@ -1,7 +1,5 @@
 """Labelling all that a search finds: propose, which only counts, then confirm, and maybe undo."""
 
-from array import array
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,7 +19,7 @@ from curation.library.labels import NAME_KEPT
 from curation.library.locking import writing
 from curation.library.models import Collection, Item, Role
 from curation.library.services import LabelIndex
-from curation.review.bulk.exemptions import with_exemptions
+from curation.review.bulk.exemptions import tally, with_exemptions
 from curation.review.decisions import ONE_VERDICT
 from curation.review.finding.filters import find_items
 from curation.review.models import Batch
@@ -47,15 +45,8 @@ def propose(
     """Fixes the items, so that confirming never reaches any that were not counted."""
     batch = Batch(collection=collection, created_by=user, filters=filters, action=action)
     batch.labels = _checked_labels(collection, action, labels)
-    ids, left_out = array("q"), Counter[str]()
-    for pk, exemption in (
-        sorted_out(batch, find_items(collection, **filters)).values_list("pk", "exemption").iterator()
-    ):
-        if exemption:
-            left_out[exemption] += 1
-        else:
-            ids.append(pk)
-    batch.item_ids, batch.count, batch.left_out = ids.tobytes(), len(ids), dict(left_out)
+    ids, batch.left_out = tally(sorted_out(batch, find_items(collection, **filters)))
+    batch.item_ids, batch.count = ids.tobytes(), len(ids)
     Batch.objects.filter(job=None, created_at__lt=timezone.now() - PROPOSAL_LIFE).delete()
     batch.save()
     return batch

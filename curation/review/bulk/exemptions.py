@@ -2,14 +2,19 @@
 
 from typing import Any
 
-from django.db.models import Case, Exists, OuterRef, Q, QuerySet, TextChoices, Value, When
+import numpy as np
+from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, TextChoices, Value, When
 from django.utils import timezone
+from numpy.typing import NDArray
 
 from curation.accounts.models import User
+from curation.database.aggregates import CommaSeparated
 from curation.library.json_lookups import Lists
 from curation.library.models import BY_A_PERSON, Collection, Item
 from curation.review.final_labels import standing_decisions
 from curation.review.overlap import goes_to_several
+
+NO_LIMIT = 2**62
 
 
 class Exemption(TextChoices):
@@ -43,3 +48,13 @@ def with_exemptions(
     }
     cases = [When(condition, Value(name.value)) for name, condition in conditions.items() if condition]
     return items.annotate(exemption=Case(*cases, default=Value("")))
+
+
+def tally(items: QuerySet[Any]) -> tuple[NDArray[np.int64], dict[str, int]]:
+    """The sorted ids of those without an `exemption`, and how many have each."""
+    counts = {f"{name}_count": Count("pk", filter=Q(exemption=name)) for name in Exemption.values}
+    # Under a limit, the database works out an item's exemption once, not once for each count.
+    once = items.order_by()[:NO_LIMIT]
+    found = once.aggregate(ids=CommaSeparated("pk", filter=Q(exemption="")), **counts)
+    ids = np.fromstring(found["ids"] or "", np.int64, sep=",")
+    return np.sort(ids), {name: count for name in Exemption.values if (count := found[f"{name}_count"])}

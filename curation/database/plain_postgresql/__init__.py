@@ -1,0 +1,1 @@
+"""A Django database backend: PostgreSQL without its compiler."""
