@@ -23,6 +23,7 @@ from curation.library.selectors import open_items
 from curation.review.pacing import giving_way
 
 CHUNK = 500
+FOUND_AT_ONCE = 20 * POOL  # Finding stale items takes a scan.
 SHIFT_SECONDS = 8  # For the items outside the pool. Then other collections get their turn.
 
 
@@ -71,5 +72,7 @@ def _stale_ids(collection: Collection, as_of: int) -> Iterator[tuple[list[int], 
     unscored = waiting.filter(Q(suggestion=None) | Q(suggestion__revision__lt=F("revision"))).order_by("pk")
     outdated = waiting.filter(suggestion__as_of__lt=as_of).order_by("suggestion__as_of")
     for items in (unscored, outdated):
-        while ids := list(items.values_list("pk", flat=True)[: 20 * POOL]):  # Finding them takes a scan.
-            yield from ((ids[start : start + POOL], items is unscored) for start in range(0, len(ids), POOL))
+        urgent, after = items is unscored, 0
+        while ids := list(items.filter(pk__gt=after).values_list("pk", flat=True)[:FOUND_AT_ONCE]):
+            yield from ((ids[start : start + POOL], urgent) for start in range(0, len(ids), POOL))
+            after = ids[-1] if urgent else 0  # Or each batch of a running import would cost another scan.

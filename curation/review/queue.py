@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 from classifiers.selection import source_of_turn
 from curation.accounts.models import User
 from curation.database.prepared import Change, only, prepared_select, prepared_update
+from curation.database.rows import among
 from curation.library.locking import writing
 from curation.library.models import UNRANKED, Collection, Item
 from curation.review.availability import answered_by, is_free, skipped_by
@@ -131,4 +133,6 @@ def set_ranking(collection: Collection, item_ids: list[int]) -> None:
     with writing(collection):
         ranked = collection.items.filter(state__in=Item.State.values, audit__in=[False], rank__lt=UNRANKED)
         ranked.update(rank=UNRANKED)
-        Item.objects.bulk_update([Item(pk=pk, rank=rank) for rank, pk in enumerate(item_ids)], ["rank"])
+        if item_ids:  # `bulk_update` would spend the lock's time on building its query.
+            cases = "".join(f" WHEN %s THEN {rank}" for rank in range(len(item_ids)))
+            Item.objects.filter(pk__in=among(item_ids)).update(rank=RawSQL(f"CASE id{cases} END", item_ids))

@@ -66,7 +66,8 @@ STATEMENTS = {
         f"CREATE TRIGGER library_search_delete_article AFTER DELETE ON library_article BEGIN {sqlite_rows('old', ITS_ITEMS, remove=True)} END",
     ],
     "postgresql": [
-        r"""CREATE FUNCTION litcurate_plain(words text) RETURNS text LANGUAGE plpgsql IMMUTABLE AS $$ BEGIN
+        # Searches name it, so unless it is declared safe, none may use a second core.
+        r"""CREATE FUNCTION litcurate_plain(words text) RETURNS text LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$ BEGIN
             IF octet_length(words) = length(words) THEN RETURN words; END IF;
             RETURN replace(replace(regexp_replace(normalize(words, NFD), '[\u0300-\u036f]', '', 'g'), 'µ', 'μ'), 'ς', 'σ');
         END $$""",
