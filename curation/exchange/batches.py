@@ -47,13 +47,15 @@ class Importer:
         if connection.vendor == "sqlite":  # A batch changes more pages than the default cache holds.
             connection.cursor().execute("PRAGMA cache_size=-32000")
         entries = islice(entries, self.result["read"], None)
-        while batch := list(islice(entries, self._batch_size())):
-            self._store_batch(self.completer.complete(batch))
-            done = self.result["read"]
-            if done % MERGE_EVERY < len(batch):
-                merge_new_entries()
-            self.run.report(done / max(done, total), f"Stored {done:,} of {total:,} records")
-        merge_new_entries()
+        try:
+            while batch := list(islice(entries, self._batch_size())):
+                self._store_batch(self.completer.complete(batch))
+                done = self.result["read"]
+                if done % MERGE_EVERY < len(batch):
+                    merge_new_entries()
+                self.run.report(done / max(done, total), f"Stored {done:,} of {total:,} records")
+        finally:
+            merge_new_entries()
         if trouble := self.result.get("trouble"):
             raise JobFailed(f"{trouble} Whatever did not need PubMed is in. Import again to fetch the rest.")
         return self.result

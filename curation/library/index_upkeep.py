@@ -11,18 +11,17 @@ MERGE_EVERY = 5000  # Articles. Their entries take about 20 MB, which every sear
 
 def put_off_merging() -> None:
     """For the rest of this transaction."""
-    _on_postgresql("SET LOCAL gin_pending_list_limit = '64MB'")
+    _call("set_config('gin_pending_list_limit', '64MB', true)")
 
 
 def merge_new_entries() -> None:
-    """Holds up no other writer. Only the index's owner may ask for it; otherwise it falls to autovacuum."""
-    _on_postgresql(
-        "SELECT gin_clean_pending_list(oid) FROM pg_class "
-        "WHERE oid = 'library_search_words'::regclass AND pg_has_role(relowner, 'USAGE')"
-    )
+    """Holds up no other writer."""
+    _call("gin_clean_pending_list(oid)")
 
 
-def _on_postgresql(statement: str) -> None:
+def _call(function: str) -> None:
+    """Only the index's owner may ask for a merge, so any other role leaves the timing to PostgreSQL."""
     if connection.vendor == "postgresql":
+        owned = "oid = 'library_search_words'::regclass AND pg_has_role(relowner, 'USAGE')"
         with connection.cursor() as cursor:
-            cursor.execute(statement)
+            cursor.execute(f"SELECT {function} FROM pg_class WHERE {owned}")

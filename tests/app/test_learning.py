@@ -92,6 +92,14 @@ def test_a_collection_larger_than_the_pool_is_scored_in_shifts(manager, catch_up
     assert {item["suggestion"]["quick_version"] for item in suggested(manager)} == {live}
 
 
+def test_unscored_items_are_found_a_few_at_a_time_and_none_is_passed_over(manager, catch_up, monkeypatch):
+    monkeypatch.setattr(ranking, "POOL", 5)
+    monkeypatch.setattr(refitting, "FOUND_AT_ONCE", 7)
+    manager.imports(unlabelled(40))
+    catch_up()
+    assert len(suggested(manager)) > 20 and all(item["suggestion"] for item in suggested(manager))
+
+
 def test_without_the_embedder_it_says_so_and_suggests_from_words(manager, catch_up, settings, tmp_path):
     settings.EMBEDDER = str(tmp_path / "absent")
     manager.imports(articles(30) + unlabelled(9, 31))
