@@ -37,7 +37,7 @@ if database["ENGINE"].endswith("sqlite3"):
         # A deferred transaction that reads and then writes fails at once instead of waiting its turn.
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-4000;",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;",
     }
 else:
     database["ENGINE"] = "curation.database.plain_postgresql"

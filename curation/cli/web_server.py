@@ -11,7 +11,7 @@ from gunicorn.app.base import BaseApplication
 from curation.celery import app
 from curation.cli.lifeline import die_with_supervisor
 
-M_ARENA_MAX = -8
+M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8
 
 
 class WebServer(BaseApplication):
@@ -29,6 +29,7 @@ class WebServer(BaseApplication):
         }
         if platform.libc_ver()[0] == "glibc":  # Or each thread keeps the memory of its largest request.
             ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+            ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 2**20)
         # A thread that holds the write lock must win the interpreter back after each of its queries.
         sys.setswitchinterval(0.001)
         super().__init__()
