@@ -50,7 +50,8 @@ class Site:
 
     def start(self, *arguments, **environment):
         with self.log.open("a") as log:
-            options = {"stdout": log, "stderr": log, "stdin": subprocess.DEVNULL, "start_new_session": True}
+            # In a session of its own, a worker's low priority would count for nothing.
+            options = {"stdout": log, "stderr": log, "stdin": subprocess.DEVNULL, "process_group": 0}
             process = subprocess.Popen(
                 [self.command, *arguments], cwd=self.folder, env=self.environment | environment, **options
             )
