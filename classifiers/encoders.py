@@ -68,6 +68,16 @@ def cached_first(load: Callable[..., Loaded], source: str, **options: Any) -> Lo
         return load(source, local_files_only=False, **options)
 
 
+def load_tokenizer(source: str, **options: Any) -> Any:
+    from transformers import AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False, **options)
+    # Without the files, transformers makes up one that knows no words.
+    if not any(map(str.isalnum, tokenizer.get_vocab())):
+        raise ValueError("it has no usable tokenizer")
+    return tokenizer
+
+
 def is_at_hand(name: str) -> bool:
     """Whether it loads with no network."""
     with quietly(), suppress(Exception):
@@ -110,7 +120,7 @@ def quietly() -> Iterator[None]:
 
 def _load(source: str, *, local_files_only: bool) -> Encoder:
     import torch
-    from transformers import AutoModel, AutoTokenizer
+    from transformers import AutoModel
 
     safely: dict[str, Any] = {"local_files_only": local_files_only, "trust_remote_code": False}
     network, report = AutoModel.from_pretrained(
@@ -118,12 +128,12 @@ def _load(source: str, *, local_files_only: bool) -> Encoder:
     )
     if network.config.is_encoder_decoder:
         raise ValueError("it is a sequence-to-sequence model, not a text encoder")
-    # transformers fills in missing weights with random ones, and makes up a tokenizer that knows no words.
+    # transformers fills in missing weights with random ones.
     if any(not key.startswith("pooler.") for key in report["missing_keys"]):
         raise ValueError("some of its weights are missing")
     casing = {"do_lower_case": False} if source in _CASED else {}
-    tokenizer = AutoTokenizer.from_pretrained(source, **safely, **casing)
-    if len(tokenizer) <= len(tokenizer.all_special_tokens) or not tokenizer.is_fast:
+    tokenizer = load_tokenizer(source, local_files_only=local_files_only, **casing)
+    if not tokenizer.is_fast:
         raise ValueError("it has no usable tokenizer")
     return _assemble(source, network, tokenizer)
 

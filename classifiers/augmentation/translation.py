@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
-from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+from transformers import AutoModelForSeq2SeqLM
 
 from classifiers import compute
-from classifiers.encoders import cached_first, quietly
+from classifiers.encoders import cached_first, load_tokenizer, quietly
 from classifiers.model import ModelError, Options, Progress, portion
 
 MARIAN = ("Helsinki-NLP/opus-mt-en-es", "Helsinki-NLP/opus-mt-es-en")
@@ -27,7 +27,7 @@ def _load(name: str) -> tuple[Any, Any]:
         network = cached_first(
             AutoModelForSeq2SeqLM.from_pretrained, name, weights_only=True, trust_remote_code=False
         )
-        tokenizer = cached_first(AutoTokenizer.from_pretrained, name, trust_remote_code=False)
+        tokenizer = cached_first(load_tokenizer, name)
     except Exception as error:  # transformers has no common base for the ways in which loading fails.
         cause = str(error).strip().partition("\n")[0]
         raise ModelError(

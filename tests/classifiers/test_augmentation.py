@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from transformers import T5Config, T5ForConditionalGeneration
 
 from classifiers.augmentation import wordnet
 from classifiers.augmentation.copies import augment, rare_labels
@@ -73,6 +74,13 @@ def test_wordnet_is_fetched_once_where_the_system_has_none(monkeypatch, tmp_path
         monkeypatch.setenv("LITCURATE_WORDNET_URL", f"{url}/w")
         wordnet.find_wordnet(silent)
     assert replace_synonyms(["We fed mice."], Options(), silent) == ["We fed small rodent."]
+
+
+def test_a_translator_without_its_tokenizer_is_refused(tmp_path):
+    config = T5Config(vocab_size=128, d_model=8, d_kv=4, d_ff=8, num_layers=1, num_heads=2)
+    T5ForConditionalGeneration(config).save_pretrained(tmp_path)
+    with pytest.raises(ModelError, match="no usable tokenizer"):
+        back_translate(["Hello."], Options(translators=(str(tmp_path),) * 2), silent)
 
 
 def test_back_translation_returns_english_in_order(tmp_path):
