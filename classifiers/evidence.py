@@ -1,5 +1,6 @@
 """Evidence from the quick model's word weights. Light enough for the web process: numpy only."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, zip_longest
@@ -46,7 +47,7 @@ class WordWeights:
             arrays["weights"],
         )
 
-    def explain(self, document: Document) -> Evidence:
+    def explain(self, document: Document, labels: Container[str] | None = None) -> Evidence:
         """Shares each feature's part of the logit among the words that it was found in."""
         whole, heading = blocks(document)
         found = find_features([whole, heading])
@@ -60,27 +61,32 @@ class WordWeights:
         ]
         known = columns[cells] >= 0
         cells = cells[known]
-        halves = self.weights[columns[cells]].astype(np.float32) * (values / counts.counts / 2)[cells, None]
-        starts = np.array(places, dtype=np.int64)[np.concatenate([found.first[known], found.last[known]])]
         sought = self.task.sought_columns(self.labels)
-        strengths = np.vstack([halves, halves], dtype=np.float32)[:, sought]
+        sought = [column for column in sought if labels is None or self.labels[column] in labels]
+        weights = self.weights[np.ix_(columns[cells], sought)].astype(np.float32)
+        halves = weights * (values / counts.counts / 2)[cells, None]
+        starts = np.array(places, dtype=np.int64)[np.concatenate([found.first[known], found.last[known]])]
+        strengths = np.vstack([halves, halves], dtype=np.float32)
         return select_evidence(document, [self.labels[column] for column in sought], starts, strengths)
 
 
-def explain(folder: Path, document: Document) -> Evidence:
-    """The evidence of the quick model saved in `folder`. Safe to call from several threads."""
+def explain(folder: Path, document: Document, labels: Container[str] | None = None) -> Evidence:
+    """The evidence of the quick model saved in `folder`, for all its labels or those named.
+
+    Safe to call from several threads.
+    """
     folder = Path(folder)
     try:
         status = (folder / _WORDS).stat()
     except OSError:
-        return WordWeights.load(folder).explain(document)  # Loading says what is wrong.
+        return WordWeights.load(folder).explain(document, labels)  # Loading says what is wrong.
     latest = _latest_in(folder.parent)
     with _loading:
         if (version := (folder, status.st_ino, status.st_mtime_ns)) not in latest:
             latest.clear()
             latest[version] = WordWeights.load(folder)
         weights = latest[version]
-    return weights.explain(document)
+    return weights.explain(document, labels)
 
 
 @lru_cache(maxsize=4)
