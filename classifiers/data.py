@@ -1,5 +1,6 @@
 """What goes into a model and what comes out."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
@@ -21,6 +22,14 @@ PICKED = -1  # Its document was chosen for the answer: by a list, a search, or a
 _UNSTATED = MultiLabel()
 
 
+class Span(NamedTuple):
+    """Code points `start` to `end` of a document's title, abstract or text."""
+
+    field: str
+    start: int
+    end: int
+
+
 @dataclass(frozen=True, slots=True)
 class Document:
     """An article, or a lone sentence in `text`."""
@@ -34,6 +43,8 @@ class Document:
     embedding: Floats | None = field(default=None, compare=False)
     group: str = ""  # Sentences of one document share it, and then splits and folds hash it instead.
     synthetic: bool = False  # A reworded copy: learnt from, but never calibrated or measured on.
+    # By label name: the sentences that people marked as its evidence.
+    marked: Mapping[str, Sequence[Span]] = field(default=frozendict(), compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +52,10 @@ class Label:
     name: str
     description: str = ""
     embedding: Floats | None = field(default=None, compare=False)
+    synonyms: tuple[str, ...] = ()
+    parents: tuple[str, ...] = ()  # Their names.
+    group: str = ""  # A document has at most one label of a group,
+    required: bool = False  # and exactly one if the group is required.
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,14 +79,6 @@ class Examples:
     def positive(self) -> int:
         """The column of a binary task's positive label."""
         return self.task.sought_columns(self.names)[0]
-
-
-class Span(NamedTuple):
-    """Code points `start` to `end` of a document's title, abstract or text."""
-
-    field: str
-    start: int
-    end: int
 
 
 class Passages(list[Span]):
