@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifiers.data import Document, Evidence, Examples, Flags, Floats, Prediction
+from classifiers.groups import Group, within_groups
 from classifiers.tasks.base import Task
 
 MIN_EXAMPLES = 20  # The fewest labelled documents that a deep model trains on.
@@ -117,6 +118,7 @@ class Model(ABC):
     embedder: str | None  # The sentence encoder whose vectors it wants in `Document.embedding`.
     details: dict[str, Any]
     held_out: HeldOut
+    groups: Sequence[Group] = ()
 
     @classmethod
     @abstractmethod
@@ -145,7 +147,8 @@ class Model(ABC):
 
     def choose(self, scores: Floats) -> Flags:
         """Turns scores into suggestions."""
-        return self.task.choose(scores, self.thresholds, self.at_least_one, self.labels)
+        chosen = self.task.choose(scores, self.thresholds, self.at_least_one, self.labels)
+        return within_groups(chosen, scores, self.groups)
 
     def predict(self, documents: Sequence[Document], progress: Progress = silent) -> list[Prediction]:
         scores, evidence = self.scores_with_evidence(documents, progress)

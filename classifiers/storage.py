@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
+from classifiers.groups import Group
 from classifiers.model import HeldOut, Model, ModelError
 from classifiers.tasks.registry import COMPLIANCE, TASKS, TOPICS
 
@@ -107,6 +108,7 @@ def read_shared_fields(folder: Path, kind: str) -> dict[str, Any]:
         "task": TASKS[manifest["task"]],
         "thresholds": thresholds,
         "held_out": read_held_out(folder),
+        "groups": [Group(*group) for group in manifest.get("groups", ())],  # Format 0.1 has none.
     }
 
 
@@ -130,6 +132,7 @@ def _write_manifest(model: Model, folder: Path) -> None:
         "labels": model.labels,
         "thresholds": model.thresholds.tolist(),
         "at_least_one": model.at_least_one,
+        "groups": model.groups,
         "encoder": model.encoder,
         "embedder": model.embedder,
         "details": model.details,

@@ -14,6 +14,7 @@ from classifiers.cuts import aim, fit_cut
 from classifiers.data import Document, Evidence, Examples, Flags, Floats, Label
 from classifiers.evaluation.calibration import Prior, combine, fit_combination, fit_thresholds, sigmoid
 from classifiers.evidence import WordWeights
+from classifiers.groups import groups_of
 from classifiers.model import (
     HeldOut,
     Model,
@@ -169,6 +170,7 @@ class QuickModel(Model):
                 **goal,
             },
             held_out=held_out,
+            groups=groups_of(examples.labels),
             checked=_held_out(examples, scores, weights.checked),
             bag_of_words=bag_of_words,
             dependence=dependence,
@@ -182,7 +184,11 @@ class QuickModel(Model):
         """
         bag_of_words = self.bag_of_words.adjusted(examples, weigh(examples).sample)
         return replace(
-            self, labels=bag_of_words.words.labels, bag_of_words=bag_of_words, details=dict(self.details)
+            self,
+            labels=bag_of_words.words.labels,
+            groups=groups_of(examples.labels),
+            bag_of_words=bag_of_words,
+            details=dict(self.details),
         )
 
     def scores(self, documents: Sequence[Document], progress: Progress = silent) -> Floats:
