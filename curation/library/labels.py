@@ -14,7 +14,7 @@ from curation.web.errors import Conflict, Refused
 
 LABEL_KEYS = "1234567890qwrtyiopadfghjklzcvbnm"  # The review page keeps s, u, e and x for its own actions.
 MERGE = "merge-labels"  # The kind of job.
-MAX_LABELS = 1000
+MAX_LABELS = 5000
 MAX_LABEL_NAME = 200
 MAX_DESCRIPTION = 5000
 NAME_KEPT = timedelta(days=1)  # As long as a review page may stay open, or a batch await its confirmation.

@@ -1,19 +1,25 @@
 """Collections with their members and labels, articles, and the items that are reviewed."""
 
+import secrets
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import Q, Sum
 
 from classifiers.tasks.base import Task
 from classifiers.tasks.registry import TASKS
 from classifiers.text.sentences import sentence_offsets
 from curation.accounts.models import User
+from curation.library.label_snapshot import LabelSnapshot
 
 UNRANKED = 2**31 - 1
 MAX_REASON = 200
+SNAPSHOTS_KEPT = 20
+
+_snapshots: dict[int, LabelSnapshot] = {}  # By collection.
 
 
 class Role(models.TextChoices):
@@ -52,6 +58,7 @@ class Collection(models.Model):
     overlap_curators = models.PositiveSmallIntegerField(default=2)
     recall = models.FloatField(default=0.95)  # Of non-compliant sentences, which the models' cut aims at.
     reasons = models.JSONField(default=list)  # The manager's own, where the task has none.
+    required_groups = models.JSONField(default=list)  # Groups of labels, of which an answer must have one.
     queue_closed = models.BooleanField(default=False)  # It serves only what awaits a second answer.
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -89,12 +96,23 @@ class Collection(models.Model):
     def model_folder(self, version: int) -> Path:
         return settings.HOME / "models" / str(self.pk) / str(version)
 
+    def label_snapshot(self) -> LabelSnapshot:
+        """Return the labels as they stand. It takes one small query, unless a label has changed."""
+        labels = Label.objects.filter(collection=self)
+        snapshot = _snapshots.get(self.pk)
+        if not snapshot or snapshot.version != labels.aggregate(version=Sum("stamp", default=0))["version"]:
+            if len(_snapshots) > SNAPSHOTS_KEPT:
+                _snapshots.clear()
+            snapshot = _snapshots[self.pk] = LabelSnapshot(labels)
+        return snapshot
+
     def label_names(self) -> dict[int, str]:
         """Return the labels' names by id. Retired ones are there too, since earlier decisions name them."""
-        return dict(Label.objects.filter(collection=self).values_list("pk", "name"))
+        return dict(self.label_snapshot().names)
 
     def all_labels(self) -> list[Label]:
-        return list(Label.objects.filter(collection=self).defer("description"))
+        """Return the labels, to be read only."""
+        return list(self.label_snapshot().labels.values())
 
     def offered_labels(self) -> models.QuerySet[Label]:
         return self.labels.filter(retired=False)
@@ -129,6 +147,16 @@ class Hue(models.IntegerChoices):
 COLOURS = [name.lower() for name in Hue.names]
 
 
+def new_stamp() -> int:
+    """Return a random number for a label that is written. Unlike a count, no rollback brings one back."""
+    return secrets.randbits(48)
+
+
+class LabelQuerySet(models.QuerySet["Label"]):
+    def update(self, **fields: Any) -> int:
+        return super().update(**fields | {"stamp": new_stamp()})
+
+
 class Label(models.Model):
     """A label of one collection. Everything else refers to it by id, so its name is free to change."""
 
@@ -141,21 +169,44 @@ class Label(models.Model):
     retired = models.BooleanField(default=False)  # Items keep it, but it is no longer offered or suggested.
     added_later = models.BooleanField(default=False)  # Or once retired: a file may well not know it.
 
+    # Its place in a vocabulary. `hierarchy.Hierarchy` answers questions about parents and groups.
+    identifier = models.CharField(max_length=200, default="")
+    synonyms = models.JSONField(default=list)
+    parents = models.JSONField(default=list)  # The ids of the broader labels.
+    group = models.CharField(max_length=100, default="")  # An item has at most one label of a group.
+    replaced_by = models.JSONField(default=list)  # Identifiers, as the release that made it obsolete gave.
+
     # Files, and pages that were open at the time, still find it by these.
     former_names = models.JSONField(default=list)
     merged_names = models.JSONField(default=list)  # Of the labels that were merged into it.
+    other_identifiers = models.JSONField(default=list)  # Secondary ones, and those of merged labels.
     names_left_at = models.DateTimeField(null=True)  # When those last grew.
     merged_at = models.DateTimeField(null=True)  # A model that is older learnt something narrower.
     merging_into = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")
 
+    # Every write renews it, so their sum tells whether any label of a collection has changed.
+    stamp = models.BigIntegerField(default=new_stamp)
+
+    objects = LabelQuerySet.as_manager()
+
     class Meta:
         ordering = ["pk"]
+        indexes = [models.Index(fields=["collection", "stamp"], name="label_stamps")]
         constraints = [
             models.UniqueConstraint(fields=["collection", "name"], name="label_names_differ"),
             models.UniqueConstraint(
                 fields=["collection", "key"], condition=~models.Q(key=""), name="label_keys_differ"
             ),
+            models.UniqueConstraint(
+                fields=["collection", "identifier"],
+                condition=~models.Q(identifier=""),
+                name="label_identifiers_differ",
+            ),
         ]
+
+    def save(self, *, update_fields: Any = None, **options: Any) -> None:
+        self.stamp = new_stamp()
+        super().save(update_fields=update_fields and [*update_fields, "stamp"], **options)
 
     @property
     def colour(self) -> str:

@@ -1,10 +1,14 @@
 """Built-in label schemes. The descriptions guide curators, and the first suggestions come from them."""
 
+import re
 import tomllib
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.resources import files
+
+MESH_IDENTIFIER = re.compile(r"(?:me?sh[:_]|https?://\S+/mesh/(?:\d{4}/)?)?(d(?:\d{6}|\d{9}))")
+OBO_IDENTIFIER = re.compile(r"(?:https?://purl\.obolibrary\.org/obo/)?([a-z]+)_(\w*\d)")
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,16 @@ def comparable(label_name: str) -> str:
     if not name.isprintable():
         name = " ".join("".join(filter(_is_visible, name)).split())
     return unicodedata.normalize("NFC", name).casefold()
+
+
+def comparable_identifier(identifier: str) -> str:
+    """The identifier in one spelling: `D000005` is `MESH:D000005`, and `GO_0008150` is `GO:0008150`."""
+    text = comparable(identifier)
+    if mesh := MESH_IDENTIFIER.fullmatch(text):
+        return f"mesh:{mesh[1]}"
+    if obo := OBO_IDENTIFIER.fullmatch(text):
+        return f"{obo[1]}:{obo[2]}"
+    return text
 
 
 def _is_visible(character: str) -> bool:

@@ -10,7 +10,7 @@ from curation.accounts.services import note_access_change
 from curation.library.labels import NewLabels, add_labels
 from curation.library.locking import end_holds, note_change, writing
 from curation.library.models import Collection, Member, Role
-from curation.library.schemes import SCHEMES, comparable
+from curation.library.schemes import SCHEMES, comparable, comparable_identifier
 from curation.web.errors import Conflict, Refused
 
 
@@ -41,32 +41,42 @@ def create_collection(
 
 
 class LabelIndex:
-    """Finds a collection's labels by name, in any letter case, and by the names that they had before."""
+    """Finds labels by name, former name, identifier or synonym, in that order and in any letter case."""
 
     def __init__(self, collection: Collection) -> None:
-        labels = collection.all_labels()
-        self.offered = {label.pk for label in labels if not label.retired}
-        self.names = {label.pk: label.name for label in labels}
-        # To the present name. A merged label's has none: it says less than the label that it joined.
-        self.other_names = {name: label.name for label in labels for name in label.former_names}
-        self.other_names |= {name: "" for label in labels for name in label.merged_names}
-        self._ids = {
-            comparable(name): label.merging_into_id or label.pk
-            for label in labels
-            for name in (label.name, *label.former_names, *label.merged_names)
-        }
-        # Stored names may differ only in what `comparable` leaves out.
-        self._exact = {label.name: label.merging_into_id or label.pk for label in labels}
+        self.snapshot = collection.label_snapshot()
+        self.offered = self.snapshot.offered
+        self.names = self.snapshot.names
+        self.other_names = self.snapshot.other_names
+
+    def _meanings(self, name: str) -> list[int]:
+        """Return the labels that the name may mean. Only a synonym can mean several."""
+        if pk := (
+            self.snapshot.by_exact_name.get(name)
+            or self.snapshot.by_name.get(comparable(name))
+            or self.snapshot.by_identifier.get(comparable_identifier(name))
+        ):
+            return [pk]
+        labels = self.snapshot.by_synonym.get(comparable(name), set())
+        return sorted(labels & self.offered or labels)
 
     def __contains__(self, name: str) -> bool:
-        return comparable(name) in self._ids
+        return len(self._meanings(name)) == 1
+
+    def ambiguity(self, name: str) -> str:
+        """Return a message if the name is a synonym of several labels, and otherwise nothing."""
+        meanings = [f"“{self.names[pk]}”" for pk in self._meanings(name)]
+        if len(meanings) < 2:
+            return ""
+        which = " and ".join(meanings) if len(meanings) == 2 else f"{', '.join(meanings[:2])} and others"
+        return f"“{name}” is a synonym of {which}. Give the label's name or identifier instead."
 
     def ids(self, names: Sequence[str], *, field: str = "labels") -> list[int]:
-        try:
-            return sorted({self._exact.get(name) or self._ids[comparable(name)] for name in names})
-        except KeyError:
-            unknown = next(name for name in names if comparable(name) not in self._ids)
-            raise Refused(f"“{unknown}” is not a label of this collection.", field=field) from None
+        for name in names:
+            if name not in self:
+                message = self.ambiguity(name) or f"“{name}” is not a label of this collection."
+                raise Refused(message, field=field)
+        return sorted({self._meanings(name)[0] for name in names})
 
     def allowed(self, ids: Sequence[int], kept: Container[int] = ()) -> list[int]:
         """Return those that may apply. A retired label is never added, and stays only if `kept`."""
