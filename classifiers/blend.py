@@ -20,6 +20,7 @@ from classifiers.evaluation.calibration import (
     sigmoid,
 )
 from classifiers.evidence import merge
+from classifiers.groups import Group, within_groups
 from classifiers.kinds import model_class
 from classifiers.model import HeldOut, Model, Options, Progress, portion, silent
 from classifiers.neural.encoders import DEFAULT_EMBEDDER
@@ -48,6 +49,7 @@ class Mixer:
     at_least_one: bool
     held_out: HeldOut
     task: Task
+    groups: Sequence[Group] = ()
 
     @classmethod
     def between(cls, quick: QuickModel, deep_folder: Path, labels: list[str] | None = None) -> Self:
@@ -102,6 +104,7 @@ class Mixer:
             quick.at_least_one,
             quick.held_out,
             quick.task,
+            quick.groups,
         )
         if not uses_deep.any():
             return mixer
@@ -125,7 +128,8 @@ class Mixer:
         return np.where(self.uses_deep & ~np.isnan(deep_scores), mixed, quick_scores).astype(np.float32)
 
     def choose(self, scores: Floats) -> Flags:
-        return self.task.choose(scores, self.thresholds, self.at_least_one, self.labels)
+        chosen = self.task.choose(scores, self.thresholds, self.at_least_one, self.labels)
+        return within_groups(chosen, scores, self.groups)
 
 
 def _verdict_coefficients(signals: list[Floats], targets: Floats, weights: Floats, risk: int) -> Floats:
@@ -173,6 +177,7 @@ class BlendModel(Model):
             embedder=quick.embedder or deep.embedder,
             details={"quick": quick.details, deep.kind: deep.details, "uses_deep": mixer.uses_deep.tolist()},
             held_out=mixer.held_out,
+            groups=quick.groups,
             quick=quick,
             deep=deep,
             mixer=mixer,

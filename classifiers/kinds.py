@@ -8,6 +8,7 @@ from typing import Any
 
 from classifiers import storage
 from classifiers.data import Document, Examples
+from classifiers.groups import groups_of
 from classifiers.model import Model, ModelError, Options, Progress, portion, silent
 from classifiers.neural.encoders import DEFAULT_EMBEDDER
 from classifiers.tasks.base import Task
@@ -123,7 +124,9 @@ def train(kind: str, examples: Examples, options: Options, progress: Progress = 
         examples = augment(examples, options, portion(progress, 0, share))
         progress = portion(progress, share, 1)
     # The quick model corrects for how answers were chosen by itself.
-    return fit(examples if embedding_share else with_bounded_picks(examples), options, progress)
+    model = fit(examples if embedding_share else with_bounded_picks(examples), options, progress)
+    model.groups = groups_of(examples.labels)
+    return model
 
 
 def prepare(
