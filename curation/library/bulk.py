@@ -9,6 +9,7 @@ from django.db import connection
 from django.db.models import DateTimeField, JSONField, Model
 
 from curation.json_text import dumps
+from curation.library.label_sets import LabelSetField
 from curation.library.locking import writing
 from curation.library.models import Collection, Item
 
@@ -60,6 +61,8 @@ def _write(rows: Sequence[Model], *, replacing: bool) -> list[int]:
 
 def _column(field: Any, batch: Sequence[dict[str, Any]]) -> list[Any]:
     values = map(itemgetter(field.attname), batch)
+    if isinstance(field, LabelSetField):
+        return [dumps(field.get_prep_value(value)) for value in values]
     if isinstance(field, JSONField):
         return ["[]" if value == [] else None if value is None else dumps(value, float) for value in values]
     if isinstance(field, DateTimeField):

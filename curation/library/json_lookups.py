@@ -4,6 +4,15 @@ from typing import Any
 
 from django.db.models import BooleanField, FloatField, Func
 
+from curation.library.label_sets import LabelSetField
+
+_IN_A_RANGE = {
+    "sqlite": """(%(expressions)s GLOB '?*[[]*' AND EXISTS (
+        SELECT 1 FROM json_each(%(expressions)s) AS part WHERE part.type = 'array'
+        AND %(label)d BETWEEN json_extract(part.value, '$[0]') AND json_extract(part.value, '$[1]')))""",
+    "postgresql": "(%(expressions)s @? 'strict $[*] ? (@[0] <= %(label)d && @[1] >= %(label)d)')",
+}
+
 
 class _ForLabel(Func):
     on_postgresql: str
@@ -21,6 +30,15 @@ class Lists(_ForLabel):
     template = "(%(expressions)s GLOB '*[[ ,]%(label)d[],]*')"  # Several times quicker than parsing it.
     on_postgresql = "(%(expressions)s @> '[%(label)d]')"
     output_field = BooleanField()
+
+    def as_sql(self, compiler: Any, connection: Any, *args: Any, **context: Any) -> Any:
+        listed, params = super().as_sql(compiler, connection, *args, **context)
+        (column,) = self.get_source_expressions()
+        if not isinstance(column.output_field, LabelSetField):
+            return listed, params
+        context["template"] = _IN_A_RANGE[connection.vendor]
+        in_a_range, more = super().as_sql(compiler, connection, *args, **context)
+        return f"({listed} OR {in_a_range})", (*params, *more)
 
 
 class NumberAt(_ForLabel):

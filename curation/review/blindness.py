@@ -78,9 +78,14 @@ def labels_seen(item: Item, standing: Sequence[Decision], user: User, lease: Lea
     return set() if hides_labels(item, standing, lease) else set(item.labels)
 
 
+def hides_others(item: Item, standing: Sequence[Decision], lease: Lease | None) -> bool:
+    """Say whether the item is served with nothing of what others have said, not even in its labels."""
+    return not shows_verdicts(item) or hides_labels(item, standing, lease)
+
+
 def _sees_others(item: Item, standing: Sequence[Decision], user_id: int, lease: Lease | None) -> bool:
     by_others = any(decision.user_id != user_id for decision in standing)
-    return by_others and shows_verdicts(item) and not hides_labels(item, standing, lease)
+    return by_others and not hides_others(item, standing, lease)
 
 
 def note_what_is_shown(lease: Lease, standing: Sequence[Decision], *, with_earlier_verdict: bool) -> None:

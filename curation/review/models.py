@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from curation.accounts.models import User
 from curation.jobs.models import Job
+from curation.library.label_sets import LabelSetField
 from curation.library.models import MAX_REASON, Collection, How, Item, Label
 
 
@@ -52,7 +53,8 @@ class Lease(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
     revision = models.PositiveIntegerField()
     shown = models.JSONField(null=True)  # The suggestion.
-    offered = models.JSONField(default=list)  # Label ids. Those that have been merged away are passed over.
+    offered = LabelSetField(default=list)  # Those that have been merged away are passed over.
+    proposed = models.JSONField(default=list)  # The model's sentences that they were shown, as `Mark`s.
     outdated_text = models.JSONField(null=True)  # What they read, if other text has replaced it since.
     helped = models.BooleanField(default=False)  # They have been shown a suggestion or others' labels.
     saw_peers = models.BooleanField(default=False)  # Another person's answer has been open to them.
@@ -72,6 +74,9 @@ class Lease(models.Model):
                 fields=["user", "skipped_at"], condition=Q(skipped_at__isnull=False), name="lease_skipped"
             )
         ]
+
+
+HAS_EVIDENCE = ~Q(evidence=[])
 
 
 class Decision(models.Model):
@@ -94,13 +99,14 @@ class Decision(models.Model):
     how = models.CharField(max_length=12, choices=How)
     undoes = models.OneToOneField("self", models.CASCADE, null=True, related_name="undone_by")
 
-    judged = models.JSONField(default=list)  # Label ids. The others stay unknown, not absent.
+    judged = LabelSetField(default=list)  # The other labels stay unknown, not absent.
     labels = models.JSONField(default=list)  # Those of `judged` that apply.
     first_ticked = models.JSONField(null=True)  # By name, if a merge of labels has since changed `labels`.
     first_judged = models.JSONField(null=True)  # By name, if a merge has since changed what it says.
     complete = models.BooleanField(default=True)  # It judged every label that was on offer to them.
     reason = models.CharField(max_length=MAX_REASON, default="")
     note = models.TextField(default="")
+    evidence = models.JSONField(default=list)  # See `evidence.marks.Mark`.
 
     # A letter for each merge of articles, newest first: the copy that it was made on. See `final_labels`.
     side = models.TextField(default="")

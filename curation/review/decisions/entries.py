@@ -11,7 +11,7 @@ from curation.library.bulk import insert
 from curation.library.documents import refuse_if_superseded
 from curation.library.locking import note_change, requires_writing
 from curation.library.models import How, Item, Role
-from curation.review.blindness import how_answered
+from curation.review.blindness import hides_others, how_answered
 from curation.review.decisions.final_labels import BY_A_CURATOR, decisions_by_item, settle
 from curation.review.models import Decision, Lease, Pick
 from curation.review.queue.leases import free_for_reviewers, is_held_by_another, leases_on, release
@@ -45,6 +45,15 @@ class Entries:
         if lease is None or (answered and item.held_by_id != self.user.pk):
             return offered
         return offered.intersection(lease.offered) or offered
+
+    def readable(self, item: Item) -> list[Decision]:
+        """Return those of the item's standing decisions that the user may see, with their evidence."""
+        standing = self.standing[item.pk]
+        if hides_others(item, standing, self.leases.get(item.pk)):
+            standing = [each for each in standing if each.user_id == self.user.pk]
+        if not standing:
+            return []
+        return list(Decision.objects.filter(pk__in=[each.pk for each in standing]).order_by("pk"))
 
     def append(self) -> list[Decision]:
         insert(self.decisions)

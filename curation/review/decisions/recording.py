@@ -12,6 +12,7 @@ from curation.library.schemes import comparable
 from curation.library.services import LabelIndex
 from curation.review.blindness import labels_seen, note_what_was_seen
 from curation.review.decisions.entries import Entries
+from curation.review.evidence.marking import GivenEvidence, marks_for
 from curation.review.models import Decision, Lease
 from curation.review.queue.leases import hold, is_held_by_another
 from curation.review.queue.overlap import curators_wanted
@@ -30,6 +31,7 @@ def decide(
     judged: Sequence[str] | None = None,
     reason: str = "",
     note: str = "",
+    evidence: GivenEvidence | None = None,
     key: str | None = None,
     first: bool = False,
 ) -> Decision:
@@ -69,6 +71,11 @@ def decide(
             )
         decision.label_names = [index.names[label] for label in decision.labels]
         decision.reason = checked_reason(collection, reason, decision.label_names, kept=decision.item.reason)
+        if collection.task.binary and evidence:
+            raise Refused("Decisions in this collection have no evidence. Write a note.", field="evidence")
+        if evidence or (decision.labels and not collection.task.binary):
+            readable = entries.readable(decision.item)
+            decision.evidence = marks_for(decision, evidence or {}, index, entries.leases.get(item), readable)
         return entries.append()[0]
 
 
@@ -147,11 +154,13 @@ def decide_in_bulk(
     return entries.append()
 
 
-def skip(collection: Collection, user: User, *, item: int, key: str | None = None) -> Decision:
+def skip(
+    collection: Collection, user: User, *, item: int, key: str | None = None, note: str = ""
+) -> Decision:
     """Leaves the item to the other curators."""
     with writing(collection):
         earlier = _submitted_before(collection, user, Decision.Action.SKIP, item, key)
-        return earlier or skip_all([find_item(collection, item)], user, key)[0]
+        return earlier or skip_all([find_item(collection, item)], user, key, {item: note})[0]
 
 
 @requires_writing

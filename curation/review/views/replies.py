@@ -21,6 +21,9 @@ from curation.library.views.serializers import (
 )
 from curation.review.blindness import hides_answers, readable_by
 from curation.review.decisions.final_labels import standing_decisions
+from curation.review.evidence.marks import placed_marks
+from curation.review.evidence.replies import EvidenceReply, evidence_fields, evidence_in
+from curation.review.evidence.standing import evidence_of
 from curation.review.models import Decision, Lease
 from curation.review.suggestions import (
     SuggestionReply,
@@ -42,6 +45,7 @@ class DecisionReply(TypedDict):
     how: HowName
     reason: ReasonName
     note: str
+    evidence: EvidenceReply
     outdated: Annotated[bool, "The text was replaced since it was served, so it does not count."]
 
 
@@ -67,6 +71,7 @@ class ItemFields(ArticleReply):
 
 
 class ItemReply(ItemFields):
+    evidence: Annotated[EvidenceReply, "The sentences that support the final labels."]
     sentences: list[SpanReply]
 
 
@@ -79,6 +84,7 @@ class AnswerReply(TypedDict):
     judged: LabelNames
     reason: ReasonName
     note: Annotated[str, "The last that they wrote on the item."]
+    evidence: EvidenceReply
 
 
 class SectionReply(TypedDict):
@@ -124,6 +130,7 @@ def decision_fields(decision: Decision) -> DecisionReply:
         "how": decision.how,
         "reason": decision.reason,
         "note": decision.note,
+        "evidence": evidence_in(decision),
         "outdated": decision.outdated_text is not None,
     }
 
@@ -159,6 +166,7 @@ def item_fields(item: Item, names: dict[int, str]) -> ItemFields:
 def item_with_sentences(item: Item, names: dict[int, str]) -> ItemReply:
     return {
         **item_fields(item, names),
+        "evidence": evidence_fields(evidence_of([item]).get(item.pk, []), names),
         "sentences": span_fields([] if item.field else item.article.sentences),
     }
 
@@ -186,7 +194,7 @@ def served_fields(lease: Lease) -> ServedReply:
         "answers": [] if item.state == Item.State.OPEN else _answers(item, lease.user_id, names),
     }
     if lease.hides_labels:
-        return {**reply, "labels": [], "ruled_out": [], "judged": [], "decided_by": None}
+        return {**reply, "labels": [], "ruled_out": [], "judged": [], "decided_by": None, "evidence": {}}
     return reply
 
 
@@ -212,6 +220,7 @@ def _answers(item: Item, reader_id: int, names: dict[int, str]) -> list[AnswerRe
             "judged": [names[label] for label in decision.judged],
             "reason": decision.reason,
             "note": notes.get(source, ""),
+            "evidence": evidence_fields(placed_marks(decision.evidence, item.article), names),
         }
         for source, decision in last.items()
     ]

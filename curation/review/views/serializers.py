@@ -6,6 +6,7 @@ from rest_framework import serializers
 
 from curation.library.models import MAX_REASON
 from curation.library.views.serializers import label_list
+from curation.review.evidence.replies import EvidenceField
 from curation.review.models import Decision
 from curation.web.api import MAX_ID
 
@@ -31,6 +32,7 @@ class SkipSerializer(serializers.Serializer):
     key = serializers.CharField(
         required=False, max_length=200, help_text="Of your own making. A repeat returns the first reply."
     )
+    note = serializers.CharField(required=False, allow_blank=True, max_length=MAX_NOTE)
 
 
 class NewDecisionSerializer(SkipSerializer):
@@ -43,7 +45,9 @@ class NewDecisionSerializer(SkipSerializer):
         max_length=MAX_REASON,
         help_text="Why a sentence is non-compliant, or one of the collection's reasons to exclude a record.",
     )
-    note = serializers.CharField(required=False, allow_blank=True, max_length=MAX_NOTE)
+    evidence = EvidenceField(
+        required=False, help_text="Sentences, by label. For a label that is left out, your earlier ones stay."
+    )
     first = serializers.BooleanField(
         default=False, help_text="Refuse, rather than replace an answer of yours."
     )

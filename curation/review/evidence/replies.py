@@ -1,0 +1,79 @@
+"""Evidence as the REST calls take and give it."""
+
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any
+
+from rest_framework import serializers
+
+from curation.library.limits import MAX_LENGTH
+from curation.library.views.serializers import SpanReply
+from curation.review.evidence.marking import MAX_MARKS
+from curation.review.evidence.marks import Mark, Status, placed_marks
+from curation.review.models import Decision
+
+
+class MarkReply(SpanReply):
+    text: str
+    status: Annotated[str, serializers.ChoiceField([status.value for status in Status])]
+    chosen_by: Annotated[str, serializers.ChoiceField(["person", "model"])]
+
+
+type EvidenceReply = dict[str, list[MarkReply]]  # By label.
+
+
+def evidence_fields(marks: Iterable[Mark], names: Mapping[int, str]) -> dict[str, list[MarkReply]]:
+    by_label: dict[str, list[MarkReply]] = {}
+    for mark in marks:
+        by_label.setdefault(names[mark.label], []).append(
+            {
+                "field": mark.field,
+                "start": mark.start,
+                "end": mark.end,
+                "text": mark.text,
+                "status": str(mark.status),
+                "chosen_by": "model" if mark.by_model else "person",
+            }
+        )
+    return by_label
+
+
+def evidence_in(decision: Decision) -> dict[str, list[MarkReply]]:
+    """Return all of a decision's marks that its article still has the words of."""
+    if not decision.evidence:
+        return {}
+    marks = placed_marks(decision.evidence, decision.item.article)
+    labels = decision.collection.labels.filter(pk__in={mark.label for mark in marks})
+    return evidence_fields(marks, dict(labels.values_list("pk", "name")))
+
+
+class SentenceSerializer(serializers.Serializer):
+    field = serializers.ChoiceField(["title", "abstract"], required=False)
+    start = serializers.IntegerField(required=False, min_value=0, help_text="In Unicode code points.")
+    end = serializers.IntegerField(required=False, min_value=1, max_value=MAX_LENGTH["abstract"])
+    text = serializers.CharField(
+        required=False,
+        trim_whitespace=False,
+        max_length=MAX_LENGTH["abstract"],
+        help_text="The sentence's words. Without offsets, they are looked for in the article.",
+    )
+    rejected = serializers.BooleanField(default=False, help_text="It does not support the label.")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        has_offsets = "start" in attrs or "end" in attrs
+        if not (attrs.keys() >= {"field", "start", "end"} if has_offsets else "text" in attrs):
+            raise serializers.ValidationError("Give a sentence's field, start and end, or its text.")
+        if has_offsets and attrs["start"] >= attrs["end"]:
+            raise serializers.ValidationError("A sentence's end comes after its start.")
+        return attrs
+
+
+class EvidenceField(serializers.DictField):
+    """A decision's sentences, by label."""
+
+    child = SentenceSerializer(many=True)
+
+    def to_internal_value(self, data: Any) -> Any:
+        lists = data.values() if isinstance(data, dict) else ()
+        if sum(len(each) or 1 for each in lists if isinstance(each, list)) > MAX_MARKS:
+            raise serializers.ValidationError(f"A decision's evidence is at most {MAX_MARKS} sentences.")
+        return super().to_internal_value(data)
