@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from curation.labels import api, pages
+from curation.labels import api, finding, pages
 
 collection_pages = [
     path("labels/", pages.labels, name="labels"),
@@ -14,6 +14,7 @@ collection_pages = [
 
 collection_calls = [
     path("labels/", api.labels),
+    path("labels/search/", finding.search, name="api-label-search"),
     path("labels/<int:label_id>/", api.label_detail),
     path("labels/<int:label_id>/merge/", api.merge),
 ]

@@ -1,7 +1,7 @@
 """Which labels are broader or narrower than which, and which exclude each other."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -43,6 +43,19 @@ class Hierarchy:
         given = set(labels)
         return given | reachable(self.children, given)
 
+    def broader(self, label: int) -> list[int]:
+        """Return the nearest labels above it that are in use."""
+        return nearest(self.parents, label, self.snapshot.offered)
+
+    def narrower(self, label: int) -> list[int]:
+        """Return the nearest labels below it that are in use."""
+        return nearest(self.children, label, self.snapshot.offered)
+
+    def top(self) -> list[int]:
+        """Return the labels in use that have none in use above them."""
+        offered = self.snapshot.offered
+        return [pk for pk in self.snapshot.labels if pk in offered and not self.broader(pk)]
+
     def path(self, label: int) -> list[int]:
         """Return the labels above this one, from the top down, by way of each one's first parent."""
         path: list[int] = []
@@ -77,4 +90,19 @@ def reachable[T](links: Mapping[T, Sequence[T]], starts: Iterable[T]) -> set[T]:
         new = set(links.get(waiting.pop(), ())) - found
         found |= new
         waiting += new
+    return found
+
+
+def nearest[T](links: Mapping[T, Sequence[T]], start: T, wanted: Container[T]) -> list[T]:
+    """Follow the links from the start, each as far as the first that is wanted, and return those."""
+    found = []
+    seen = {start}
+    waiting = list(reversed(links.get(start, ())))
+    while waiting:
+        if (current := waiting.pop()) not in seen:
+            seen.add(current)
+            if current in wanted:
+                found.append(current)
+            else:
+                waiting += reversed(links.get(current, ()))
     return found

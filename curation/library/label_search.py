@@ -57,7 +57,8 @@ def search_labels(collection: Collection, query: str, *, retired: bool = False) 
 
 
 def _other_names(label: Label) -> list[str]:
-    return [*label.synonyms, *label.former_names, *label.merged_names, *label.other_identifiers]
+    identifiers = [*label.other_identifiers, *label.merged_identifiers]
+    return [*label.synonyms, *label.former_names, *label.merged_names, *identifiers]
 
 
 def _plain(text: str) -> str:

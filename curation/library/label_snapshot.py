@@ -46,7 +46,11 @@ class LabelSnapshot:
     @cached_property
     def by_identifier(self) -> dict[str, int]:
         own = [(label.identifier, label) for label in self.labels.values() if label.identifier]
-        others = [(other, label) for label in self.labels.values() for other in label.other_identifiers]
+        others = [
+            (other, label)
+            for label in self.labels.values()
+            for other in (*label.other_identifiers, *label.merged_identifiers)
+        ]
         return {comparable_identifier(text): _meant(label) for text, label in others + own}
 
     @cached_property

@@ -14,9 +14,13 @@ from curation.web.errors import Conflict, Refused
 
 LABEL_KEYS = "1234567890qwrtyiopadfghjklzcvbnm"  # The review page keeps s, u, e and x for its own actions.
 MERGE = "merge-labels"  # The kind of job.
-MAX_LABELS = 5000
+MAX_LABELS = 5000  # In use.
+MAX_WITH_RETIRED = 10_000
 MAX_LABEL_NAME = 200
 MAX_DESCRIPTION = 5000
+MAX_IDENTIFIER = 200
+MAX_SYNONYMS = 300
+MAX_GROUP_NAME = 100
 NAME_KEPT = timedelta(days=1)  # As long as a review page may stay open, or a batch await its confirmation.
 # Far apart on the colour wheel first, so that a small scheme's labels are the easiest to tell apart.
 HUES_IN_TURN = (
@@ -34,10 +38,9 @@ def add_labels(collection: Collection, labels: NewLabels, *, retired: bool = Fal
     """
     with writing(collection):
         existing = list(collection.labels.all())
-        if len(existing) + len(labels) > MAX_LABELS:
-            raise Refused(f"A collection holds at most {MAX_LABELS:,} labels.", field="labels")
         taken = {comparable(label.name): label for label in existing}
         offered = [label for label in existing if not label.retired]
+        check_label_count(len(offered) + len(labels) * (not retired), len(existing) + len(labels))
         keys = iter([] if retired else free_keys(offered))
         hues = Counter(label.hue for label in offered)
         added_later = retired or collection.items.exclude(decided_by="").exists()
@@ -61,6 +64,20 @@ def add_labels(collection: Collection, labels: NewLabels, *, retired: bool = Fal
         release_names(existing, [label.name for label in added])
         note_change(collection, texts=True)
         return Label.objects.bulk_create(added)
+
+
+def check_label_count(offered: int, total: int, *, advice: str = "", field: str = "labels") -> None:
+    """Refuse a change that would leave a collection with more labels than it may have."""
+    if offered > MAX_LABELS:
+        message = f"A collection holds at most {MAX_LABELS:,} labels in use, and this would make {offered:,}."
+    elif total > MAX_WITH_RETIRED:
+        message = (
+            f"With the retired ones, a collection holds at most {MAX_WITH_RETIRED:,} labels, "
+            f"and this would make {total:,}."
+        )
+    else:
+        return
+    raise Refused(f"{message} {advice}".strip(), field=field)
 
 
 def refuse_names_just_left(others: Iterable[Label], names: Iterable[str], *, field: str) -> None:

@@ -13,6 +13,7 @@ from classifiers.tasks.base import Task
 from classifiers.tasks.registry import TASKS
 from classifiers.text.sentences import sentence_offsets
 from curation.accounts.models import User
+from curation.library.label_sets import LabelSetField
 from curation.library.label_snapshot import LabelSnapshot
 
 UNRANKED = 2**31 - 1
@@ -59,6 +60,7 @@ class Collection(models.Model):
     recall = models.FloatField(default=0.95)  # Of non-compliant sentences, which the models' cut aims at.
     reasons = models.JSONField(default=list)  # The manager's own, where the task has none.
     required_groups = models.JSONField(default=list)  # Groups of labels, of which an answer must have one.
+    evidence_required = models.BooleanField(default=False)  # Each label needs a sentence that supports it.
     queue_closed = models.BooleanField(default=False)  # It serves only what awaits a second answer.
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -175,12 +177,15 @@ class Label(models.Model):
     parents = models.JSONField(default=list)  # The ids of the broader labels.
     group = models.CharField(max_length=100, default="")  # An item has at most one label of a group.
     replaced_by = models.JSONField(default=list)  # Identifiers, as the release that made it obsolete gave.
+    edited = models.JSONField(default=list)  # The fields that a person has set, which a release leaves alone.
 
     # Files, and pages that were open at the time, still find it by these.
     former_names = models.JSONField(default=list)
     merged_names = models.JSONField(default=list)  # Of the labels that were merged into it.
-    other_identifiers = models.JSONField(default=list)  # Secondary ones, and those of merged labels.
-    names_left_at = models.DateTimeField(null=True)  # When those last grew.
+    other_identifiers = models.JSONField(default=list)  # The secondary ones that its vocabulary gives.
+    merged_identifiers = models.JSONField(default=list)
+    names_left_at = models.DateTimeField(null=True)  # When its former or merged names last grew.
+    name_taken_at = models.DateTimeField(null=True)  # When a vocabulary gave it another label's name.
     merged_at = models.DateTimeField(null=True)  # A model that is older learnt something narrower.
     merging_into = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")
 
@@ -347,7 +352,7 @@ class Item(models.Model):
     # These follow from the item's decisions. A label outside `judged` is unknown, not absent.
     state = models.CharField(max_length=12, choices=State, default=State.OPEN)
     labels = models.JSONField(default=list)
-    judged = models.JSONField(default=list)
+    judged = LabelSetField(default=list)
     decided_by = models.CharField(max_length=12, choices=How, default="")
     reason = models.CharField(max_length=MAX_REASON, default="")
     note = models.TextField(default="")

@@ -1,6 +1,7 @@
 """Writes to collections and their teams, and finding their labels by name."""
 
 from collections.abc import Container, Sequence
+from datetime import datetime
 
 from django.db import IntegrityError, transaction
 
@@ -77,6 +78,16 @@ class LabelIndex:
                 message = self.ambiguity(name) or f"“{name}” is not a label of this collection."
                 raise Refused(message, field=field)
         return sorted({self._meanings(name)[0] for name in names})
+
+    def refuse_names_taken_since(self, ids: Sequence[int], seen_at: datetime) -> None:
+        """Refuse labels whose names meant other labels at the time when someone saw them."""
+        for label in map(self.snapshot.labels.__getitem__, ids):
+            if label.name_taken_at and label.name_taken_at > seen_at:
+                raise Conflict(
+                    f"Since you opened this article, a new vocabulary has given the name “{label.name}” to "
+                    "another label. Open the article again, and check its labels.",
+                    field="labels",
+                )
 
     def allowed(self, ids: Sequence[int], kept: Container[int] = ()) -> list[int]:
         """Return those that may apply. A retired label is never added, and stays only if `kept`."""

@@ -5,19 +5,60 @@ from typing import Annotated, Any, TypedDict
 
 from rest_framework import serializers
 
-from curation.library.labels import MAX_DESCRIPTION, MAX_LABEL_NAME, MAX_LABELS
+from curation.library.labels import (
+    MAX_DESCRIPTION,
+    MAX_GROUP_NAME,
+    MAX_IDENTIFIER,
+    MAX_LABEL_NAME,
+    MAX_LABELS,
+    MAX_SYNONYMS,
+)
 from curation.library.models import COLOURS, Article, Collection, How, Label, Role
 from curation.library.schemes import SCHEMES
 
 
 class LabelSerializer(serializers.ModelSerializer):
     colour = serializers.ChoiceField(COLOURS)
+    synonyms = serializers.ListField(child=serializers.CharField())
+    parents = serializers.SerializerMethodField(help_text="The names of the broader labels.")
+    group = serializers.CharField(help_text="An item has at most one label of a group. Empty for none.")
+    replaced_by = serializers.ListField(
+        child=serializers.CharField(), help_text="For an obsolete label, identifiers from its vocabulary."
+    )
     former_names = serializers.ListField(child=serializers.CharField(), help_text="These find it too.")
     merged_names = serializers.ListField(child=serializers.CharField(), help_text="As do these.")
 
     class Meta:
         model = Label
-        fields = ("id", "name", "description", "key", "colour", "retired", "former_names", "merged_names")
+        fields = (
+            *("id", "name", "description", "identifier", "synonyms", "parents", "group", "key", "colour"),
+            *("retired", "replaced_by", "former_names", "merged_names"),
+        )
+
+    def get_parents(self, label: Label) -> list[str]:
+        names = self.context.setdefault("label_names", {})  # One query for a whole list.
+        if not all(parent in names for parent in label.parents):
+            names |= label.collection.label_names()
+        return [names[parent] for parent in label.parents if parent in names]
+
+
+class VocabularyFieldsSerializer(serializers.Serializer):
+    identifier = serializers.CharField(required=False, allow_blank=True, max_length=MAX_IDENTIFIER)
+    synonyms = serializers.ListField(
+        child=serializers.CharField(max_length=MAX_LABEL_NAME), required=False, max_length=MAX_SYNONYMS
+    )
+    parents = serializers.ListField(
+        child=serializers.CharField(),
+        required=False,
+        max_length=MAX_LABELS,
+        help_text="The broader labels, by name or identifier.",
+    )
+    group = serializers.CharField(
+        required=False,
+        allow_blank=True,
+        max_length=MAX_GROUP_NAME,
+        help_text="An item has at most one label of a group.",
+    )
 
 
 class NewLabelSerializer(serializers.Serializer):
@@ -40,7 +81,16 @@ class CollectionSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Collection
-        fields = ("slug", "name", "kind", "labels", "audit_share", "quick_version", "deep_version")
+        fields = (
+            "slug",
+            "name",
+            "kind",
+            "labels",
+            "audit_share",
+            "evidence_required",
+            "quick_version",
+            "deep_version",
+        )
 
 
 class CollectionFilterSerializer(serializers.Serializer):
