@@ -10,9 +10,10 @@ from rest_framework.response import Response
 
 from curation.library.access import collection_for
 from curation.library.hierarchy import Hierarchy
-from curation.library.label_search import MAX_QUERY, Match, search_labels
+from curation.library.label_search import MAX_QUERY, Match, search_snapshot
 from curation.library.models import Collection
 from curation.library.services import LabelIndex
+from curation.library.views.found_labels import FoundLabelReply, found_label
 from curation.web.api import replies, validated
 from curation.web.paging import MAX_PAGE
 
@@ -35,21 +36,6 @@ class LabelSearchSerializer(serializers.Serializer):
         return data
 
 
-class FoundLabelReply(TypedDict):
-    id: int
-    name: str
-    identifier: str
-    description: str
-    key: str
-    colour: str
-    group: str
-    retired: bool
-    synonym: Annotated[str, "The synonym or former name that matched, if the name itself did not."]
-    path: Annotated[list[str], "The labels above it, from the top down, by way of each one's first parent."]
-    parents: list[str]
-    narrower: Annotated[int, "How many children it has."]
-
-
 class FoundLabelsReply(TypedDict):
     count: Annotated[int, "Before the limit."]
     results: list[FoundLabelReply]
@@ -67,7 +53,7 @@ def search(request: Request, slug: str) -> Response:
     limit = params.pop("limit")
     tree = Hierarchy(collection)
     matches = _matches(collection, tree, **params)
-    results = [_reply(match, tree) for match in matches[:limit] if match.label.pk in tree.snapshot.names]
+    results = [found_label(match.label, tree, match.synonym) for match in matches[:limit]]
     return Response(FoundLabelsReply(count=len(matches), results=results))
 
 
@@ -81,7 +67,7 @@ def _matches(
     narrower: str = "",
 ) -> list[Match]:
     if q:
-        return search_labels(collection, q, retired=retired)
+        return search_snapshot(tree.snapshot, q, retired=retired)
     if broader:
         (label,) = LabelIndex(collection).ids([broader], field="broader")
         found = tree.parents.get(label, []) if retired else tree.broader(label)
@@ -92,21 +78,3 @@ def _matches(
         found = [pk for pk in tree.snapshot.names if pk not in tree.parents] if retired else tree.top()
     labels = [tree.snapshot.labels[pk] for pk in found]
     return [Match(label) for label in sorted(labels, key=lambda label: label.name.casefold())]
-
-
-def _reply(match: Match, tree: Hierarchy) -> FoundLabelReply:
-    label, names = match.label, tree.snapshot.names
-    return {
-        "id": label.pk,
-        "name": label.name,
-        "identifier": label.identifier,
-        "description": label.description,
-        "key": label.key,
-        "colour": label.colour,
-        "group": label.group,
-        "retired": label.retired,
-        "synonym": match.synonym,
-        "path": [names[pk] for pk in tree.path(label.pk)],
-        "parents": [names[pk] for pk in label.parents],
-        "narrower": len(tree.narrower(label.pk)),
-    }

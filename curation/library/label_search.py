@@ -24,11 +24,14 @@ class Match:
 
 
 def search_labels(collection: Collection, query: str, *, retired: bool = False) -> list[Match]:
+    return search_snapshot(collection.label_snapshot(), query, retired=retired)
+
+
+def search_snapshot(snapshot: LabelSnapshot, query: str, *, retired: bool = False) -> list[Match]:
     """Return the labels that have all the query's words in one name, synonym or identifier, best first.
 
     Letter case, accents, punctuation and the order of words do not matter. `retired` adds retired labels.
     """
-    snapshot = collection.label_snapshot()
     if snapshot not in _texts:
         _texts[snapshot] = {
             pk: "\n".join(map(_plain, [label.name, label.identifier, *_other_names(label)]))
