@@ -29,6 +29,9 @@ class Span(NamedTuple):
     start: int
     end: int
 
+    def overlaps(self, other: Span) -> bool:
+        return self.field == other.field and self.start < other.end and other.start < self.end
+
 
 @dataclass(frozen=True, slots=True)
 class Document:
@@ -90,7 +93,7 @@ class Passages(list[Span]):
 
     @property
     def phrases(self) -> list[Span]:
-        """The words that speak for the label, strongest first."""
+        """The words that speak for the label: the best of its sentence, and then the strongest."""
         return self[:-1]
 
     @property

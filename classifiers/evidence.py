@@ -1,6 +1,6 @@
 """Evidence from the quick model's word weights. Light enough for the web process: numpy only."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, zip_longest
@@ -12,13 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifiers import storage
-from classifiers.data import Document, Evidence, Passages, Span
+from classifiers.data import Document, Evidence, Floats, Passages, Span
+from classifiers.rationales import Rationales, SentenceFeatures
 from classifiers.tasks.base import Task
 from classifiers.tasks.registry import TASKS
 from classifiers.text.spans import MAX_PHRASES, select_evidence
-from classifiers.text.words import WORD, Vocabulary, blocks, count_features, find_features
+from classifiers.text.words import WORD, Integers, Vocabulary, blocks, count_features, find_features
 
 _WORDS = "words.safetensors"
+_RATIONALES = "rationales."
 _loading = Lock()  # Or every thread would load a new version for itself.
 
 
@@ -30,22 +32,32 @@ class WordWeights:
     labels: list[str]
     vocabulary: Vocabulary
     weights: NDArray[np.float16]  # Features by labels.
+    rationales: Rationales | None = None
 
     def save(self, folder: Path) -> None:
-        ids = self.vocabulary.ids
-        idf = self.vocabulary.idf
-        storage.write_arrays(folder / _WORDS, {"ids": ids, "idf": idf, "weights": self.weights})
+        arrays = {"ids": self.vocabulary.ids, "idf": self.vocabulary.idf, "weights": self.weights}
+        if self.rationales:
+            arrays |= {_RATIONALES + name: array for name, array in vars(self.rationales).items()}
+        storage.write_arrays(folder / _WORDS, arrays)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         manifest = storage.read_manifest(folder, "quick")
         arrays = storage.read_arrays(folder / _WORDS)
+        taught = {
+            name.removeprefix(_RATIONALES): arrays[name] for name in arrays if name.startswith(_RATIONALES)
+        }
         return cls(
             TASKS[manifest["task"]],
             manifest["labels"],
             Vocabulary(arrays["ids"], arrays["idf"]),
             arrays["weights"],
+            Rationales(**taught) if taught else None,
         )
+
+    def block(self, features: Integers, labels: Sequence[int]) -> Floats:
+        """Returns the weights of these features for the labels in these columns."""
+        return self.weights[np.ix_(features, labels)].astype(np.float32)
 
     def explain(self, document: Document, labels: Container[str] | None = None) -> Evidence:
         """Shares each feature's part of the logit among the words that it was found in."""
@@ -63,11 +75,16 @@ class WordWeights:
         cells = cells[known]
         sought = self.task.sought_columns(self.labels)
         sought = [column for column in sought if labels is None or self.labels[column] in labels]
-        weights = self.weights[np.ix_(columns[cells], sought)].astype(np.float32)
-        halves = weights * (values / counts.counts / 2)[cells, None]
+        halves = self.block(columns[cells], sought) * (values / counts.counts / 2)[cells, None]
         starts = np.array(places, dtype=np.int64)[np.concatenate([found.first[known], found.last[known]])]
         strengths = np.vstack([halves, halves], dtype=np.float32)
-        return select_evidence(document, [self.labels[column] for column in sought], starts, strengths)
+        names = [self.labels[column] for column in sought]
+        return select_evidence(document, names, starts, strengths, self._sentence_scores(document, sought))
+
+    def _sentence_scores(self, document: Document, labels: Sequence[int]) -> Floats:
+        sentences = SentenceFeatures(document, self.vocabulary)
+        unaided = sentences.unaided_scores(self.block(sentences.words, labels))
+        return unaided + self.rationales.corrections(sentences, labels) if self.rationales else unaided
 
 
 def explain(folder: Path, document: Document, labels: Container[str] | None = None) -> Evidence:
@@ -105,11 +122,7 @@ def merge(first: Evidence, second: Evidence) -> Evidence:
         ours, theirs = (Passages(evidence.get(label, [])) for evidence in (first, second))
         phrases: list[Span] = []
         for span in chain.from_iterable(zip_longest(ours.phrases, theirs.phrases)):
-            if span and not any(_overlap(span, kept) for kept in phrases):
+            if span and not any(span.overlaps(kept) for kept in phrases):
                 phrases.append(span)
         merged[label] = Passages.of(phrases[:MAX_PHRASES], (ours or theirs).sentence)
     return merged
-
-
-def _overlap(one: Span, other: Span) -> bool:
-    return one.field == other.field and one.start < other.end and other.start < one.end

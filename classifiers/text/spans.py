@@ -1,6 +1,7 @@
 """From the strength of each piece of a text to the phrases and the sentence that a curator is shown."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,6 +18,32 @@ _LETTER = re.compile(r"[^\W\d_]")
 _MAX_WORDS = 4
 _WEAKEST_PHRASE = 0.2  # Of the strongest word's strength.
 _WEAKEST_NEIGHBOUR = 0.25  # Of the strength of the word that a phrase grows from.
+_BACKGROUND_SHARE = 0.55  # Of an abstract's sentences, over which the prior rises.
+_OPENING_PRIOR = 0.15
+_TITLE_PRIOR = 0.8
+
+
+def sentences_of(document: Document) -> list[Span]:
+    return [Span(field, *span) for field in FIELDS for span in sentence_offsets(getattr(document, field))]
+
+
+def positions(sentences: Sequence[Span]) -> Floats:
+    """How far into its field each sentence lies, between 0 and 1."""
+    counts = Counter(span.field for span in sentences)
+    return np.array(
+        [(place + 0.5) / count for count in counts.values() for place in range(count)], np.float32
+    )
+
+
+def position_prior(sentences: Sequence[Span]) -> Floats:
+    """How fit each sentence is to be evidence, by its place alone.
+
+    An abstract opens with what others have found, often in the very words of a label.
+    """
+    rising = np.minimum(positions(sentences) / _BACKGROUND_SHARE, 1) ** 2
+    fields = np.array([span.field for span in sentences], dtype=str)
+    by_field = [_TITLE_PRIOR, _OPENING_PRIOR + (1 - _OPENING_PRIOR) * rising]
+    return np.select([fields == "title", fields == "abstract"], by_field, 1).astype(np.float32)
 
 
 def field_starts(document: Document) -> dict[str, int]:
@@ -26,11 +53,16 @@ def field_starts(document: Document) -> dict[str, int]:
 
 
 def select_evidence(
-    document: Document, labels: Sequence[str], starts: Integers, strengths: Floats
+    document: Document,
+    labels: Sequence[str],
+    starts: Integers,
+    strengths: Floats,
+    sentence_scores: Floats | None = None,
 ) -> Evidence:
     """Chooses each label's phrases and sentence from the strengths of a text's pieces.
 
-    `starts` places each piece in the joined fields; `strengths` is pieces by labels.
+    `starts` places each piece in the joined fields; `strengths` is pieces by labels. `sentence_scores`,
+    sentences by labels, says which sentence is best. Only one that has a phrase can be chosen.
     """
     text = _Text(document)
     if not text.words:
@@ -41,11 +73,15 @@ def select_evidence(
     np.add.at(by_word, owners[inside], strengths[inside])
     by_word = by_word.clip(0) * text.meaningful[:, None]
     by_sentence = np.zeros((len(text.sentences), len(labels)), np.float32)
-    np.add.at(by_sentence, text.sentence_of, by_word**2)  # Squared, or the longest sentence would win.
+    # Squared, or the longest sentence would win.
+    np.add.at(by_sentence, text.sentence_of, (by_word * text.may_lead[:, None]) ** 2)
+    if sentence_scores is None:
+        sentence_scores = np.sqrt(by_sentence) * position_prior(text.sentences)[:, None]
+    best = np.where(by_sentence > 0, sentence_scores, -np.inf).argmax(axis=0)
     return {
-        label: Passages.of(phrases, text.sentences[by_sentence[:, column].argmax()])
-        for column, label in enumerate(labels)
-        if (phrases := text.phrases(by_word[:, column]))
+        label: Passages.of(text.phrases(by_word[:, column], sentence), text.sentences[sentence])
+        for column, (label, sentence) in enumerate(zip(labels, best, strict=True))
+        if by_sentence[sentence, column]
     }
 
 
@@ -61,21 +97,22 @@ class _Text:
         self.meaningful = np.array(
             [word not in STOP_WORDS and bool(_LETTER.search(word)) for word in lowered]
         )
-        self.sentences = [
-            Span(field, *span) for field in FIELDS for span in sentence_offsets(getattr(document, field))
-        ]
+        # A lone letter may join a phrase, as in "vitamin D", but starts none.
+        self.may_lead = self.ends - self.starts > 1
+        self.sentences = sentences_of(document)
         sentence_starts = [self.offsets[span.field] + span.start for span in self.sentences]
         self.sentence_of = (np.searchsorted(sentence_starts, self.starts, side="right") - 1).clip(0)
 
-    def phrases(self, by_word: Floats) -> list[Span]:
+    def phrases(self, by_word: Floats, sentence: int) -> list[Span]:
+        """Returns the strongest phrase of this sentence, and then the strongest of the whole text."""
+        leading = int((by_word * self.may_lead * (self.sentence_of == sentence)).argmax())
         strengths = by_word.tolist()
         weakest = max(strengths) * _WEAKEST_PHRASE
         found: dict[str, Span] = {}
-        for word in np.argsort(-by_word, kind="stable").tolist():
-            if len(found) == MAX_PHRASES or by_word[word] <= weakest:
+        for word in [leading, *np.argsort(-by_word, kind="stable").tolist()]:
+            if len(found) == MAX_PHRASES or (by_word[word] <= weakest and word != leading):
                 break
-            # A lone letter may join a phrase, as in "vitamin D", but starts none.
-            if strengths[word] and self.ends[word] - self.starts[word] > 1:
+            if strengths[word] and self.may_lead[word]:
                 first, last = self._grow(word, strengths)
                 strengths[first : last + 1] = [0] * (last + 1 - first)
                 start = self.words[first][0]

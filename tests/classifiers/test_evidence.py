@@ -1,10 +1,12 @@
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from classifiers.data import Document, Span
+from classifiers.data import Document, Examples, Span
 from classifiers.evidence import explain, merge
 from classifiers.model import ModelError, Options
 from classifiers.quick.model import QuickModel
@@ -84,3 +86,34 @@ def test_merging_takes_turns_drops_overlaps_and_keeps_one_sentence_last():
     ours, theirs = Span("title", 0, 20), Span("text", 0, 30)
     merged = merge({"x": [a, b, ours]}, {"x": [c, overlapping, theirs], "y": [c, theirs]})
     assert merged == {"x": [a, c, b, ours], "y": [c, theirs]}
+
+
+def test_a_finding_is_preferred_to_the_same_words_in_the_background(blend):
+    abstract = "Asthma is common. We read the records. The clinic was small. Most of them had asthma."
+    document = Document("a", abstract=abstract)
+    passages = blend.quick.predict([document])[0].evidence["Lung"]
+    assert quote(document, passages.sentence) == "Most of them had asthma."
+    assert passages.phrases[0].overlaps(passages.sentence)
+
+
+def test_marked_sentences_teach_where_evidence_lies_and_are_saved(examples, tmp_path):
+    def article(key, word):
+        return Document(
+            key, abstract=f"We enrolled {word} patients. Visits were short. Others had {word} too."
+        )
+
+    labels = examples(0).labels
+    documents = [article(str(key), "asthma" if key % 2 else "eczema") for key in range(40)]
+    targets = [[label.name == ("Lung" if key % 2 else "Skin") for label in labels] for key in range(40)]
+    marked = [
+        replace(document, marked={"Lung" if key % 2 else "Skin": [Span("abstract", 0, 28)], "Gone": []})
+        for key, document in enumerate(documents)
+    ]
+    new = article("new", "asthma")
+    for learnt, expected in ((documents, "Others had asthma too."), (marked, "We enrolled asthma patients.")):
+        QuickModel.fit(Examples(labels, learnt, np.array(targets, np.float32)), Options()).save(
+            tmp_path / "model"
+        )
+        assert quote(new, explain(tmp_path / "model", new)["Lung"].sentence) == expected
+    assert list(explain(tmp_path / "model", new, ["Lung"])) == ["Lung"]
+    assert explain(tmp_path / "model", Document("empty")) == {}
