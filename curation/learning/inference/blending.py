@@ -14,6 +14,7 @@ from curation.learning.datasets import trainable_items
 from curation.learning.models import ModelVersion
 from curation.learning.registry.columns import as_named_in
 from curation.library.models import Item
+from curation.review.likeliest import OTHER_LABELS
 from curation.review.models import DeepScore
 
 FEWEST_TO_OUTWEIGH = 100  # Decided items, before an adopted model has to prove itself here.
@@ -41,10 +42,14 @@ def stored_scores(item: Item, version: int) -> dict[str, float]:
 
 
 def as_matrix(stored: list[dict[str, float]], label_ids: list[int]) -> Floats:
-    """Arrange stored scores as items by labels, with NaN for a label that the deep model lacks."""
-    keys = [str(label) for label in label_ids]
-    rows = [[row.get(key, np.nan) for key in keys] for row in stored]
-    return np.array(rows, np.float32).reshape(-1, len(keys))
+    """Arrange stored scores as items by labels, with NaN for a label of which they say nothing."""
+    columns = {str(label): column for column, label in enumerate(label_ids)}
+    matrix = np.empty((len(stored), len(label_ids)), np.float32)
+    for row, scores in zip(matrix, stored, strict=True):
+        row[:] = scores.get(OTHER_LABELS, np.nan)
+        known = [key for key in scores if key in columns]
+        row[[columns[key] for key in known]] = [scores[key] for key in known]
+    return matrix
 
 
 def _with_adopted(quick: QuickModel, deep: ModelVersion, labels: list[str]) -> Mixer:
