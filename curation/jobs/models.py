@@ -15,6 +15,8 @@ from django.utils import timezone
 SILENCE_MEANS_DEAD = timedelta(seconds=settings.WORKER_TIMEOUT)
 HEARTBEAT = SILENCE_MEANS_DEAD / 18
 SCHEDULER = "scheduler"
+# The queue of jobs that wait on another server. It has no worker: the default queue's starts spares for it.
+OUTSIDE = "outside"
 PICKUP_GRACE = timedelta(seconds=8)
 
 
@@ -131,15 +133,16 @@ class Job(models.Model):
         """Say why a queued job has not started."""
         if self.state != self.State.QUEUED or timezone.now() - self.created_at < PICKUP_GRACE:
             return ""
-        if self.queue in Worker.served_queues():
+        queue = Queue.DEFAULT if self.queue == OUTSIDE else self.queue
+        if queue in Worker.served_queues():
             if self.behind_others().filter(pk=self.pk).exists():
                 return "Waiting for an earlier change to this collection, so that they are made in order."
             if Job.objects.filter(queue=self.queue, state=self.State.RUNNING).exists():
                 return "Waiting for a worker to finish another job."
             return "The broker has not delivered this yet."
         return (
-            f"No worker has picked this up: none is running for the {self.queue} queue. "
-            f"Start one with `litcurate worker {self.queue}`, or everything with `litcurate serve`."
+            f"No worker has picked this up: none is running for the {queue} queue. "
+            f"Start one with `litcurate worker {queue}`, or everything with `litcurate serve`."
         )
 
 

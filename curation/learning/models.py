@@ -178,6 +178,7 @@ class Policy(models.Model):
     trained_until = models.PositiveBigIntegerField(default=0)  # The last decision at that time.
     rollback_to = models.PositiveIntegerField(null=True)  # A deep version, or 0 for the quick model alone.
     chosen_until = models.PositiveBigIntegerField(default=0)  # Audits up to here helped choose a model.
+    ranked_with_outside = models.BooleanField(default=False)  # In screening, at any time: a report says so.
 
     @classmethod
     def of(cls, collection: Collection) -> Policy:
@@ -278,3 +279,68 @@ class ItemEmbedding(Vector):
 
 class LabelEmbedding(Vector):
     label = models.OneToOneField(Label, models.CASCADE, primary_key=True, related_name="embedding")
+
+
+class OutsideSource(models.Model):
+    """A model that is not ours: a team's own, whose scores come by REST, or the collection's LLM."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="outside_sources", db_index=False)
+    name = models.CharField(max_length=100)
+    standing = models.JSONField(default=dict)  # See `outside.standing.Standing`. Each update renews it.
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["collection", "name"], name="source_names_differ")]
+
+
+class OutsideScore(models.Model):
+    """What a source said of an item. Audit items have these too, so none is ever shown as it stands."""
+
+    source = models.ForeignKey(OutsideSource, models.CASCADE, related_name="scores", db_index=False)
+    item = models.ForeignKey(Item, models.CASCADE, related_name="outside_scores", db_index=False)
+    revision = models.PositiveIntegerField()
+    scores = models.JSONField(default=dict)  # By label id. A label that is missing is unknown, not absent.
+    evidence = models.JSONField(default=dict)  # As a deep score's: places in the text, and none of its words.
+    # The collection's last decision when it arrived. None if it is known to be made without the answer.
+    last_decision = models.PositiveBigIntegerField(null=True)
+
+    # For an LLM.
+    guidelines = models.BigIntegerField(default=0)  # The version of the labels that it was asked with.
+    retry_at = models.DateTimeField(null=True)  # Set until the last question has a usable answer.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["item", "source"], name="one_score_per_source")]
+        indexes = [models.Index(fields=["source", "item"], name="outside_score_by_source")]
+
+
+class Endpoint(models.Model):
+    """The OpenAI-compatible server that an admin has chosen for a collection."""
+
+    collection = models.OneToOneField(Collection, models.CASCADE, primary_key=True, related_name="endpoint")
+    source = models.OneToOneField(OutsideSource, models.CASCADE, related_name="endpoint")
+    set_by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    enabled = models.BooleanField(default=False)
+    url = models.TextField()
+    model = models.CharField(max_length=200)
+    sealed_key = models.TextField(default="")  # See `outside.endpoints`.
+    examples = models.PositiveSmallIntegerField(default=3)
+    daily_budget = models.PositiveIntegerField(default=500)  # Requests.
+    unsupported = models.JSONField(default=list)  # The optional fields of a request that it has refused.
+
+    day = models.DateField(null=True)  # In UTC.
+    requests = models.PositiveIntegerField(default=0)  # On that day, answered or not.
+    failures = models.PositiveIntegerField(default=0)  # In a row.
+    problem = models.TextField(default="")  # The last of them, in our own words.
+    paused_until = models.DateTimeField(null=True)
+
+    @property
+    def requests_today(self) -> int:
+        return self.requests if self.day == timezone.now().date() else 0
+
+    @property
+    def is_paused(self) -> bool:
+        return self.paused_until is not None and self.paused_until > timezone.now()
+
+    @property
+    def may_be_asked(self) -> bool:
+        return self.enabled and not self.is_paused and self.requests_today < self.daily_budget

@@ -4,7 +4,7 @@ import gc
 import os
 import warnings
 from argparse import Namespace
-from contextlib import closing
+from contextlib import ExitStack, closing
 from typing import Any
 
 from celery.exceptions import SecurityWarning
@@ -18,7 +18,7 @@ from curation.celery import IS_EMBEDDED, app
 from curation.cli.runtime.spares import SpareWorkers, work_as_spare
 from curation.cli.runtime.watchdog import die_with_supervisor
 from curation.database.fair_sqlite3.base import DatabaseWrapper as FairSqlite
-from curation.jobs.models import SCHEDULER, SILENCE_MEANS_DEAD
+from curation.jobs.models import OUTSIDE, SCHEDULER, SILENCE_MEANS_DEAD
 from curation.jobs.presence import Heartbeat
 from curation.jobs.scheduler import Scheduler
 
@@ -29,7 +29,7 @@ WARM_FOR = {"interactive": "refit", "default": "import"}  # So that no first job
 
 
 def worker(arguments: Namespace) -> None:
-    queue = arguments.queue
+    queue = OUTSIDE if arguments.outside else arguments.queue
     if settings.LOW_PRIORITY and not arguments.spare:  # A spare has inherited it.
         os.nice(NICENESS[queue])
     die_with_supervisor()
@@ -47,8 +47,9 @@ def worker(arguments: Namespace) -> None:
         work_as_spare(queue)
         return
     Heartbeat(queue, arguments.alive_file).start()
-    with closing(SpareWorkers(queue)) as spares:
-        spares.start()
+    with ExitStack() as stack:
+        for spared in (queue, OUTSIDE) if queue == "default" else (queue,):
+            stack.enter_context(closing(SpareWorkers(spared))).start()
         _consume(queue)
 
 

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from django.db import Error, connection
 
 from curation.cli.runtime.children import Child, release_tagged
+from curation.jobs.models import OUTSIDE
 from curation.jobs.overtaking import is_held_up, long_jobs, next_for_spare
 from curation.jobs.presence import TAG, Heartbeat
 from curation.jobs.running import run_job, stopping
@@ -18,6 +19,7 @@ logger = logging.getLogger(__name__)
 
 MOST_SPARES = 4  # For each worker. This bounds their memory.
 SECONDS_BETWEEN_LOOKS = 0.2
+SECONDS_BETWEEN_OUTSIDE_LOOKS = 2  # These are made even while the worker is idle.
 SECONDS_KEPT = 300  # After a spare was last needed, so that the next long job finds it warm.
 
 
@@ -31,11 +33,14 @@ class SpareWorkers(threading.Thread):
         self.children: list[Child] = []
 
     def run(self) -> None:
-        while not stopping.wait(SECONDS_BETWEEN_LOOKS):
+        is_outside = self.queue == OUTSIDE
+        while not stopping.wait(SECONDS_BETWEEN_OUTSIDE_LOOKS if is_outside else SECONDS_BETWEEN_LOOKS):
             with _surviving_outages():
                 self._remove_ended()
-                if Heartbeat.job and len(self.children) < MOST_SPARES and self._all_are_at_long_jobs():
-                    self.children.append(Child(self.tag_prefix, "worker", self.queue, "--spare"))
+                may_be_needed = is_outside or Heartbeat.job
+                if may_be_needed and len(self.children) < MOST_SPARES and self._all_are_at_long_jobs():
+                    served = ("default", "--outside") if is_outside else (self.queue,)
+                    self.children.append(Child(self.tag_prefix, "worker", *served, "--spare"))
 
     def close(self) -> None:
         """End the spares, and hand their jobs back."""
