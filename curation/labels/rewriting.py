@@ -19,12 +19,14 @@ from curation.jobs.models import Job, JobKind
 from curation.jobs.running import Run
 from curation.labels.editing import follow_name
 from curation.labels.folding import Fold
+from curation.labels.places import hand_over_place
 from curation.learning.models import WithheldSuggestion
 from curation.library.bulk import upsert
 from curation.library.json_lookups import Lists
 from curation.library.locking import note_change, writing
 from curation.library.models import Collection, Item
 from curation.review.decisions.final_labels import settle, standing_decisions
+from curation.review.evidence.marks import marks_in
 from curation.review.models import Decision, Lease, Suggestion
 
 BATCH = 100
@@ -38,11 +40,7 @@ def run_merge(run: Run) -> dict[str, Any]:
     fold = Fold(**run.job.params)
     if not collection.labels.filter(pk=fold.source).exists():  # An earlier attempt got to the end.
         return {}
-    writers = collection.jobs.filter(kind__in=WRITERS, state=Job.State.RUNNING)
-    for pk in list(writers.values_list("pk", flat=True)):
-        while writer := writers.filter(pk=pk).first():
-            run.report(0, f"Waiting for: {writer.title}")
-            time.sleep(PATIENCE)
+    wait_for_writers(run)
     # A lease copies a suggestion, and a decision a lease or an import event. In this order, the source's id
     # cannot come back to a table that has been swept.
     suggestions = Suggestion.objects.filter(Lists("labels", fold.source), item__collection=collection)
@@ -57,6 +55,15 @@ def run_merge(run: Run) -> dict[str, Any]:
         run.record()
         _finish(collection, fold)
     return {}
+
+
+def wait_for_writers(run: Run) -> None:
+    """Wait for the jobs that are writing labels' ids now, which may not know of a change to the labels."""
+    writers = run.job.collection.jobs.filter(kind__in=WRITERS, state=Job.State.RUNNING).exclude(pk=run.job.pk)
+    for pk in list(writers.values_list("pk", flat=True)):
+        while writer := writers.filter(pk=pk).first():
+            run.report(0, f"Waiting for: {writer.title}")
+            time.sleep(PATIENCE)
 
 
 def _sweep(
@@ -89,8 +96,9 @@ def _withheld(fold: Fold, ids: list[int]) -> None:
 def _leases(fold: Fold, ids: list[int]) -> None:
     changed = []
     for lease in Lease.objects.filter(pk__in=ids):
-        if (shown := fold.shown(lease.shown)) != lease.shown:
-            lease.shown = shown
+        folded = fold.shown(lease.shown), fold.marks(marks_in(lease.proposed))
+        if folded != (lease.shown, marks_in(lease.proposed)):
+            lease.shown, lease.proposed = folded
             changed.append(lease)
     upsert(changed)
 
@@ -126,6 +134,7 @@ def _finish(collection: Collection, fold: Fold) -> None:
     source, target = collection.labels.get(pk=fold.source), collection.labels.get(pk=fold.target)
     target.merged_names += [*source.merged_names, *source.former_names, source.name]
     target.merged_at = target.names_left_at = timezone.now()
+    hand_over_place(source, target)
     target.save()
     source.delete()
     collection.doubts.all().delete()  # The next update finds them again.

@@ -14,12 +14,15 @@ from curation.accounts.models import User
 from curation.library.access import has_role
 from curation.library.models import BY_A_PERSON, Collection, How, Item, Role
 from curation.review.decisions.final_labels import BY_A_CURATOR
-from curation.review.models import Decision, Lease, Pick
+from curation.review.models import HAS_NOTE, Decision, Lease, Pick
 from curation.review.suggestions import current_suggestion, snapshot
 
 TIME_TO_NOTICE_A_SLIP = timedelta(minutes=5)  # Later, they may have looked up the item's suggestion.
 # A condition on items. While an item's answers are hidden, so is who gave them.
 SHOWS_WHO_ANSWERED = ~Q(state__in=Item.SEALED) | ~Q(decided_by="")
+# Conditions on decisions. The second is `hides_answers`.
+ON_SHARED_ITEM = Q(item__curators__gt=1)
+ON_HIDING_ITEM = Q(item__state__in=Item.SEALED) | (Q(item__state=Item.State.SUPERSEDED) & ON_SHARED_ITEM)
 
 
 def may_have_suggestion(item: Item) -> bool:
@@ -40,12 +43,16 @@ def readable_by(reader_id: int, item: Item, decisions: QuerySet[Decision]) -> Qu
 
 
 def withheld_from(reader: User, collection: Collection) -> Q:
-    """Return `hides_answers` as a condition on the log. For a manager, only measurements are hidden."""
-    shared = Q(item__curators__gt=1)
-    hidden = Q(item__state__in=Item.SEALED) | (Q(item__state=Item.State.SUPERSEDED) & shared)
+    """Return the condition on the log for what the reader may not see. A manager misses only measurements."""
+    hidden = ON_HIDING_ITEM
     if has_role(reader, collection, Role.MANAGER):
-        hidden &= shared | Q(item__audit=True)
+        hidden &= ON_SHARED_ITEM | Q(item__audit=True)
     return hidden & ~Q(user=reader)
+
+
+def with_public_notes(collection: Collection) -> QuerySet[Decision]:
+    """Return the decisions and skips, not undone, whose notes every member may read and so search."""
+    return Decision.objects.filter(HAS_NOTE, collection=collection, undone_by=None).exclude(ON_HIDING_ITEM)
 
 
 def shows_verdicts(item: Item) -> bool:

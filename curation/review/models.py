@@ -34,6 +34,7 @@ class Suggestion(models.Model):
     confidence = models.FloatField(null=True)  # The lowest score among `labels`, kept apart for the filter.
     scores = models.JSONField()  # By label id.
     labels = models.JSONField()
+    quotes = models.JSONField(default=dict)  # By label id: what the outside sources that have weight quoted.
 
 
 class DeepScore(models.Model):
@@ -77,6 +78,7 @@ class Lease(models.Model):
 
 
 HAS_EVIDENCE = ~Q(evidence=[])
+HAS_NOTE = ~Q(note="")
 
 
 class Decision(models.Model):
@@ -137,6 +139,10 @@ class Decision(models.Model):
                 condition=Q(user__isnull=False),
                 name="decision_by_person",
             ),
+            models.Index(
+                fields=["collection", "item"], condition=HAS_EVIDENCE, name="decision_with_evidence"
+            ),
+            models.Index(fields=["collection", "item"], condition=HAS_NOTE, name="decision_with_note"),
             # The dashboard counts over this without reading the rows.
             models.Index(
                 fields=[

@@ -4,6 +4,7 @@ from django.urls import path
 
 from curation.review.bulk import api as bulk_api
 from curation.review.bulk import pages as bulk_pages
+from curation.review.evidence import views as evidence
 from curation.review.search import api as search_api
 from curation.review.search import pages as search_pages
 from curation.review.views import api, pages
@@ -13,6 +14,7 @@ collection_pages = [
     path("adjudicate/", pages.adjudicate, name="adjudicate"),
     path("history/", pages.history, name="history"),
     path("sampling/", pages.sampling, name="sampling"),
+    path("evidence/", evidence.rule_page, name="evidence"),
     path("items/", search_pages.items, name="items"),
     path("batches/", bulk_pages.batch_list, name="items-batches"),
     path("batches/new/", bulk_pages.new_batch, name="items-new-batch"),
@@ -29,6 +31,7 @@ collection_calls = [
     path("skips/", api.skip),
     path("progress/", api.progress),
     path("sampling/", api.sampling),
+    path("evidence/", evidence.rule),
     path("items/", search_api.items),
     path("batches/", bulk_api.batch_list),
     path("batches/<int:batch_id>/", bulk_api.batch_detail),

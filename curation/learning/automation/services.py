@@ -11,6 +11,7 @@ from curation.library.locking import note_change, writing
 from curation.library.models import Collection, How
 from curation.review.decisions.final_labels import decisions_by_item, settle
 from curation.review.decisions.imported import take_back
+from curation.review.evidence.requirement import refuse_if_evidence_required
 from curation.review.models import Decision
 from curation.web.errors import Conflict
 
@@ -24,6 +25,7 @@ def current(collection: Collection) -> Automation | None:
 def start(collection: Collection, user: User, *, promise: float) -> Automation:
     """Pin the live models under a promise. Nothing is labelled until they are certified."""
     with writing(collection) as collection:
+        refuse_if_evidence_required(collection, "automatically")
         if not collection.quick_version:
             raise Conflict("There is no model yet. One appears seconds after the first import.")
         if current(collection):

@@ -1,4 +1,4 @@
-"""Searching what the full-text index does not hold: authors, journals, keywords, years and identifiers."""
+"""Searching what the full-text index does not hold: authors, journals, keywords, identifiers and notes."""
 
 import json
 import re
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import connection
-from django.db.models import Q, TextField
+from django.db.models import Q, QuerySet, TextField
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Cast
 
@@ -23,6 +23,7 @@ _COLUMNS = {
     Field.JOURNAL: "journal",
     Field.PUBLICATION_TYPE: "publication_types",
     Field.KEYWORD: "keywords",
+    Field.NOTE: "note",
 }
 _NOT_IN_ABBREVIATIONS = frozenset(("the", "of", "and", "for", "in", "on"))
 _LETTERS_COMPARED = 12
@@ -40,11 +41,19 @@ def identified(collection: Collection, identifiers: Sequence[tuple[Field, str]])
 
 
 def with_value(collection: Collection, term: Term) -> Q:
-    """Return the condition on items for a term in a field. The database only narrows the articles down."""
+    """Return the condition on items for a term in a field of their articles."""
+    return Q(article__in=_found(collection.articles.all(), "pk", term))
+
+
+def with_note(decisions: QuerySet[Any], term: Term) -> Q:
+    """Return the condition on items for a term in the note of one of these decisions."""
+    return Q(pk__in=_found(decisions, "item", term))
+
+
+def _found(rows: QuerySet[Any], key: str, term: Term) -> RawSQL:
+    """Return the keys of the rows that have the term. The database only narrows them down."""
     column = _COLUMNS[term.field]
-    likely = collection.articles.alias(written=Cast(column, TextField())).filter(
-        written__iregex=_likely(term)
-    )
+    likely = rows.alias(written=Cast(column, TextField())).filter(written__iregex=_likely(term))
     verdicts: dict[str, bool] = {}
 
     def matches(value: str) -> bool:
@@ -52,12 +61,16 @@ def with_value(collection: Collection, term: Term) -> Q:
             verdicts[value] = any(_says(term, words, value) for words in term.spellings)
         return verdicts[value]
 
-    found = [
-        pk for pk, stored in likely.values_list("pk", column) if any(map(matches, _values(term, stored)))
-    ]
+    return listed(
+        [pk for pk, stored in likely.values_list(key, column) if any(map(matches, _values(term, stored)))]
+    )
+
+
+def listed(ids: list[int]) -> RawSQL:
+    """Return a subquery for any number of ids, as one parameter."""
     if connection.vendor == "postgresql":
-        return Q(article__in=RawSQL("SELECT unnest(%s::bigint[])", [found]))
-    return Q(article__in=RawSQL("SELECT value FROM json_each(%s)", [json.dumps(found)]))
+        return RawSQL("SELECT unnest(%s::bigint[])", [ids])
+    return RawSQL("SELECT value FROM json_each(%s)", [json.dumps(ids)])
 
 
 def _likely(term: Term) -> str:
@@ -76,6 +89,8 @@ def _roughly(word: str) -> str:
 
 
 def _values(term: Term, stored: Any) -> list[str]:
+    if term.field == Field.NOTE:
+        return [stored]
     if term.field == Field.JOURNAL:
         return [re.split(r" [(:]", stored)[0], stored]  # "Lancet (London, England)" is also "Lancet".
     return {Field.FIRST_AUTHOR: stored[:1], Field.LAST_AUTHOR: stored[-1:]}.get(term.field, stored)

@@ -27,6 +27,7 @@ TOKEN = re.compile(
     rf"|[^\s()\[{QUOTES}]+"
 )
 IN_TEXT = (Field.TEXT, Field.TITLE, Field.ABSTRACT)
+IN_PROSE = (*IN_TEXT, Field.NOTE)
 
 
 @dataclass(frozen=True)
@@ -62,14 +63,14 @@ class Group:
 Query = Term | Identifier | Years | Not | Group
 
 
-def parse(text: str) -> Query | None:
-    """Parse a search, or return None if it has no word.
+def parse(text: str, untagged: Field | None = None) -> Query | None:
+    """Parse a search, or return None if it has no word. `untagged` is the field of words without a tag.
 
     NOT binds most tightly, then AND, which a space also means, then OR.
     """
     text = OPEN_TAG.sub(r"\g<0>]", linked_search(text))
     tokens = TOKEN.findall(SIGN.sub(_spelled_out, PERIOD.sub(r"\1:\2", text)))
-    return _read(_tagged(tokens), 0)
+    return _read(((token, field or untagged) for token, field in _tagged(tokens)), 0)
 
 
 def wanted_terms(query: Query | None, negated: bool = False) -> list[Term]:
@@ -104,7 +105,7 @@ def _tagged(tokens: list[str]) -> Iterator[tuple[str, Field | None]]:
             continue
         start = _start_of_operand(tagged, one_word=field in (Field.YEAR, Field.PMID, Field.DOI))
         covered, tagged = tagged[start:], tagged[:start]
-        if field not in IN_TEXT and all(_is_word(word) for word, _ in covered):  # One name, or one heading.
+        if field not in IN_PROSE and all(_is_word(word) for word, _ in covered):  # One name, or one heading.
             covered = [(" ".join(word for word, _ in covered), None)] if covered else []
         elif len(covered) > 1 and tagged[-1:] == [("NOT", None)]:
             covered = [("(", None), *covered, (")", None)]
@@ -193,7 +194,7 @@ def _term(token: str, field: Field) -> Term | None:
     truncated = token.rstrip(f"{QUOTES},; ").endswith("*")
     if truncated and field in IN_TEXT and SHORT_STEM.fullmatch(words[-1]):
         raise Refused(f"“{words[-1]}*” is too short. Give at least 3 letters before a *.", field="q")
-    is_name = field not in (*IN_TEXT, Field.KEYWORD)
+    is_name = field not in (*IN_PROSE, Field.KEYWORD)
     exact = truncated or is_name or (token[0] in QUOTES and len(words) == 1)
     spellings = with_greek(words)
     if not exact:

@@ -21,6 +21,7 @@ class Field(StrEnum):
     YEAR = "year"
     PMID = "pmid"
     DOI = "doi"
+    NOTE = "note"  # Of a decision.
 
 
 _TAGS = {
@@ -37,6 +38,7 @@ _TAGS = {
     Field.YEAR: "dp, pdat, publication date, date - publication, year",
     Field.PMID: "pmid, uid",
     Field.DOI: "doi, aid, lid, location id",
+    Field.NOTE: "note, notes",
 }
 _FIELDS = {tag: field for field, tags in _TAGS.items() for tag in tags.split(", ")}
 _NOT_STORED = re.compile(
@@ -63,7 +65,7 @@ def field_of(tag: str, *, ends_word: bool = False) -> Field | None:
     if name not in _FIELDS and (_NOT_STORED.fullmatch(name) or (ends_word and name[1:].isalpha())):
         raise Refused(
             f"[{tag}] cannot be searched here. These can: [tiab], [ti], [ab], [au], [ta], [dp], [pt], [ot], "
-            "[mh], [pmid] and [doi].",
+            "[mh], [pmid], [doi] and [note].",
             field="q",
         )
     return _FIELDS.get(name)

@@ -9,6 +9,7 @@ from curation.jobs.models import Job
 from curation.library.access import has_role
 from curation.library.bulk import insert
 from curation.library.documents import refuse_if_superseded
+from curation.library.label_sets import LabelSet
 from curation.library.locking import note_change, requires_writing
 from curation.library.models import How, Item, Role
 from curation.review.blindness import hides_others, how_answered
@@ -38,13 +39,13 @@ class Entries:
             for decision in self.decisions:
                 decision.last_item = last_item
 
-    def labels_asked(self, item: Item, offered: set[int]) -> set[int]:
+    def labels_asked(self, item: Item, offered: frozenset[int]) -> frozenset[int]:
         """Return those of the offered labels that were on offer when the item was served for this answer."""
         lease = self.leases.get(item.pk)
         answered = any(each.user_id == self.user.pk for each in self.standing[item.pk])
         if lease is None or (answered and item.held_by_id != self.user.pk):
             return offered
-        return offered.intersection(lease.offered) or offered
+        return offered & LabelSet.of(lease.offered).members or offered
 
     def readable(self, item: Item) -> list[Decision]:
         """Return those of the item's standing decisions that the user may see, with their evidence."""

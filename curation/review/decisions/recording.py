@@ -13,6 +13,12 @@ from curation.library.services import LabelIndex
 from curation.review.blindness import labels_seen, note_what_was_seen
 from curation.review.decisions.entries import Entries
 from curation.review.evidence.marking import GivenEvidence, marks_for
+from curation.review.evidence.requirement import (
+    NO_EVIDENCE_HERE,
+    check_required_evidence,
+    refuse_if_evidence_required,
+    takes_evidence,
+)
 from curation.review.models import Decision, Lease
 from curation.review.queue.leases import hold, is_held_by_another
 from curation.review.queue.overlap import curators_wanted
@@ -53,7 +59,9 @@ def decide(
         decision.note = note
         decision.key = key
         ticked = index.ids(labels)
-        known = labels_seen(decision.item, entries.standing[item], user, entries.leases.get(item))
+        if lease := entries.leases.get(item):
+            index.refuse_names_taken_since(ticked, lease.served_at)
+        known = labels_seen(decision.item, entries.standing[item], user, lease)
         decision.labels = index.allowed(ticked, known)
         decision.complete = False
         if action == Decision.Action.LABEL:
@@ -71,11 +79,13 @@ def decide(
             )
         decision.label_names = [index.names[label] for label in decision.labels]
         decision.reason = checked_reason(collection, reason, decision.label_names, kept=decision.item.reason)
-        if collection.task.binary and evidence:
-            raise Refused("Decisions in this collection have no evidence. Write a note.", field="evidence")
-        if evidence or (decision.labels and not collection.task.binary):
+        if evidence and not takes_evidence(collection):
+            raise Refused(NO_EVIDENCE_HERE, field="evidence")
+        if (evidence or decision.labels) and takes_evidence(collection):
             readable = entries.readable(decision.item)
-            decision.evidence = marks_for(decision, evidence or {}, index, entries.leases.get(item), readable)
+            decision.evidence = marks_for(decision, evidence or {}, index, lease, readable)
+            if action == Decision.Action.LABEL:
+                check_required_evidence(decision, readable, index)
         return entries.append()[0]
 
 
@@ -134,6 +144,8 @@ def decide_in_bulk(
         raise Refused("Audit items, and items for several curators, each need a decision of their own.")
     if not items:
         return []
+    if labels:
+        refuse_if_evidence_required(items[0].collection, "in bulk")
     entries = Entries(items, user, job)
     answer = Decision(collection=items[0].collection)
     index = LabelIndex(answer.collection)

@@ -71,11 +71,13 @@ def marks_for(
             elif label not in decision.labels and label in index.offered:
                 raise Refused(f"“{name}” has evidence, but is not among the labels.", field="evidence")
             marks[label, span] = Mark(label, *span, text, status, is_models)
-    kept = _own_last_marks(decision, readable, set(decision.labels) - named)
+    kept = _own_last_marks(decision, readable, index, set(decision.labels) - named)
     found = [mark for mark in marks.values() if mark.label in decision.labels or not mark.is_confirmed] + kept
     if len(found) > MAX_MARKS or sum(len(mark.text) for mark in found) > MAX_MARKED_TEXT:
         limits = f"{MAX_MARKS} sentences, of {MAX_MARKED_TEXT:,} characters in all"
         raise Refused(f"A decision's evidence is at most {limits}.", field="evidence")
+    if decision.item.audit:
+        return found
     return found + _left_unchecked(proposed, decision.labels, found, article)
 
 
@@ -110,17 +112,18 @@ def _quoted(sentence: GivenSentence, article: Article, *, text_changed: bool) ->
     return Span(span.field, start, start + len(text.strip())), text.strip()
 
 
-def _own_last_marks(decision: Decision, readable: Sequence[Decision], labels: set[int]) -> list[Mark]:
-    own = [each for each in readable if each.user_id == decision.user_id]
-    kept = []
-    for label in sorted(labels):
-        # An earlier answer on another copy of a merged article stands by itself.
-        if last := next(
-            (each for each in reversed(own) if label in each.judged or label in each.labels), None
-        ):
-            marks = marks_in(last.evidence)
-            kept += [mark for mark in marks if mark.label == label and mark.status != Status.SUGGESTED]
-    return kept
+def _own_last_marks(
+    decision: Decision, readable: Sequence[Decision], index: LabelIndex, labels: set[int]
+) -> list[Mark]:
+    """Return what the person marked for these labels in their last answer on each."""
+    kept: dict[tuple[int, Span], Mark] = {}
+    for earlier in reversed([each for each in readable if each.user_id == decision.user_id]):
+        for mark in marks_in(earlier.evidence):
+            (label,) = index.ids([index.names[mark.label]])  # Its label may be on the way into another.
+            if label in labels and mark.status != Status.SUGGESTED:
+                kept.setdefault((label, mark.span), mark._replace(label=label))
+        labels = {label for label in labels if label not in earlier.judged and label not in earlier.labels}
+    return list(kept.values())
 
 
 def _left_unchecked(

@@ -5,8 +5,9 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from classifiers.data import Span
-from curation.library.models import Article
+from curation.library.models import Article, Item
 from curation.review.evidence.anchoring import locate
+from curation.review.models import Decision
 
 
 class Status(StrEnum):
@@ -56,3 +57,9 @@ def marks_in(stored: Iterable[Any]) -> list[Mark]:
 def placed_marks(stored: Iterable[Any], article: Article) -> list[Mark]:
     """Return those of the stored marks whose words the article has, with their present offsets."""
     return [placed for mark in marks_in(stored) if (placed := mark.placed(article))]
+
+
+def shown_marks(decision: Decision, item: Item) -> list[Mark]:
+    """Return a decision's placed marks. An audit item hides the model's, which a merge may have brought."""
+    marks = placed_marks(decision.evidence, item.article) if decision.evidence else []
+    return [mark for mark in marks if not (item.audit and mark.status == Status.SUGGESTED)]

@@ -8,7 +8,7 @@ from rest_framework import serializers
 from curation.library.limits import MAX_LENGTH
 from curation.library.views.serializers import SpanReply
 from curation.review.evidence.marking import MAX_MARKS
-from curation.review.evidence.marks import Mark, Status, placed_marks
+from curation.review.evidence.marks import Mark, Status, shown_marks
 from curation.review.models import Decision
 
 
@@ -41,9 +41,7 @@ def evidence_in(decision: Decision) -> dict[str, list[MarkReply]]:
     """Return all of a decision's marks that its article still has the words of."""
     if not decision.evidence:
         return {}
-    marks = placed_marks(decision.evidence, decision.item.article)
-    labels = decision.collection.labels.filter(pk__in={mark.label for mark in marks})
-    return evidence_fields(marks, dict(labels.values_list("pk", "name")))
+    return evidence_fields(shown_marks(decision, decision.item), decision.collection.label_names())
 
 
 class SentenceSerializer(serializers.Serializer):

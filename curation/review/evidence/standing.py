@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import batched
 
 from classifiers.data import Span
 from curation.library.models import BY_A_PERSON, Collection, How, Item
-from curation.library.selectors import in_chunks
 from curation.review.decisions.final_labels import standing_decisions, strongest_first
-from curation.review.evidence.marks import Mark, Status, placed_marks
+from curation.review.evidence.marks import Mark, Status, marks_in, shown_marks
 from curation.review.models import HAS_EVIDENCE, Decision
 
 CHUNK = 500
@@ -23,17 +23,19 @@ def evidence_of(items: Sequence[Item]) -> dict[int, list[Mark]]:
     fields = ("item", "user", "how", "independent", "side", "judged", "labels", "evidence")
     for decision in standing.filter(item__in=standing.filter(HAS_EVIDENCE).values("item")).only(*fields):
         logs[decision.item_id].append(decision)
-    return {pk: supporting(labelled[pk], labelled[pk].labels, log) for pk, log in logs.items()}
+    return {
+        pk: supporting(labelled[pk], labelled[pk].labels, sorted(log, key=strongest_first))
+        for pk, log in logs.items()
+    }
 
 
-def supporting(item: Item, labels: Iterable[int], decisions: Sequence[Decision]) -> list[Mark]:
-    """Return the marks that support the labels, by label and in reading order.
+def supporting(item: Item, labels: Iterable[int], ordered: Sequence[Decision]) -> list[Mark]:
+    """Return the marks that support the labels, in reading order. The strongest decision comes first.
 
     People's sentences add up. One goes if its author answers again without it, or if someone who could see it
     rejects it. The model's unchecked sentence stands only where there is no other.
     """
-    ordered = sorted(decisions, key=strongest_first)
-    placed = {decision.pk: placed_marks(decision.evidence, item.article) for decision in ordered}
+    placed = {decision.pk: shown_marks(decision, item) for decision in ordered}
     found = []
     for label in labels:
         confirmed: dict[Span, Mark] = {}
@@ -57,15 +59,19 @@ def supporting(item: Item, labels: Iterable[int], decisions: Sequence[Decision])
 
 
 def _last_words(label: int, ordered: Sequence[Decision]) -> Iterator[Decision]:
-    """Yield each person's last answer on the label, for each copy of a merged article, and every file's."""
+    """Yield each person's last answer on the label, and the last file with evidence for it.
+
+    Each copy of a merged article has its own.
+    """
     heard: set[tuple[int | None, str]] = set()
     for decision in ordered:
-        if decision.how not in BY_A_PERSON:
-            yield decision
-        elif label in decision.judged or label in decision.labels:
-            if (decision.user_id, decision.side) not in heard:
-                yield decision
+        if decision.how in BY_A_PERSON:
+            speaks = label in decision.judged or label in decision.labels
+        else:
+            speaks = any(mark.label == label for mark in marks_in(decision.evidence))
+        if speaks and (decision.user_id, decision.side) not in heard:
             heard.add((decision.user_id, decision.side))
+            yield decision
 
 
 def marked_sentences(collection: Collection) -> Iterator[tuple[int, dict[int, list[Span]]]]:
@@ -73,14 +79,29 @@ def marked_sentences(collection: Collection) -> Iterator[tuple[int, dict[int, li
 
     Audit items are left out, and so are those that have no such sentence.
     """
-    marked = standing_decisions().filter(HAS_EVIDENCE, collection=collection).values("item")
-    items = Item.objects.filter(pk__in=marked, audit=False).exclude(decided_by=How.AUTOMATIC)
-    items = items.select_related("article").only("labels", "field", "article__title", "article__abstract")
-    for chunk in in_chunks(items, CHUNK):
-        for item_id, marks in evidence_of(chunk).items():
+    for item, marks in _confirmed(collection):
+        if not item.audit and item.decided_by != How.AUTOMATIC:
             spans = defaultdict(list)
             for mark in marks:
-                if mark.is_confirmed:
-                    spans[mark.label].append(mark.span)
-            if spans:
-                yield item_id, dict(spans)
+                spans[mark.label].append(mark.span)
+            yield item.pk, dict(spans)
+
+
+def fully_supported(collection: Collection) -> list[int]:
+    """Return the ids of the items on which a person has confirmed a sentence for each label."""
+    return [
+        item.pk for item, marks in _confirmed(collection) if {mark.label for mark in marks} >= {*item.labels}
+    ]
+
+
+def _confirmed(collection: Collection) -> Iterator[tuple[Item, list[Mark]]]:
+    marked = Decision.objects.filter(HAS_EVIDENCE, collection=collection)
+    ids = sorted(set(marked.values_list("item", flat=True)))
+    items = Item.objects.select_related("article").order_by("pk")
+    items = items.only("labels", "field", "audit", "decided_by", "article__title", "article__abstract")
+    for batch in batched(ids, CHUNK, strict=False):
+        chunk = list(items.filter(pk__in=batch))
+        evidence = evidence_of(chunk)
+        for item in chunk:
+            if confirmed := [mark for mark in evidence.get(item.pk, []) if mark.is_confirmed]:
+                yield item, confirmed
