@@ -152,6 +152,7 @@ class Worker(models.Model):
     name = models.TextField(primary_key=True)
     queue = models.CharField(max_length=20)
     seen_at = models.DateTimeField()
+    machine = models.JSONField(null=True)  # What a `gpu` worker can train with.
 
     @classmethod
     def alive(cls) -> models.QuerySet[Worker]:

@@ -6,6 +6,7 @@ import secrets
 import socket
 import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from django.db import Error, connection
@@ -30,11 +31,14 @@ class Heartbeat(threading.Thread):
 
     job: Job | None = None
 
-    def __init__(self, queue: str | None, alive_file: Path | None = None) -> None:
+    def __init__(
+        self, queue: str | None, alive_file: Path | None = None, machine: Callable[[], object] = lambda: None
+    ) -> None:
         """Beat for a worker of this queue. A spare gives none, and beats only for its job."""
         super().__init__(daemon=True)
         self.queue = queue
         self.alive_file = alive_file
+        self.machine = machine
         self._beat_at = self._unbroken_since = 0.0
 
     def run(self) -> None:
@@ -48,7 +52,7 @@ class Heartbeat(threading.Thread):
 
     def beat(self) -> None:
         if self.queue:
-            Worker(name=worker_name(), queue=self.queue, seen_at=Now()).save()
+            Worker(name=worker_name(), queue=self.queue, seen_at=Now(), machine=self.machine()).save()
         if job := Heartbeat.job:
             Job.objects.filter(pk=job.pk, claim=job.claim).update(heartbeat_at=Now())
         if self.alive_file:
