@@ -165,7 +165,10 @@ REST_FRAMEWORK = {
         "curation.accounts.authentication.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
-    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PERMISSION_CLASSES": [
+        "rest_framework.permissions.IsAuthenticated",
+        "curation.web.known_fields.OnlyKnownFields",
+    ],
     "DEFAULT_THROTTLE_CLASSES": ["curation.web.throttling.PerUser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "curation.web.api.AnyAcceptHeader",

@@ -10,6 +10,7 @@ from classifiers.kinds import KINDS
 from classifiers.text.augmentation.copies import METHODS
 from curation.learning.models import ModelVersion, Policy
 from curation.library.limits import MAX_LENGTH, MAX_LIST_ITEMS
+from curation.review.views.replies import ItemReply
 
 MAX_PREDICTED = 200
 MAX_HOURS = 24 * 366
@@ -98,6 +99,12 @@ def _terms(field: str) -> serializers.ListField:
 
 class TextSerializer(serializers.Serializer):
     """A record to score, within the limits of one that is imported."""
+
+    # So that an item, a row of an export or a record for an import can be sent as it is.
+    passed_over = (
+        *ItemReply.__annotations__,
+        *("label", "checked_by_person", "unjudged_labels", "suggested_labels", "retired_labels"),
+    )
 
     title = _text("title")
     abstract = _text("abstract")

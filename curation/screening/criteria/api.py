@@ -12,7 +12,6 @@ from curation.screening.access import screening_collection
 from curation.screening.criteria import services
 from curation.screening.criteria.services import CriteriaReply
 from curation.web.api import replies, validated
-from curation.web.errors import Refused
 
 
 def _text(longest: int) -> serializers.CharField:
@@ -50,10 +49,5 @@ def criteria(request: Request, slug: str) -> Response:
     )
     if request.method == "POST":
         changes = validated(CriteriaChangesSerializer, request.data)
-        known = CriteriaChangesSerializer().fields
-        if strays := {
-            name for name in request.data if name not in known
-        }:  # Or a slip would pass for a change.
-            raise Refused(f"“{min(strays)}” is unknown here. The fields are {', '.join(known)}.")
         collection = services.set_criteria(collection, **changes)
     return Response(services.criteria_of(collection))

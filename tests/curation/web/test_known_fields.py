@@ -1,0 +1,53 @@
+"""A REST request with a field that its call does not take is refused, and the field is named."""
+
+from django.db import transaction
+
+from curation.learning.models import ModelVersion
+from tests.articles import unlabelled
+from tests.curation.routing import addresses
+
+
+def test_every_call_refuses_an_unknown_field_or_parameter(collection, copy, admin, peer):
+    admin.imports(unlabelled(3))
+    ModelVersion.objects.create(
+        collection=collection, number=1, label_ids=[], examples=0, metrics={}, details={}, seconds=1
+    )
+    for method, least, route, path in addresses(collection, copy, admin, peer, admin.user):
+        if not route.startswith("api/") or route in ("api/v1/schema/", "api/v1/docs/"):
+            continue
+        with transaction.atomic():
+            replies = [admin.client.generic(method, f"{path}?zzz=1")]
+            if method != "GET":
+                replies.append(admin.client.generic(method, path, '{"zzz": 1}', "application/json"))
+            transaction.set_rollback(True)
+        for reply in replies:
+            assert (reply.status_code, list(reply.json()["problems"])) == (400, ["zzz"]), (
+                method,
+                route,
+                least,
+            )
+
+
+def test_a_nested_field_is_named_by_its_path(admin):
+    body = {"slug": "new", "name": "New", "labels": [{"name": "A"}, {"name": "B", "descripton": "x"}]}
+    reply = admin.client.post("/api/v1/collections/", body, format="json")
+    assert reply.json()["problems"] == {
+        "labels.1.descripton": "This field is unknown. Did you mean “description”?"
+    }
+    reply = admin.post("predict/", records=[{"title": "Masks", "pmid": "1", "abstrcat": "They work."}])
+    assert list(reply.json()["problems"]) == ["records.0.abstrcat"]
+
+
+def test_a_form_is_checked_too(manager):
+    reply = manager.client.post("/api/v1/collections/covid/labels/", {"name": "A", "parent": "Prevention"})
+    assert (reply.status_code, list(reply.json()["problems"])) == (400, ["parent"])
+
+
+def test_a_reply_can_be_sent_back(admin):
+    label = admin.get("labels/").json()["results"][0] | {"name": "Renamed"}
+    reply = admin.client.patch(f"/api/v1/collections/covid/labels/{label['id']}/", label, format="json")
+    assert reply.json()["name"] == "Renamed"
+    for path in ("sampling/", "policy/"):
+        assert admin.post(path, **admin.get(path).json()).status_code == 200
+    again = admin.get("").json() | {"slug": "again"}
+    assert admin.client.post("/api/v1/collections/", again, format="json").status_code == 201
