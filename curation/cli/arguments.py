@@ -161,7 +161,8 @@ def _add_exchange_arguments(importing: ArgumentParser, export: ArgumentParser) -
     export.add_argument("--log", action="store_true", help="the decision log instead of the items")
     search = export.add_argument_group("only the items that match")
     search.add_argument("--q", metavar="WORDS")
-    search.add_argument("--label", metavar="NAME")
+    search.add_argument("--label", metavar="NAME", help="it, or any narrower label")
+    search.add_argument("--narrower", choices=["exclude"], help="find only the label itself")
     for option in (
         *("--state", "--suggested", "--min-confidence", "--max-confidence", "--decided-by", "--username"),
         *("--min-year", "--max-year", "--journal", "--job", "--flag", "--reason"),

@@ -1,6 +1,5 @@
 """Many rows' lists of label ids, as arrays with a column for each offered label."""
 
-import json
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,6 +8,7 @@ from django.db.models.functions import Cast
 
 from classifiers.data import Floats
 from classifiers.model import Flags
+from curation.library.label_sets import LabelSet
 from curation.library.models import Collection
 
 
@@ -18,7 +18,7 @@ def unparsed(field: str) -> Cast:
 
 
 def parsed(labels: str | None) -> list[int]:
-    return json.loads(labels or "[]")
+    return LabelSet.from_json(labels or "[]")
 
 
 class LabelSets:

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from urllib.parse import unquote
 
 from classifiers.text.characters import normalized
@@ -138,11 +139,16 @@ def _label_names(cell: str, known_labels: Sequence[str], *, is_own_export: bool)
     name = _one_line(cell).casefold()
     is_missing = says_unjudged(name)
     if is_missing or name.startswith("["):
-        if any(name == _one_line(label).casefold() for label in known_labels):
+        if name in _folded(tuple(known_labels)):
             return [cell]
         if is_own_export and not known_labels and name.startswith('["'):  # pandas prefers single quotes.
             return [cell]
     return "" if is_missing else cell
+
+
+@lru_cache(maxsize=1)
+def _folded(labels: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(_one_line(label).casefold() for label in labels)
 
 
 def _shows_retraction(record: Record) -> bool:

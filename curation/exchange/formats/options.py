@@ -1,6 +1,6 @@
 """What a caller can say about how a file is read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -15,10 +15,12 @@ class ReadingOptions:
     known_labels: Sequence[str] = ()  # The collection's. 0/1 columns of those names are labels.
     # These are labels too. Each maps to the known label that its column fully stands for, or to "".
     other_names: Mapping[str, str] = field(default_factory=dict)
+    # Gives the label that a column's name is an identifier or a synonym of.
+    find_alias: Callable[[str], str | None] = lambda name: None
     screening: bool = False  # Look for screening decisions, with their reasons and notes.
     decisions: bool = False  # Give the records those that other programs made.
     decision_for_all: str = ""  # The one that the caller will give every record.
 
     @cached_property
-    def label_headers(self) -> list[str]:
-        return [*self.known_labels, *self.other_names]
+    def label_headers(self) -> tuple[str, ...]:
+        return (*self.known_labels, *self.other_names)

@@ -187,7 +187,7 @@ class Importer:
         """
         earlier = self.job.import_events.filter(article__in=known.items).order_by("pk")
         return {
-            (id(known.items[article]), copy_id): ImportedAnswer(*verdict).labels
+            (id(known.items[article]), copy_id): ImportedAnswer.from_stored(verdict).labels
             for article, copy_id, verdict in earlier.values_list("article", "copy_id", "verdict")
             if verdict
         }
@@ -220,7 +220,7 @@ class Importer:
             is_new=stored.is_new,
             gave=stored.gave,
             before=stored.before,
-            verdict=verdict,
+            verdict=verdict.stored if verdict else None,
             copy_id=stored.copy_id,
         )
 

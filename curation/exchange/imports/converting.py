@@ -2,14 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 
 from curation.exchange.formats.record import Record
+from curation.library.hierarchy import Hierarchy
 from curation.library.identity.matching import set_keys
+from curation.library.label_aliases import label_named_wholly
+from curation.library.label_sets import LabelSet
 from curation.library.labels import add_labels
 from curation.library.models import MAX_REASON, Article, Collection, How, Item
 from curation.library.schemes import comparable
 from curation.library.services import LabelIndex
 from curation.review.decisions.final_labels import STATE_WITHOUT_LABELS
+from curation.review.decisions.groups import also_judging, checked_against_groups, ruled_out
 from curation.review.decisions.imported import ImportedAnswer
 from curation.review.models import Decision
 from curation.review.views.serializers import MAX_NOTE
@@ -33,16 +38,20 @@ class Converter:
         self.task = collection.task
         self.by_sentence = collection.by_sentence
         self.labels_for_all = [label_for_all] if self.index.offers(label_for_all) else []
-        labels = list(collection.offered_labels())
-        used = {comparable(name) for name in labels_used}
+        labels = [label for label in self.index.snapshot.labels.values() if not label.retired]
+        used = {label_named_wholly(self.index, name) for name in labels_used}
         self.first_labels = {label.pk for label in labels if not label.added_later}
         # A file that never uses a later label may predate it, so it says nothing about that label.
-        self.judged = {
-            label.pk
-            for label in labels
-            if not label.added_later or used & {*map(comparable, [label.name, *label.former_names])}
-        }
-        self.merged = {comparable(name) for label in labels for name in label.merged_names}
+        self.judged = {label.pk for label in labels if not label.added_later or label.pk in used}
+        self.groups = Hierarchy(collection).groups.values()
+        # Nor does it say anything about a required group that it never uses, which is left to the curators.
+        given = set(self.index.ids([name for name in labels_used if name in self.index]))
+        self.unused_groups = [each for each in self.groups if each.required and given.isdisjoint(each.labels)]
+        self.left_open = self.first_labels & {label for each in self.unused_groups for label in each.offered}
+        self.judged -= self.left_open
+        # A file's records judge the same few sets, which may have thousands of labels.
+        self._judged_without = lru_cache(16)(self._judged_but)
+        self._is_whole = lru_cache(16)(lambda judged: self.first_labels <= judged.members)
         titles = collection.reason_titles
         self.reasons = {comparable(words): name for name, title in titles.items() for words in (name, title)}
 
@@ -60,6 +69,16 @@ class Converter:
         if not self._is_valid(verdict):
             raise Refused(self.task.answer_rule)
         return article, self._with_reason(verdict, record) if self.task.label_with_reason else verdict
+
+    @property
+    def notes(self) -> list[str]:
+        """What to tell the person who imports a file with labels."""
+        return [
+            f"No record has a label of the required group “{group.name}”. "
+            "The articles keep their other labels, and wait for review."
+            for group in self.unused_groups
+            if not self.left_open.isdisjoint(group.offered)
+        ]
 
     def _with_reason(self, verdict: ImportedAnswer, record: Record) -> ImportedAnswer:
         """Add the record's reason and note. A reason that the answer cannot have goes into the note."""
@@ -90,7 +109,8 @@ class Converter:
     def _missing_retired(self, record: Record) -> list[str]:
         if self.task.fixed_labels or not record.labels:
             return []
-        return [name for name in record.retired_labels if name in record.labels and name not in self.index]
+        missing = (name for name in record.retired_labels if name in record.labels and name not in self.index)
+        return [name for name in missing if not self.index.ambiguity(name)]
 
     def is_from_here(self, record: Record) -> bool:
         """Tell whether an export names the record as a sentence of one of this collection's documents."""
@@ -111,20 +131,25 @@ class Converter:
         labels = self.index.ids(
             [name for name in (*(record.labels or ()), *self.labels_for_all) if name not in to_be_added]
         )
-        judged = set(labels)
+        judged = LabelSet.of(())
         how = How.IMPORTED.value
         if record.labels is not None:
-            names = [name for name in record.unjudged_labels if comparable(name) not in self.merged]
-            unjudged = self.index.ids([name for name in names if name in self.index])
-            judged |= self.judged.difference(unjudged)
+            judged = self._judged_without(tuple(record.unjudged_labels))
             how = said if (said := record.decided_by.lower()) in STAY_UNCHECKED else how
-        complete = (self.index.offered if record.labels is None else self.first_labels) <= judged
+        judged = also_judging(judged, {*labels, *ruled_out(self.groups, labels)})
+        complete = self.index.offered <= judged.members if record.labels is None else self._is_whole(judged)
         if record.decided_by and record.state in (Item.State.OPEN, Item.State.DECIDED):
-            complete = record.state == Item.State.DECIDED  # Even if a label has been added since.
+            # Even if a label has been added since.
+            complete = record.state == Item.State.DECIDED and self.left_open <= judged.members
+        checked_against_groups(self.groups, self.index.names, labels, judged, complete=complete)
         # The scorer's layout does not say how its labels were decided, and it has no text.
         is_scorers = record.labels is not None and not (record.has_text or self.labels_for_all)
         exported = bool(record.decided_by) or is_scorers
-        return ImportedAnswer(labels, sorted(judged), complete, how, exported=exported) if judged else None
+        return ImportedAnswer(labels, judged, complete, how, exported=exported) if judged else None
+
+    def _judged_but(self, unjudged: tuple[str, ...]) -> LabelSet:
+        """Return the labels that the file judges, but for those that a record lists as unjudged."""
+        return LabelSet.of(self.judged - {label_named_wholly(self.index, name) for name in unjudged})
 
 
 def _as_article(record: Record) -> Article:

@@ -71,7 +71,9 @@ def preview_staged(staged: StagedFile, choices: Mapping[str, Any], seconds: floa
     if _is_document(staged):
         return cast(PreviewReply, about | _OF_A_DOCUMENT)
     index = LabelIndex(staged.collection)
-    converter = Converter(staged.collection, set(), choices.get("label", ""))
+    options = reading_options(staged.collection, choices)
+    used = _labels_used(staged, options, seconds) if staged.collection.required_groups else set()
+    converter = Converter(staged.collection, used, choices.get("label", ""))
     unknown: set[str] = set()
 
     def check(record: Record) -> Record | Rejection:
@@ -79,15 +81,28 @@ def preview_staged(staged: StagedFile, choices: Mapping[str, Any], seconds: floa
             converter.convert(record)
         except Refused as refusal:
             named = set(record.labels or ()).difference(record.retired_labels)
-            unknown.update(name for name in named if name not in index)
+            unknown.update(name for name in named if name not in index and not index.ambiguity(name))
             return Rejection(record.position, str(refusal))
         return record
 
     with _refusing_unreadable():
-        found = preview(
-            staged.path, reading_options(staged.collection, choices), check=check, seconds=seconds
-        )
+        found = preview(staged.path, options, check=check, seconds=seconds)
+    if used:
+        found["left_out"] += converter.notes
     return cast(PreviewReply, about | found | {"unknown_labels": sorted(unknown)[:UNKNOWN_LABELS_NAMED]})
+
+
+def _labels_used(staged: StagedFile, options: ReadingOptions, seconds: float) -> set[str]:
+    """Return the labels in the file's first records, which tell whether it answers a required group."""
+    used: set[str] = set()
+
+    def note(record: Record) -> Record:
+        used.update(record.labels or ())
+        return record
+
+    with _refusing_unreadable():
+        preview(staged.path, options, check=note, seconds=seconds)
+    return used
 
 
 def staged_columns(staged: StagedFile, encoding: str) -> list[str]:

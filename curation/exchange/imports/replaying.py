@@ -33,7 +33,7 @@ def replay_labels(histories: Sequence[tuple[Item, Sequence[ImportEvent]]]) -> No
         labelled = [event for event in events if event.verdict]
         for event in dropwhile(lambda event: (event.article_id, event.job_id) in logged, labelled):
             text = _text_at(event, events, item)
-            by_job[event.job_id].append((item, ImportedAnswer(*event.verdict or ()), text))
+            by_job[event.job_id].append((item, ImportedAnswer.from_stored(event.verdict or ()), text))
     for job in Job.objects.filter(pk__in=by_job).order_by("pk"):
         record_imported_labels(job, [(item, verdict) for item, verdict, _ in by_job[job.pk]])
         changes = [(item, text) for item, _, text in by_job[job.pk] if text != text_of(item.article)]

@@ -90,6 +90,8 @@ def _import_files(run: Run, paths: Sequence[Path]) -> ImportResult:
         spool.seek(0)
         checked = chain.from_iterable(pickle.load(spool) for _ in range(batches))
         importer = Importer(run, labels_used)
+        if labels_used and (about_groups := importer.converter.notes):
+            notes.setdefault("left_out", []).extend(about_groups)
         importer.result |= notes
         return _unless_all_rejected(importer.store(checked, total))
 

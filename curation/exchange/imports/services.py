@@ -5,6 +5,7 @@ import json
 import shutil
 from collections.abc import Callable, Mapping
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, Unpack
 
@@ -21,6 +22,7 @@ from curation.jobs.models import Job, Queue
 from curation.jobs.services import enqueue
 from curation.library.documents import refuse_if_superseded
 from curation.library.identity.matching import hashed
+from curation.library.label_aliases import label_named_wholly
 from curation.library.locking import writing
 from curation.library.models import Article, Collection
 from curation.library.schemes import SCHEMES, comparable
@@ -42,10 +44,18 @@ def reading_options(collection: Collection, choices: Mapping[str, Any]) -> Readi
         mapping=choices.get("mapping") or {},
         known_labels=list(index.names.values()),
         other_names=index.other_names,
+        find_alias=partial(_label_for_alias, index),
         screening=collection.task.has_criteria,
         decisions=bool(choices.get("decisions")),
         decision_for_all=comparable(choices.get("label") or ""),
     )
+
+
+def _label_for_alias(index: LabelIndex, name: str) -> str | None:
+    """Return the label that an identifier or a synonym stands for. The converter judges the doubtful."""
+    if label := label_named_wholly(index, name):
+        return index.names[label]
+    return name if name in index or index.ambiguity(name) else None
 
 
 def upload_path(job: Job) -> Path:

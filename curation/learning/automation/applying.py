@@ -15,10 +15,12 @@ from curation.learning.job_state import Cursor
 from curation.learning.models import Automation
 from curation.learning.registry.columns import present_ids
 from curation.library.bulk import insert
+from curation.library.hierarchy import Hierarchy
 from curation.library.locking import note_change, writing
 from curation.library.models import Collection, How, Item
 from curation.library.selectors import open_items
 from curation.review.decisions.final_labels import decisions_by_item, settle
+from curation.review.decisions.groups import broken_group
 from curation.review.models import Decision, Lease
 from curation.review.queue.availability import is_free
 
@@ -44,7 +46,8 @@ def run_automation(run: Run) -> Cursor:
         if automation.state == Automation.State.ACTIVE:
             # Its certificate is about all items, not about those that an earlier model left over.
             services.withdraw(collection, _made_here(collection).filter(pk__lte=automation.tested_until or 0))
-        while _label_a_batch(run, automation, label_ids):
+        last = 0
+        while last := _label_a_batch(run, automation, label_ids, after=last):
             run.report(1, "Labelling")
     return scored
 
@@ -77,13 +80,14 @@ def _save(run: Run, automation: Automation, fields: dict[str, Any]) -> None:
         automation.refresh_from_db()
 
 
-def _label_a_batch(run: Run, automation: Automation, label_ids: list[int]) -> bool:
-    """Label some confident items that no person has touched, and say whether there were any."""
+def _label_a_batch(run: Run, automation: Automation, label_ids: list[int], *, after: int) -> int:
+    """Label some confident items that no person has touched. Return the last one's id, or 0 for none."""
     assert automation.certificate
     confident = open_items(automation.collection, audit=False).filter(
         is_free(),
         ~Exists(Lease.objects.filter(item=OuterRef("pk"), skipped_at__isnull=False)),
         decided_by="",
+        pk__gt=after,
         pk__lte=automation.covered_until,
         pinned_score__automation=automation,
         pinned_score__revision=F("revision"),
@@ -91,13 +95,21 @@ def _label_a_batch(run: Run, automation: Automation, label_ids: list[int]) -> bo
     )
     if automation.collection.by_sentence:
         confident = without_findings(confident)  # Passing fewer can only miss fewer.
-    if not (ids := list(confident.values_list("pk", flat=True)[: services.BATCH])):
-        return False
+    if not (ids := list(confident.order_by("pk").values_list("pk", flat=True)[: services.BATCH])):
+        return 0
     with writing(automation.collection) as collection:
         run.record()
         if not collection.automations.filter(pk=automation.pk, state=Automation.State.ACTIVE).exists():
-            return False
-        items = list(confident.filter(pk__in=ids).select_related("pinned_score"))
+            return 0
+        groups = Hierarchy(collection).groups.values()
+        # An answer from before a group was made may break it, and is then left to the curators.
+        items = [
+            item
+            for item in confident.filter(pk__in=ids).select_related("pinned_score")
+            if not broken_group(groups, item.pinned_score.labels, label_ids)
+        ]
+        if not items:
+            return ids[-1]
         shared = {"collection_id": collection.pk, "how": How.AUTOMATIC, "judged": sorted(label_ids)}
         shared["note"] = _note(automation)
         insert(
@@ -106,9 +118,9 @@ def _label_a_batch(run: Run, automation: Automation, label_ids: list[int]) -> bo
                 for item in items
             ]
         )
-        settle(items, decisions_by_item(items))
+        settle(items, decisions_by_item(items), groups)
         note_change(collection)
-    return True
+    return ids[-1]
 
 
 def _note(automation: Automation) -> str:

@@ -39,11 +39,8 @@ def batch_list(request: Request, slug: str) -> Response:
         confirmed = batches.batches_of(collection).exclude(job=None)
         return page(request, confirmed, each(BatchSerializer), newest_first=True)
     params = validated(serializers.NewBatchSerializer, request.data)
-    known = ItemSearchSerializer().fields
-    # Passing over a filter that is misspelt, or sent in the body, would label far more than was meant.
-    strays = {name for name in request.query_params if name not in known} | (set(request.data) - set(params))
-    if strays:
-        raise Refused(f"“{min(strays)}” is unknown here. The filters of items/ go in the query string.")
+    if "filters" in request.data:  # A reply has them, but to pass over them would label far too much.
+        raise Refused("The filters of items/ go in the query string.", field="filters")
     filters = validated(ItemSearchSerializer, request.query_params)
     return Response(
         BatchSerializer(batches.propose(collection, signed_in(request), filters, **params)).data, 201
@@ -87,7 +84,8 @@ def grid_next(request: Request, slug: str) -> Response:
     params = validated(serializers.GridNextSerializer, request.data)
     label = grid.grid_label(collection, params.pop("label"))
     leases, count = grid.take_page(collection, signed_in(request), label, **params)
-    return Response(GridPageReply(items=cards(collection, label, leases), count=count))
+    items = cards(collection, label, leases)
+    return Response(GridPageReply(items=items, count=count, guideline=grid.guideline(collection, label)))
 
 
 @extend_schema(
@@ -118,4 +116,7 @@ def grid_undo(request: Request, slug: str) -> Response:
     params = validated(serializers.GridUndoSerializer, request.data)
     label = label_id(collection, params["label"], "label")  # It may have been retired or merged since.
     leases, unticked = grid.undo(collection, signed_in(request), label, params["decisions"])
-    return Response(GridUndoneReply(items=cards(collection, label, leases), unticked=unticked))
+    items = cards(collection, label, leases)
+    return Response(
+        GridUndoneReply(items=items, unticked=unticked, guideline=grid.guideline(collection, label))
+    )

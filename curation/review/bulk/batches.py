@@ -1,6 +1,7 @@
 """Labelling all that a search finds: propose, which only counts, then confirm, and maybe undo."""
 
 from array import array
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,13 +16,17 @@ from curation.jobs.models import Job, Queue
 from curation.jobs.running import run_job
 from curation.jobs.services import cancel, enqueue
 from curation.library.access import collection_for, has_role
+from curation.library.branch_lookups import lists_any
+from curation.library.hierarchy import Hierarchy
 from curation.library.json_lookups import Lists
 from curation.library.labels import NAME_KEPT
 from curation.library.locking import writing
 from curation.library.models import Collection, Item, Role
 from curation.library.services import LabelIndex
 from curation.review.bulk.exemptions import tally, with_exemptions
+from curation.review.decisions.groups import checked_against_groups
 from curation.review.decisions.recording import checked_reason
+from curation.review.evidence.requirement import refuse_if_evidence_required
 from curation.review.models import Batch
 from curation.review.search.filters import find_items
 from curation.web.errors import Conflict, Refused
@@ -51,7 +56,7 @@ def propose(
 ) -> Batch:
     """Count and store the items that the batch would change, so that confirming never reaches others."""
     batch = Batch(collection=collection, created_by=user, filters=filters, action=action)
-    batch.labels = _checked_labels(collection, action, labels)
+    batch.labels = checked_labels(collection, action, labels)
     batch.reason = checked_reason(collection, reason, batch.labels)
     ids, batch.left_out = tally(with_exemptions_from(batch, find_items(collection, **filters)))
     batch.item_ids = ids.tobytes()
@@ -61,13 +66,18 @@ def propose(
     return batch
 
 
-def _checked_labels(collection: Collection, action: str, labels: Sequence[str]) -> list[str]:
+def checked_labels(collection: Collection, action: str, labels: Sequence[str]) -> list[str]:
+    """Return the labels' present names, or refuse them for this action."""
     index = LabelIndex(collection)
     ids = index.ids(labels) if action == Batch.Action.REMOVE else index.ids_to_add(labels)
     if not collection.task.is_valid_answer(ids) or (collection.task.binary and action != Batch.Action.SET):
         raise Refused(collection.task.answer_rule, field="labels")
     if action != Batch.Action.SET and len(ids) != 1:
         raise Refused(f"Choose one label to {action}.", field="labels")
+    if ids and action != Batch.Action.REMOVE:
+        refuse_if_evidence_required(collection, "in bulk")
+    if action == Batch.Action.SET:
+        checked_against_groups(Hierarchy(collection).groups.values(), index.names, ids, index.offered)
     return [index.names[label] for label in ids]
 
 
@@ -75,15 +85,19 @@ def with_exemptions_from(batch: Batch, items: QuerySet[Item]) -> QuerySet[Any]:
     """Annotate each item with its `exemption` from this batch."""
     ids = LabelIndex(batch.collection).ids(batch.labels)
     if batch.action == Batch.Action.SET:
-        label = None
+        label = group = None
         unchanged = Q(state=Item.State.DECIDED, labels=ids)
         if batch.reason:
             unchanged &= Q(reason=batch.reason)
     else:
         label = ids[0]
+        group = Hierarchy(batch.collection).group_of.get(label)
         has = Q(Lists("labels", label))
         unchanged = has if batch.action == Batch.Action.ADD else Q(Lists("judged", label)) & ~has
-    return with_exemptions(batch.collection, batch.created_by, items, label, unchanged)
+    removing = batch.action == Batch.Action.REMOVE
+    return with_exemptions(
+        batch.collection, batch.created_by, items, label, unchanged, group, removing=removing
+    )
 
 
 def count_removals(batch: Batch) -> int:
@@ -91,6 +105,21 @@ def count_removals(batch: Batch) -> int:
     (label,) = LabelIndex(batch.collection).ids(batch.labels)
     having = batch.collection.items.filter(Lists("labels", label)).values_list("pk", flat=True)
     return len(set(having).intersection(array("q", bytes(batch.item_ids))))
+
+
+def count_replacements(batch: Batch) -> dict[str, int]:
+    """Count the items that would lose each other label of the group to the one that the batch adds."""
+    if batch.job_id or batch.action != Batch.Action.ADD:
+        return {}
+    index = LabelIndex(batch.collection)
+    (label,) = index.ids(batch.labels)
+    if not (group := Hierarchy(batch.collection).group_of.get(label)):
+        return {}
+    others = set(group.labels) - {label}
+    having = batch.collection.items.filter(lists_any("labels", others)).values_list("pk", "labels")
+    reached = set(array("q", bytes(batch.item_ids)))
+    counts = Counter(other for pk, labels in having if pk in reached for other in others.intersection(labels))
+    return {index.names[other]: count for other, count in counts.most_common()}
 
 
 def confirm(batch: Batch, user: User) -> None:
@@ -111,7 +140,7 @@ def confirm(batch: Batch, user: User) -> None:
 def _refuse_if_outdated(batch: Batch) -> None:
     if not Batch.objects.filter(pk=batch.pk, created_at__gte=timezone.now() - PROPOSAL_LIFE).exists():
         raise Conflict("This count is out of date. Search again, and label what is found.")
-    names = _checked_labels(batch.collection, batch.action, batch.labels)
+    names = checked_labels(batch.collection, batch.action, batch.labels)
     widened = batch.collection.labels.filter(name__in=names, merged_at__gt=batch.created_at)
     if batch.action == Batch.Action.REMOVE and widened.exists():
         # A no to a part of the label is no verdict on the whole.

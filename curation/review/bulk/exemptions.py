@@ -21,6 +21,8 @@ from django.utils import timezone
 from numpy.typing import NDArray
 
 from curation.accounts.models import User
+from curation.library.branch_lookups import lists_any
+from curation.library.hierarchy import Group
 from curation.library.json_lookups import Lists
 from curation.library.models import BY_A_PERSON, Collection, How, Item
 from curation.review.decisions.final_labels import standing_decisions
@@ -28,6 +30,7 @@ from curation.review.models import Decision
 from curation.review.queue.overlap import goes_to_several
 
 NO_LIMIT = 2**62
+MOST_RULED_OUT = 100  # Of a group, one by one. Should it happen to a larger one, a reviewer is asked.
 
 
 class Exemption(TextChoices):
@@ -40,15 +43,29 @@ class Exemption(TextChoices):
     IMPORTED = "imported", "Screened in an imported file, or given as a known paper"
     OBJECTED = "objected", "In a document whose earlier version was found non-compliant or disputed"
     UNCHANGED = "unchanged", "Labelled so already"
+    REQUIRED = "required_group", "They would be left without a label of a required group"
     HELD = "held", "Someone else is reviewing them"
 
 
 def with_exemptions(
-    collection: Collection, user: User, items: QuerySet[Item], label: int | None, unchanged: Q
+    collection: Collection,
+    user: User,
+    items: QuerySet[Item],
+    label: int | None,
+    unchanged: Q,
+    group: Group | None = None,
+    *,
+    removing: bool = False,
 ) -> QuerySet[Any]:
-    """Adds `exemption`, empty where there is none. `label` is the one to be judged, or None for all."""
+    """Adds `exemption`, empty where there is none. `label` is the one to be judged, or None for all.
+
+    `group` is that label's.
+    """
+    about_it = Q(Lists("judged", label)) if label else Q()
+    if group and not removing:  # Adding it would take another of the group away.
+        about_it |= Q(lists_any("labels", group.labels))
     # In the grid and in a document, they had the item before their eyes too.
-    seen = Q(user__isnull=False, job=None) & (Q(Lists("judged", label)) if label else Q())
+    seen = Q(user__isnull=False, job=None) & about_it
     answers = standing_decisions().filter(Q(how__in=BY_A_PERSON) | seen, item=OuterRef("pk"))
     conditions = {
         Exemption.AUDIT: Q(audit=True),
@@ -61,10 +78,20 @@ def with_exemptions(
         Exemption.IMPORTED: Q(decided_by=How.IMPORTED) if collection.task.seeks_positives else None,
         Exemption.OBJECTED: _revised_after_objection(collection) if collection.by_sentence else None,
         Exemption.UNCHANGED: unchanged,
+        Exemption.REQUIRED: _needs(label, group) if removing and label and group and group.required else None,
         Exemption.HELD: Q(held_until__gt=timezone.now()) & ~Q(held_by=user),
     }
     cases = [When(condition, Value(name.value)) for name, condition in conditions.items() if condition]
     return items.annotate(exemption=Case(*cases, default=Value("")))
+
+
+def _needs(label: int, group: Group) -> Q:
+    """Return the condition that the item has the label, or that the rest of its group is ruled out."""
+    others = set(group.offered) - {label}
+    has = Q(Lists("labels", label))
+    if len(others) > MOST_RULED_OUT:
+        return has
+    return has | Q(*(Lists("judged", other) for other in others), ~Q(lists_any("labels", group.labels)))
 
 
 def _revised_after_objection(collection: Collection) -> Q:

@@ -8,14 +8,16 @@ from django.db.models import Count, Q, QuerySet, Window
 from django.utils import timezone
 
 from curation.accounts.models import User
+from curation.library.hierarchy import Hierarchy
 from curation.library.json_lookups import Lists
+from curation.library.label_aliases import label_named_wholly
 from curation.library.locking import writing
 from curation.library.models import Collection, How, Item
-from curation.library.schemes import comparable
 from curation.library.services import LabelIndex
 from curation.review.bulk.exemptions import with_exemptions
 from curation.review.decisions.final_labels import standing_decisions
 from curation.review.decisions.recording import decide_in_bulk, undo_all
+from curation.review.evidence.requirement import refuse_if_evidence_required
 from curation.review.models import Decision, Lease, Pick
 from curation.review.queue.availability import skipped_by
 from curation.review.queue.leases import hold_all, release_all
@@ -33,21 +35,29 @@ UNDOABLE_PAGES = 20
 def grid_label(collection: Collection, name: str) -> int:
     if collection.by_sentence:
         raise Refused("Sentences are reviewed in their documents, not in a grid.")
-    label = collection.labels.get(pk=LabelIndex(collection).ids_to_add([name], field="label")[0])
-    if comparable(name) not in map(comparable, [label.name, *label.former_names]):
+    index = LabelIndex(collection)
+    (label,) = index.ids_to_add([name], field="label")
+    if not label_named_wholly(index, name):
         # A no to a part of the label is no verdict on the whole.
-        raise Conflict(f"“{name}” was merged into “{label.name}”. Load the page again.", field="label")
-    return label.pk
+        raise Conflict(
+            f"“{name}” was merged into “{index.names[label]}”. Load the page again.", field="label"
+        )
+    return label
+
+
+def guideline(collection: Collection, label: int) -> str:
+    return collection.labels.values_list("description", flat=True).get(pk=label)
 
 
 def take_page(
     collection: Collection, user: User, label: int, *, min_confidence: float, without: Sequence[int]
 ) -> tuple[list[Lease], int]:
     """Holds the most confident ones in place of whatever they held. Also says how many there are in all."""
+    refuse_if_evidence_required(collection, "in the grid")
 
     def best(collection: Collection) -> dict[int, int]:
         offered = _undecided(collection, user, label).exclude(skipped_by(user.pk)).exclude(pk__in=without)
-        confident = suggesting(offered, label).filter(confidence__gte=min_confidence)
+        confident = suggesting(offered, {label}).filter(confidence__gte=min_confidence)
         return dict(confident.order_by("-confidence", "pk").values_list("pk", Window(Count("*")))[:PAGE])
 
     # The scan is slow in a large collection, so it runs outside the lock.
@@ -95,11 +105,13 @@ def accepted_pages(collection: Collection, user: User) -> list[dict[str, Any]]:
     from_grid = own.filter(how=How.BULK, key__startswith=KEY_START).order_by("-created_at", "-pk")
     names = collection.label_names()
     pages: dict[str, dict[str, Any]] = {}
-    for pk, key, judged in from_grid.values_list("pk", "key", "judged")[: UNDOABLE_PAGES * PAGE]:
+    for pk, key, labels, judged in from_grid.values_list("pk", "key", "labels", "judged")[
+        : UNDOABLE_PAGES * PAGE
+    ]:
         page = pages.setdefault(str(key).rpartition(":")[0], {"label": "", "decisions": []})
         page["decisions"].append(pk)
         if judged:  # A merge of labels may have left it no verdict.
-            page["label"] = names[judged[0]]
+            page["label"] = names[(labels or judged)[0]]  # A tick judges the label's whole group.
     return [page for page in pages.values() if page["label"]][:UNDOABLE_PAGES][::-1]
 
 
@@ -109,20 +121,27 @@ def undo(
     """Takes back an accepted page and holds it again. Also says which of its items were unticked."""
     with writing(collection) as collection:
         undone = undo_all(collection, user, decisions)
-        if any(decision.how != How.BULK or decision.judged not in ([label], []) for decision in undone):
+        if any(each.how != How.BULK or not _is_about(each, label) for each in undone):
             raise Refused("Those are not decisions from this label's grid.", field="decisions")
         is_offered = collection.offered_labels().filter(pk=label).exists()
         leases = _hold(collection, user, label, [each.item_id for each in undone]) if is_offered else []
         return leases, [decision.item_id for decision in undone if not decision.labels]
 
 
+def _is_about(decision: Decision, label: int) -> bool:
+    from_grid = decision.key and decision.key.startswith(KEY_START)
+    return decision.judged in ([label], []) or bool(from_grid and decision.labels == [label])
+
+
 def _undecided(collection: Collection, user: User, label: int) -> QuerySet[Any]:
     # By its index on the state, SQLite would read them in random order, which is far slower.
     waiting = collection.items.exclude(state__in=sorted(set(Item.State.values) - {Item.State.OPEN}))
-    return with_exemptions(collection, user, waiting, label, Q(Lists("judged", label))).filter(exemption="")
+    judged = Q(Lists("judged", label))
+    group = Hierarchy(collection).group_of.get(label)
+    return with_exemptions(collection, user, waiting, label, judged, group).filter(exemption="")
 
 
 def _hold(collection: Collection, user: User, label: int, ids: list[int]) -> list[Lease]:
     items = with_details(collection, _undecided(collection, user, label).filter(pk__in=ids))
-    items = suggesting(items, label).order_by("-confidence", "pk")
+    items = suggesting(items, {label}).order_by("-confidence", "pk")
     return hold_all(page, user, Pick.CHOSEN) if (page := list(items)) else []

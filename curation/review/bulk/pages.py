@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 from curation.accounts.authentication import signed_in
 from curation.library.access import collection_for
 from curation.library.models import Collection
+from curation.library.services import LabelIndex
 from curation.library.views.pages import render_in
 from curation.review.bulk import batches
 from curation.review.bulk.exemptions import Exemption
@@ -44,9 +45,11 @@ def batch(request: HttpRequest, slug: str, batch_id: int) -> HttpResponse:
         batches.confirm(found, signed_in(request))
         return redirect("items-batch", slug, batch_id)
     left_out = [(text, found.left_out[name]) for name, text in Exemption.choices if name in found.left_out]
-    shown = {"left_out": left_out, **_row(found)}
+    shown = {"left_out": left_out, "replaces": [*batches.count_replacements(found).items()], **_row(found)}
     if found.action == Batch.Action.REMOVE and not found.job:
         shown["removals"] = batches.count_removals(found)
+        index = LabelIndex(found.collection)
+        shown["has_narrower"] = index.ids(found.labels)[0] in index.snapshot.children
     return render_in(request, found.collection, "bulk/batch.html", **shown)
 
 

@@ -7,7 +7,7 @@ from curation.jobs.running import JobFailed, Run
 from curation.library.locking import note_change, writing
 from curation.library.models import Item
 from curation.library.selectors import with_articles
-from curation.review.bulk.batches import with_exemptions_from
+from curation.review.bulk.batches import checked_labels, with_exemptions_from
 from curation.review.decisions.final_labels import answers_not_undone, decisions_by_item, settle
 from curation.review.decisions.imported import take_back
 from curation.review.decisions.recording import decide_in_bulk
@@ -35,6 +35,7 @@ def _label(batch: Batch, ids: list[int]) -> dict[str, int]:
     items = batch.collection.items.filter(pk__in=ids)
     items = with_articles(batch.collection, items) if batch.collection.by_sentence else items
     try:
+        checked_labels(batch.collection, batch.action, batch.labels)
         reached = [item for item in with_exemptions_from(batch, items) if not item.exemption]
         labels_before = [item.labels for item in reached]
         decide_in_bulk(
@@ -45,12 +46,17 @@ def _label(batch: Batch, ids: list[int]) -> dict[str, int]:
             reason=batch.reason,
             job=batch.job,
         )
-    except Refused as refusal:  # Its label has been retired.
+    except Refused as refusal:  # Its label has been retired, or the groups have changed.
         raise JobFailed(str(refusal)) from None
-    if batch.action != Batch.Action.REMOVE:
-        return {"labelled": len(reached)}
-    removed = sum(item.labels != before for item, before in zip(reached, labels_before, strict=True))
-    return {"labelled": len(reached), "removed": removed}
+    counts = {"labelled": len(reached)}
+    lost = sum(
+        not set(before) <= set(item.labels) for item, before in zip(reached, labels_before, strict=True)
+    )
+    if batch.action == Batch.Action.REMOVE:
+        counts["removed"] = lost
+    elif batch.action == Batch.Action.ADD and lost:
+        counts["replaced"] = lost
+    return counts
 
 
 def run_undo(run: Run) -> dict[str, Any]:

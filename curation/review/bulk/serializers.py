@@ -5,9 +5,11 @@ from typing import Annotated, Any, TypedDict
 from rest_framework import serializers
 
 from curation.jobs.serializers import JobSerializer
+from curation.library.hierarchy import Hierarchy
 from curation.library.labels import MAX_LABEL_NAME
 from curation.library.models import MAX_REASON, Collection, Item
 from curation.library.views.serializers import label_list
+from curation.review.bulk.batches import count_replacements
 from curation.review.bulk.exemptions import Exemption
 from curation.review.bulk.grid import CONFIDENT, PAGE
 from curation.review.models import Batch, Lease
@@ -36,9 +38,12 @@ class BatchSerializer(serializers.ModelSerializer):
     left_out = serializers.DictField(
         child=serializers.IntegerField(), help_text=f"By reason: {', '.join(Exemption.values)}."
     )
+    replaces = serializers.SerializerMethodField(
+        help_text="Until it is confirmed: how many items would lose each other label of the group."
+    )
     job = JobSerializer(
         allow_null=True,
-        help_text="Once confirmed. Its result counts those `labelled`, and any labels `removed`.",
+        help_text="Once confirmed. Its result counts those `labelled`, and labels `removed` or `replaced`.",
     )
     undo = JobSerializer(allow_null=True)
 
@@ -46,8 +51,11 @@ class BatchSerializer(serializers.ModelSerializer):
         model = Batch
         fields = (
             *("id", "username", "created_at", "filters", "action", "labels", "reason"),
-            *("count", "left_out", "job", "undo"),
+            *("count", "left_out", "replaces", "job", "undo"),
         )
+
+    def get_replaces(self, batch: Batch) -> dict[str, int]:
+        return count_replacements(batch)
 
 
 def _ids(most: int, **options: Any) -> serializers.ListField:
@@ -90,26 +98,32 @@ class CardReply(TypedDict):
     retracted: bool
     confidence: float
     calibrated: Annotated[bool, "The confidence can be read as a probability."]
+    replaces: Annotated[str | None, "The label of the same group that the item has, and loses if ticked."]
 
 
 class GridPageReply(TypedDict):
     items: list[CardReply]
     count: Annotated[int, "On this and all later pages."]
+    guideline: Annotated[str, "The label's description."]
 
 
 class GridUndoneReply(TypedDict):
     items: list[CardReply]
     unticked: PageIds
+    guideline: str
 
 
 def cards(collection: Collection, label: int, leases: list[Lease]) -> list[CardReply]:
-    names = collection.label_names()
+    hierarchy = Hierarchy(collection)
     calibrated = is_calibrated(collection)
-    return [_card(lease.item, label, names, calibrated) for lease in leases]
+    return [_card(lease.item, label, hierarchy, calibrated) for lease in leases]
 
 
-def _card(item: Item, label: int, names: dict[int, str], calibrated: bool) -> CardReply:
-    evidence = evidence_for(item, names).get(names[label])
+def _card(item: Item, label: int, hierarchy: Hierarchy, calibrated: bool) -> CardReply:
+    names = hierarchy.snapshot.names
+    group = hierarchy.group_of.get(label)
+    replaced = [names[other] for other in item.labels if group and other in group.labels]
+    evidence = evidence_for(item, {label: names[label]}).get(names[label])
     phrases = evidence.phrases if evidence else []
     in_title, in_abstract = (
         [(span.start, span.end) for span in phrases if span.field == field] for field in ("title", "abstract")
@@ -122,4 +136,5 @@ def _card(item: Item, label: int, names: dict[int, str], calibrated: bool) -> Ca
         "retracted": item.article.retracted,
         "confidence": item.suggestion.scores[str(label)],
         "calibrated": calibrated,
+        "replaces": replaced[0] if replaced else None,
     }

@@ -2,11 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from django.db.models import QuerySet
 
+from curation.library.hierarchy import Group, Hierarchy
+from curation.library.label_sets import LabelSet
 from curation.library.models import BY_A_PERSON, Collection, How, Item
 from curation.review.decisions.credit import credited_verdict
+from curation.review.decisions.groups import broken_group
 from curation.review.models import Decision
 
 PRECEDENCE: dict[str, int] = {
@@ -52,14 +56,17 @@ def strongest_first(decision: Decision) -> tuple[int, int]:
     return PRECEDENCE[decision.how], -decision.pk
 
 
-def conclude(item: Item, decisions: Sequence[Decision], merges_back: int = 0) -> None:
+def conclude(
+    item: Item, decisions: Sequence[Decision], merges_back: int = 0, *, groups: Iterable[Group] = ()
+) -> None:
     """Sets the item's state and labels from its standing decisions and saves nothing.
 
+    Decisions that are each valid may together break a group, and then a reviewer is asked.
     With `merges_back`, the decisions are those of one copy, as it was that many merges ago.
     """
     ordered = sorted(decisions, key=strongest_first)
     ruling = next(filter(_is_whole_ruling, ordered), None)
-    deciders, contested = _deciders(ordered)
+    contested = _contested(ordered)
     item.labels = []
     item.judged = []
     item.decided_by = item.reason = item.note = ""
@@ -69,19 +76,23 @@ def conclude(item: Item, decisions: Sequence[Decision], merges_back: int = 0) ->
     if state:
         item.state = state
         return
+    judged, shares = _shares(tuple(LabelSet.of(each.judged) for each in ordered), contested)
+    deciders = [(each, share) for each, share in zip(ordered, shares, strict=True) if share]
+    labels = sorted({label for each, share in deciders for label in each.labels if label in share})
+    if broken_group(groups, labels, judged):
+        item.state = Item.State.DISPUTED
+        return
     item.state = Item.State.DECIDED if any(decision.complete for decision in decisions) else Item.State.OPEN
-    item.judged = sorted(deciders.keys() - contested)
-    item.labels = [label for label in item.judged if label in deciders[label].labels]
-    if strongest := next(iter(deciders.values()), None):
+    item.judged = judged
+    item.labels = labels
+    if strongest := next((each for each in ordered if each.judged), None):
         item.reason = strongest.reason
         item.note = strongest.note
         if item.field or strongest.complete:
             credited, item.reason = credited_verdict(strongest, decisions)
             item.note = credited.note
     # The weakest source names the whole, so that unchecked labels never pass for checked ones.
-    item.decided_by = max(
-        (deciders[label].how for label in item.judged), key=PRECEDENCE.__getitem__, default=""
-    )
+    item.decided_by = deciders[-1][0].how if deciders else ""
 
 
 def conflict(first: Item, second: Item) -> bool:
@@ -89,8 +100,9 @@ def conflict(first: Item, second: Item) -> bool:
     states = {first.state, second.state}
     if Item.State.OUT_OF_SCOPE in states and (first.judged or second.judged):
         return True
-    judged_on_both = set(first.judged).intersection(second.judged)
-    return Item.State.DISPUTED in states or bool(judged_on_both & (set(first.labels) ^ set(second.labels)))
+    differing = set(first.labels) ^ set(second.labels)
+    contradict = any(label in first.judged and label in second.judged for label in differing)
+    return Item.State.DISPUTED in states or contradict
 
 
 def _copies_conflict(decisions: Sequence[Decision], merges_back: int) -> bool:
@@ -121,20 +133,32 @@ def _is_whole_ruling(decision: Decision) -> bool:
     )
 
 
-def _deciders(ordered: Sequence[Decision]) -> tuple[dict[int, Decision], set[int]]:
-    """Return the decision that settles each label, and the labels on which curators disagree."""
-    deciders: dict[int, Decision] = {}
-    heard: set[tuple[int | None, int]] = set()
+def _contested(ordered: Sequence[Decision]) -> frozenset[int]:
+    """Return the labels on which curators disagree, and no reviewer has ruled."""
+    answers = [each for each in ordered if each.how in BY_A_CURATOR]
+    rulings = [each for each in ordered if each.how == How.ADJUDICATED]
     contested = set()
-    for decision in ordered:
-        for label in decision.judged:
-            decider = deciders.setdefault(label, decision)
-            among_peers = decider.how in BY_A_CURATOR and decision.how in BY_A_CURATOR
-            if among_peers and (decision.user_id, label) not in heard:  # Only a person's last word counts.
-                heard.add((decision.user_id, label))
-                if (label in decision.labels) != (label in decider.labels):
-                    contested.add(label)
-    return deciders, contested
+    for label in {label for each in answers for label in each.labels}:
+        last_words = {
+            each.user_id: label in each.labels for each in reversed(answers) if label in each.judged
+        }
+        if len(set(last_words.values())) > 1 and not any(label in each.judged for each in rulings):
+            contested.add(label)
+    return frozenset(contested)
+
+
+@lru_cache(32)
+def _shares(judged: tuple[LabelSet, ...], contested: frozenset[int]) -> tuple[LabelSet, list[frozenset[int]]]:
+    """Return all that these decisions settle, and the part that each does, given the strongest first.
+
+    Most items' decisions judge the same few sets, which may have thousands of labels.
+    """
+    settled = contested
+    shares = []
+    for each in judged:
+        shares.append(each.members - settled)
+        settled |= each.members
+    return LabelSet.of(settled - contested), shares
 
 
 def _state_without_labels(
@@ -163,14 +187,18 @@ def decisions_by_item(items: Iterable[Item]) -> dict[int, list[Decision]]:
     return decisions
 
 
-def settle(items: Iterable[Item], decisions: dict[int, list[Decision]]) -> None:
-    """Stores the conclusions that follow from the items' standing decisions."""
+def settle(
+    items: Iterable[Item], decisions: dict[int, list[Decision]], groups: Iterable[Group] | None = None
+) -> None:
+    """Stores the conclusions that follow from the items' standing decisions. `groups` saves a query."""
     alike = defaultdict(list)  # A big import has few distinct conclusions, so this takes few updates.
     undecided_sentences = []
     for item in items:
-        conclude(item, decisions[item.pk])
+        if groups is None:
+            groups = Hierarchy(item.collection).groups.values()
+        conclude(item, decisions[item.pk], groups=groups)
         conclusion = (getattr(item, name) for name in CONCLUDED)
-        alike[tuple(tuple(part) if isinstance(part, list) else part for part in conclusion)].append(item.pk)
+        alike[tuple(tuple(part) if type(part) is list else part for part in conclusion)].append(item.pk)
         if item.field and item.state != Item.State.DECIDED:
             undecided_sentences.append(item.pk)
     for values, ids in alike.items():

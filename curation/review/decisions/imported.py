@@ -1,10 +1,11 @@
 """Labels that came in a file enter the decision log like any others."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from curation.jobs.models import Job
 from curation.library.bulk import insert
+from curation.library.label_sets import LabelSet
 from curation.library.locking import note_change, requires_writing
 from curation.library.models import How, Item
 from curation.review.decisions.final_labels import STATE_WITHOUT_LABELS, decisions_by_item, settle
@@ -21,6 +22,16 @@ class ImportedAnswer(NamedTuple):
     note: str = ""
     action: str = Decision.Action.LABEL  # Or what an export's state stands for. Those judge no label.
     exported: bool = False  # It may only repeat what was decided here.
+
+    @property
+    def stored(self) -> list[Any]:
+        """The answer as an import's event holds it."""
+        return [self.labels, LabelSet.of(self.judged).ranges, *self[2:]]
+
+    @classmethod
+    def from_stored(cls, stored: Sequence[Any]) -> ImportedAnswer:
+        labels, judged, *rest = stored
+        return cls(labels, LabelSet.from_ranges(judged), *rest)
 
 
 LOGGED = tuple(name for name in ImportedAnswer._fields if name != "exported")
@@ -86,8 +97,12 @@ def take_back(decisions: Sequence[Decision], items: dict[int, Item], job: Job | 
 def agrees(known: Item | Decision, verdict: ImportedAnswer) -> bool:
     if state := STATE_WITHOUT_LABELS.get(verdict.action):
         return known.state == state if isinstance(known, Item) else known.action == verdict.action
-    judged = set(verdict.judged)
-    return judged <= set(known.judged) and judged.intersection(known.labels) == set(verdict.labels)
+    applying = {label for label in known.labels if label in verdict.judged}
+    return applying == set(verdict.labels) and _covers(known.judged, verdict.judged)
+
+
+def _covers(judged: Sequence[int], others: Sequence[int]) -> bool:
+    return judged is others or LabelSet.of(others).members <= LabelSet.of(judged).members
 
 
 def _repeats(item: Item, verdict: ImportedAnswer) -> bool:
@@ -123,4 +138,4 @@ def _adds_nothing(item: Item, earlier: list[Decision], verdict: ImportedAnswer) 
 def _gives_way(decision: Decision, verdict: ImportedAnswer) -> bool:
     """Say whether the verdict replaces bulk labels from an earlier file, which would otherwise outrank it."""
     from_a_file = decision.how == How.BULK and decision.user_id is None and decision.pk is not None
-    return from_a_file and verdict.how == How.IMPORTED and set(decision.judged) <= set(verdict.judged)
+    return from_a_file and verdict.how == How.IMPORTED and _covers(verdict.judged, decision.judged)

@@ -1,11 +1,13 @@
 """What the filters mean, for the list, its export, its queue and bulk labelling alike."""
 
+from collections.abc import Set
 from typing import Any
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, TextChoices, Value
 
 from curation.accounts.models import User
-from curation.library.json_lookups import Lists, NumberAt
+from curation.library.branch_lookups import highest_number, lists_any
+from curation.library.hierarchy import Hierarchy
 from curation.library.models import Collection, Item, JournalKey
 from curation.library.search.index import matching
 from curation.library.services import LabelIndex
@@ -14,6 +16,7 @@ from curation.review.models import Decision
 from curation.web.errors import Refused
 
 MOST_REASONS = 100
+EXCLUDE = "exclude"  # As `narrower`, it makes a label's filter find that label alone.
 
 
 class Flag(TextChoices):
@@ -31,6 +34,7 @@ def find_items(
     label: str = "",
     reason: str = "",
     suggested: str = "",
+    narrower: str = "",
     min_confidence: float | None = None,
     max_confidence: float | None = None,
     decided_by: str = "",
@@ -48,12 +52,14 @@ def find_items(
     if q:
         items = items.filter(matching(collection, q))
     if label:
-        items = items.filter(Lists("labels", label_id(collection, label, "label")))
+        items = items.filter(lists_any("labels", _branch(collection, label, "label", narrower)))
     bounded = min_confidence is not None or max_confidence is not None
     if (suggested or bounded) and collection.task.seeks_positives:
         raise Refused("This collection shows no suggestions, so it cannot be searched by them.")
     if suggested or bounded:
-        items = suggesting(items, label_id(collection, suggested, "suggested") if suggested else None)
+        items = suggesting(
+            items, _branch(collection, suggested, "suggested", narrower) if suggested else None
+        )
     if bounded:
         items = items.filter(
             confidence__range=(min_confidence or 0, 1 if max_confidence is None else max_confidence)
@@ -85,13 +91,22 @@ def label_id(collection: Collection, name: str, field: str) -> int:
     return LabelIndex(collection).ids([name], field=field)[0]
 
 
-def suggesting(items: QuerySet[Item], label: int | None) -> QuerySet[Any]:
-    """Keep the items for which the label is suggested, with its `confidence`. None means the least sure."""
+def _branch(collection: Collection, name: str, field: str, narrower: str) -> set[int]:
+    """Return the labels that a filter finds: the one that it names, and all below it."""
+    label = label_id(collection, name, field)
+    return {label} if narrower == EXCLUDE else Hierarchy(collection).with_descendants([label])
+
+
+def suggesting(items: QuerySet[Item], labels: Set[int] | None) -> QuerySet[Any]:
+    """Keep the items for which any of the labels is suggested, with their highest score as `confidence`.
+
+    None means any suggestion, and the score of its least sure label.
+    """
     items = items.filter(suggestion__revision=F("revision"), audit=False)
-    if label is None:
+    if labels is None:
         return items.alias(confidence=F("suggestion__confidence"))
-    items = items.filter(Lists("suggestion__labels", label))
-    return items.alias(confidence=NumberAt("suggestion__scores", label))
+    items = items.filter(lists_any("suggestion__labels", labels))
+    return items.alias(confidence=highest_number("suggestion__scores", labels))
 
 
 def _about_articles(min_year: int | None, max_year: int | None, journal: str, flag: str) -> list[Q]:

@@ -7,7 +7,7 @@ from rest_framework import serializers
 from curation.library.labels import MAX_LABEL_NAME
 from curation.library.models import MAX_REASON, Collection, How, Item
 from curation.library.search.index import MAX_QUERY_LENGTH
-from curation.review.search.filters import Flag
+from curation.review.search.filters import EXCLUDE, Flag
 from curation.web.api import MAX_ID
 from curation.web.wording import worded
 
@@ -41,9 +41,10 @@ def _year(label: str) -> Any:
 class ItemSearchSerializer(serializers.Serializer):
     q = _text("Search", MAX_QUERY_LENGTH, f"{SYNTAX}.")
     state = _choice("State", Item.State.choices)
-    label = _text("Label", MAX_LABEL_NAME, "A final label.")
+    label = _text("Label", MAX_LABEL_NAME, "A final label, or any narrower one.")
     reason = _text("Reason", MAX_REASON, "Of the final decision, exactly as `items/` gives it.")
-    suggested = _text("Suggested label", MAX_LABEL_NAME, "A label that the model suggests.")
+    suggested = _text("Suggested label", MAX_LABEL_NAME, "It, or any narrower one, is suggested.")
+    narrower = _choice("Narrower labels", [(EXCLUDE, "Left out")])
     min_confidence = _confidence("Confidence from")
     max_confidence = _confidence("Confidence up to")
     decided_by = _choice("How decided", How.choices)

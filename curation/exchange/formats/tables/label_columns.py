@@ -18,9 +18,7 @@ class LabelColumns:
             for index, column in enumerate(columns)
             if column.role == LABEL_COLUMN
         }
-        self._labels = {
-            index: known_label(name, options.label_headers) or name for index, name in names.items()
-        }
+        self._labels = {index: known_label(name, options) or name for index, name in names.items()}
         covered = {options.other_names.get(name, name) for name in self._labels.values()}
         self._without_column = [label for label in options.known_labels if label not in covered]
 
@@ -50,7 +48,6 @@ class LabelColumns:
             return record
         positive = [label for label, verdict in verdicts.items() if verdict]
         record.labels = list(dict.fromkeys((record.labels or []) + positive))
-        record.unjudged_labels = [
-            label for label in unjudged + self._without_column if label not in record.labels
-        ]
+        given = set(record.labels)
+        record.unjudged_labels = [label for label in unjudged + self._without_column if label not in given]
         return record

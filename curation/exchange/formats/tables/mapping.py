@@ -1,10 +1,11 @@
 """The role of each column of a table: a field, a 0/1 label column, or none."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import lru_cache
 
 from curation.exchange.formats.accessions import bare_number
 from curation.exchange.formats.columns import (
@@ -23,6 +24,7 @@ IGNORE = "ignore"
 LABEL_COLUMN = "label_column"
 DECISION = "decision"  # Only a screening collection has this role.
 ROLES = (*NAMES, LABEL_COLUMN, DECISION, IGNORE)
+_FEW_LABELS = 100  # Among more, a vendor's column such as Language is likely to share a label's name.
 _MISSPELT = 0.8  # How alike two names must be.
 _ZERO_OR_ONE = re.compile(r"[01]([.,]0+)?")
 
@@ -47,13 +49,28 @@ def split_role(role: str) -> tuple[str, str]:
     return (kind, label.strip()) if kind == LABEL_COLUMN else (role, "")
 
 
-def known_label(name: str, known_labels: Sequence[str]) -> str | None:
+def known_label(name: str, options: ReadingOptions) -> str | None:
+    """Find the label that a column is named after, by its name or else by its identifier or a synonym."""
+    if label := _label_called(name, options):
+        return label
+    return options.find_alias(name) if name.strip() and not field_for(name) else None
+
+
+def _label_called(name: str, options: ReadingOptions) -> str | None:
     """Find the label of that name. Punctuation counts only where it tells labels apart: HER2+, HER2-."""
     for key in (str.casefold, normalized_name):
         wanted = key(name.strip())
-        if wanted and len(matches := [label for label in known_labels if key(label) == wanted]) == 1:
+        if wanted and len(matches := _keyed(options.label_headers, key).get(wanted, [])) == 1:
             return matches[0]
     return None
+
+
+@lru_cache(maxsize=2)
+def _keyed(labels: tuple[str, ...], key: Callable[[str], str]) -> dict[str, list[str]]:
+    keyed = defaultdict(list)
+    for label in labels:
+        keyed[key(label)].append(label)
+    return dict(keyed)
 
 
 def column_keys(names: Sequence[str]) -> list[str]:
@@ -94,8 +111,9 @@ def doubtful_label_columns(columns: Sequence[Column], options: ReadingOptions) -
         return {}
     doubts = {}
     unknown = [column for column in columns if column.role == IGNORE and not field_for(column.key)]
-    for column in unknown:
-        if column.is_dropped and known_label(column.key, options.label_headers):
+    has_labels = any(column.role == LABEL_COLUMN for column in columns)
+    for column in unknown if has_labels or len(options.known_labels) <= _FEW_LABELS else ():
+        if column.is_dropped and _label_called(column.key, options):
             value = next((value for value in column.samples if not _is_label_cell(value)), "")
             doubts[column.key] = (
                 f"The column “{column.key[:100]}” has a label's name, but holds values such as "
@@ -111,7 +129,8 @@ def doubtful_label_columns(columns: Sequence[Column], options: ReadingOptions) -
 
 def _unmatched(columns: Sequence[Column], unknown: list[Column], options: ReadingOptions) -> list[Column]:
     """Find the unknown 0/1 columns that seem to be labels, misspelt or another collection's."""
-    used = {known_label(column.key, options.label_headers) for column in columns} - {None}
+    used = {known_label(column.key, options) for column in columns if _mostly_label_cells(column.samples)}
+    used = (used | {_label_called(column.key, options) for column in columns}) - {None}
     has_labels = used or any(column.role == LABEL_COLUMN for column in columns)
     # Those that were mapped count towards the block, or settling one would let the next slip by.
     if not has_labels and (block := _likely_label_columns(unknown)):
@@ -145,7 +164,7 @@ def _name_to_match(column: Column, chosen: dict[Column, str]) -> str:
 
 
 def _is_label_column(column: Column, options: ReadingOptions) -> bool:
-    if not known_label(column.name, options.label_headers):
+    if not known_label(column.name, options):
         return False
     return _mostly_label_cells(column.samples) if column.samples else not field_for(column.name)
 

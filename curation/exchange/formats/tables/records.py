@@ -128,7 +128,7 @@ class TableReader:
             elif self._options.labels and is_binary(values) and not field_for(key):
                 if LABEL_COLUMN in self._roles:
                     yield f"the 0/1 column “{key[:100]}”, which names no label"
-                elif known_label(key, self._options.label_headers):
+                elif known_label(key, self._options):
                     yield f"the 0/1 column “{key[:100]}”, because the table has a column of labels too"
 
     def _doubts(self) -> dict[str, str]:
