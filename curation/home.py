@@ -34,6 +34,16 @@ def local_url(home: Path) -> str:
     return f"http://127.0.0.1:{(path.exists() and path.read_text()) or 8000}"
 
 
+def note_embedder(home: Path, name: str) -> None:
+    (home / "embedder").write_text(name)
+
+
+def noted_embedder(home: Path) -> str:
+    """The embedder that was chosen for the hardware when the installation was set up, if one was."""
+    path = home / "embedder"
+    return path.read_text().strip() if path.exists() else ""
+
+
 def secret_key(home: Path) -> str:
     path = home / "secret_key"
     if path.exists() and (key := path.read_text().strip()):  # So `doctor` starts on a read-only folder.

@@ -8,7 +8,7 @@ import environ
 from django.utils.csp import CSP
 
 from curation.addresses import public_url, service_url
-from curation.home import home_folder, secret_key
+from curation.home import home_folder, noted_embedder, secret_key
 
 env = environ.Env()
 env.prefix = "LITCURATE_"
@@ -20,7 +20,7 @@ NCBI_API_KEY = env.str("NCBI_API_KEY", "")
 NCBI_EMAIL = env.str("NCBI_EMAIL", "")
 RETRACTION_CHECK_DAYS = int(env.str("RETRACTION_CHECK_DAYS", "") or 7)  # 0 means never.
 CALLS_PER_MINUTE = int(env.str("CALLS_PER_MINUTE", "") or 30_000)  # For each user. 0 means no limit.
-EMBEDDER = env.str("EMBEDDER", "") or "minilm"
+EMBEDDER = env.str("EMBEDDER", "") or noted_embedder(HOME) or "minilm"
 ENTAILMENT = env.str("ENTAILMENT", "")  # A model's name or folder, or "off". Empty means the default.
 WORKER_TIMEOUT = float(env.str("WORKER_TIMEOUT", "") or 90)  # Seconds of silence that mean a worker is dead.
 LOW_PRIORITY = env.bool("LOW_PRIORITY", True)  # Workers yield the CPU to pages.

@@ -18,7 +18,7 @@ from classifiers.neural.checkpoint import checkpoint_for
 from classifiers.neural.encoders import Encoder, default_encoder, load_encoder
 from classifiers.neural.hyperparameters import named
 from classifiers.neural.inference import Scorer
-from classifiers.neural.model import DeepModel, require_same_layers, run_details
+from classifiers.neural.model import DeepModel, preset_here, require_same_layers, run_details, suited_here
 from classifiers.neural.tokens import SENTENCE_STEP, Tokeniser, tokenise_all, tokenise_plainly
 from classifiers.neural.trainer import Trainer
 from classifiers.tasks.base import Task
@@ -49,7 +49,7 @@ class GanBertModel(DeepModel):
 
     @classmethod
     def fit(cls, examples: Examples, options: Options, progress: Progress = silent) -> Self:
-        return cls.fit_with(named(cls.presets, options.preset), examples, options, progress)
+        return cls.fit_with(named(cls.presets, preset_here(options)), examples, options, progress)
 
     @classmethod
     def fit_with(cls, settings: Settings, examples: Examples, options: Options, progress: Progress) -> Self:
@@ -58,6 +58,7 @@ class GanBertModel(DeepModel):
         progress(0, "Loading the encoder")
         torch.manual_seed(options.seed % 2**32)
         network, base = cls._starting_point(examples.task, settings, options)
+        settings = suited_here(settings, base)
         unlabelled = verdicts.unlabelled if settings.adversarial or settings.taught else trained[:0]
         soft = None
         start = _TEACHER_SHARE if settings.taught and len(unlabelled) else 0
@@ -107,7 +108,11 @@ class GanBertModel(DeepModel):
     @classmethod
     def _starting_point(cls, task: Task, settings: Settings, options: Options) -> tuple[Network, Encoder]:
         earlier = cls._earlier(options)
-        base = earlier.base if earlier else load_encoder(options.encoder or default_encoder(task))
+        base = (
+            earlier.base
+            if earlier
+            else load_encoder(options.encoder or default_encoder(task, options.preset))
+        )
         network = Network(base.network, settings, generator=settings.adversarial)
         if earlier:
             require_same_layers(settings, earlier.settings, ("layers", "mean_pooled", "adversarial"))

@@ -21,10 +21,15 @@ class Settings(Hyperparameters):
     unlabelled_per_epoch: int = 700
     alpha: float | None = None  # None chooses it on the held-out sentences.
 
+    def unlabelled_in_epoch(self, labelled: int, unlabelled: int) -> int:
+        return min(unlabelled, self.unlabelled_per_epoch)
+
 
 _DEFAULT = Settings()
 PRESETS = {
     "default": _DEFAULT,
+    "fast": _DEFAULT,
+    "best": _DEFAULT,
     "paper": Settings(
         epochs=10,
         batch_size=64,
@@ -46,5 +51,6 @@ PRESETS = {
     "no-generator": replace(_DEFAULT, adversarial=False),
 }
 PLAIN_PRESETS = {
-    name: replace(PRESETS[name], layers=1, adversarial=False, taught=False) for name in ("default", "paper")
+    name: replace(PRESETS[name], layers=1, adversarial=False, taught=False)
+    for name in ("default", "fast", "best", "paper")
 }

@@ -38,7 +38,7 @@ from classifiers.neural.checkpoint import checkpoint_for
 from classifiers.neural.embedding import Embedder
 from classifiers.neural.encoders import Encoder, default_encoder, load_encoder
 from classifiers.neural.inference import Scorer
-from classifiers.neural.model import DeepModel, require_same_layers, run_details
+from classifiers.neural.model import DeepModel, preset_here, require_same_layers, run_details, suited_here
 from classifiers.neural.tokens import ARTICLE_STEP, Tokeniser, tokenise, tokenise_all
 from classifiers.neural.trainer import Trainer, Validation
 
@@ -58,7 +58,7 @@ class LwanModel(DeepModel):
 
     @classmethod
     def fit(cls, examples: Examples, options: Options, progress: Progress = silent) -> Self:
-        return cls.fit_with(preset(options.preset), examples, options, progress)
+        return cls.fit_with(preset(preset_here(options)), examples, options, progress)
 
     @classmethod
     def fit_with(cls, settings: Settings, examples: Examples, options: Options, progress: Progress) -> Self:
@@ -75,6 +75,7 @@ class LwanModel(DeepModel):
         torch.manual_seed(options.seed % 2**32)
         start = np.log(positive_weights * _odds(targets[trained], weights[trained]))
         network, base = cls._starting_point(examples, start, settings, options)
+        settings = suited_here(settings, base)
         trained_documents = [examples.documents[row] for row in np.flatnonzero(trained)]
         tokens = tokenise_all(tokeniser(base, settings), trained_documents, portion(progress, 0, 0.005))
         data = LwanDataset(tokens, targets[trained], weights[trained], positive_weights)
@@ -123,7 +124,11 @@ class LwanModel(DeepModel):
     ) -> tuple[Network, Encoder]:
         """Build the untrained network, whose outputs start at `logits`."""
         earlier = cls._earlier(options)
-        base = earlier.base if earlier else load_encoder(options.encoder or default_encoder(examples.task))
+        base = (
+            earlier.base
+            if earlier
+            else load_encoder(options.encoder or default_encoder(examples.task, options.preset))
+        )
         labels = examples.names
         network = Network(base.network, len(labels), settings)
         network.outputs.bias.detach().copy_(torch.from_numpy(logits))

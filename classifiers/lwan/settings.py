@@ -18,6 +18,8 @@ class Settings(Hyperparameters):
 _DEFAULT = Settings()
 PRESETS = {
     "default": _DEFAULT,
+    "fast": _DEFAULT,
+    "best": replace(_DEFAULT, max_tokens=512, terse=False),
     "paper": Settings(
         max_tokens=512,
         terse=False,

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+lazy import huggingface_hub
 lazy import torch
 lazy import transformers
 lazy from huggingface_hub import constants as hub_constants
@@ -19,17 +20,29 @@ from classifiers.neural.errors import first_line
 from classifiers.tasks.base import Task
 lazy from classifiers.neural import device
 
+
+class Pretrained(NamedTuple):
+    source: str
+    layers: int
+    width: int
+
+
 ENCODERS = {
-    "minilm": "sentence-transformers/all-MiniLM-L6-v2",
-    "bioformer": "bioformers/bioformer-8L",
-    "pubmedbert": "microsoft/BiomedNLP-BiomedBERT-base-uncased-abstract-fulltext",
-    "specter": "allenai/specter",
-    "biobert": "dmis-lab/biobert-base-cased-v1.2",
+    "minilm": Pretrained("sentence-transformers/all-MiniLM-L6-v2", 6, 384),
+    "mpnet": Pretrained("sentence-transformers/all-mpnet-base-v2", 12, 768),
+    "bioformer": Pretrained("bioformers/bioformer-8L", 8, 512),
+    "pubmedbert": Pretrained("microsoft/BiomedNLP-BiomedBERT-base-uncased-abstract-fulltext", 12, 768),
+    "specter": Pretrained("allenai/specter", 12, 768),
+    "biobert": Pretrained("dmis-lab/biobert-base-cased-v1.2", 12, 768),
 }
 DEFAULT_EMBEDDER = "minilm"
+GPU_EMBEDDER = "mpnet"
 
-_GPU_DEFAULTS = {"lwan": "pubmedbert", "gan-bert": "biobert"}  # Those of each kind's paper.
-_CASED = {ENCODERS["biobert"], ENCODERS["bioformer"]}  # Whatever their tokenizers' settings say.
+_PAPERS_ENCODERS = {"lwan": "pubmedbert", "gan-bert": "biobert"}
+_BEST_ON_A_CPU = "bioformer"  # Biomedical too, at under a third of their cost.
+_CASED = {ENCODERS["biobert"].source, ENCODERS["bioformer"].source}  # Whatever their tokenizers say.
+_WEIGHTS = ("model.safetensors", "pytorch_model.bin")
+_SECONDS_TO_ASK = 5
 _STRAY_CAPITALS = 0.01  # Up to this share of an uncased vocabulary's words may have capitals.
 
 
@@ -46,11 +59,25 @@ class Encoder:
 
 
 def resolve(name: str) -> str:
-    return ENCODERS.get(name, name)
+    return ENCODERS[name].source if name in ENCODERS else name
 
 
-def default_encoder(task: Task) -> str:
-    return _GPU_DEFAULTS[task.deep_kind] if device.device().type == "cuda" else "minilm"
+def preset_encoder(task: Task, preset: str, *, gpu: bool) -> str:
+    """Name the encoder that a preset trains, unless it is given another."""
+    if preset == "fast":
+        return DEFAULT_EMBEDDER
+    if gpu:
+        return _PAPERS_ENCODERS[task.deep_kind]
+    return _BEST_ON_A_CPU if preset == "best" else DEFAULT_EMBEDDER
+
+
+def findings_embedder(embedder: str) -> str:
+    """Name the embedder for compliance findings, whose weights were fitted without the GPU's."""
+    return DEFAULT_EMBEDDER if embedder == GPU_EMBEDDER else embedder
+
+
+def default_encoder(task: Task, preset: str = "default") -> str:
+    return preset_encoder(task, preset, gpu=device.device().type == "cuda")
 
 
 def load_encoder(name: str) -> Encoder:
@@ -89,6 +116,23 @@ def is_at_hand(name: str) -> bool:
     with quietly(), suppress(Exception):
         return bool(_load(resolve(name), local_files_only=True))
     return False
+
+
+def is_cached(name: str) -> bool:
+    """Whether the hub's cache has its weights. This is a quick look, which loads nothing."""
+    found = (huggingface_hub.try_to_load_from_cache(resolve(name), file) for file in _WEIGHTS)
+    return any(isinstance(path, str) for path in found)
+
+
+def can_fetch(name: str) -> bool:
+    """Ask the hub whether it has the encoder, and download nothing."""
+    hub_constants.HF_HUB_DISABLE_TELEMETRY = True
+    address = huggingface_hub.hf_hub_url(resolve(name), "config.json")
+    try:
+        huggingface_hub.get_hf_file_metadata(address, timeout=_SECONDS_TO_ASK)
+    except Exception:  # Offline mode, the network and the hub's refusals have no common base.
+        return False
+    return True
 
 
 def empty_encoder(folder: Path, name: str) -> Encoder:
@@ -160,8 +204,10 @@ def _assemble(name: str, network: Any, tokenizer: Any) -> Encoder:
 
 
 def _unavailable(source: str, error: Exception) -> ModelError:
+    at_hand = ", ".join(name for name in ENCODERS if is_cached(name) and resolve(name) != source)
+    others = f"one that is at hand: {at_hand}" if at_hand else f"another of: {', '.join(ENCODERS)}"
     return ModelError(
         f"The encoder {source} could not be loaded. Check the name and that this machine can reach the "
-        f"Hugging Face hub, or download it elsewhere and give its folder, or choose another of: "
-        f"{', '.join(ENCODERS)}. The cause: {first_line(error)}."
+        f"Hugging Face hub, or download it elsewhere and give its folder, or choose {others}. "
+        f"The cause: {first_line(error)}."
     )

@@ -15,7 +15,7 @@ from classifiers.model import Model, ModelError, Options, Progress, silent
 from classifiers.neural import device
 from classifiers.neural.checkpoint import History
 from classifiers.neural.encoders import Encoder, empty_encoder, resolve
-from classifiers.neural.hyperparameters import Hyperparameters
+from classifiers.neural.hyperparameters import Hyperparameters, chosen_preset
 from classifiers.neural.inference import Scorer
 
 _ENCODER = "encoder"
@@ -83,9 +83,17 @@ class DeepModel(Model):
         return cls(**shared, network=network.eval(), base=base, settings=settings, calibration=calibration)
 
 
+def preset_here(options: Options) -> str:
+    return chosen_preset(options.preset, gpu=device.device().type == "cuda")
+
+
+def suited_here[Settings: Hyperparameters](settings: Settings, base: Encoder) -> Settings:
+    return settings.suited(base.network.config, gpu=device.device().type == "cuda")
+
+
 def run_details(settings: Hyperparameters, options: Options, history: History) -> dict[str, Any]:
     return {
-        "preset": options.preset,
+        "preset": preset_here(options),
         "settings": asdict(settings),
         "seed": options.seed,
         "warm_start": options.start_from is not None,

@@ -183,7 +183,7 @@ def _add_training_arguments(train: ArgumentParser) -> None:
         "--recall", metavar="SHARE", type=float, help="of non-compliant sentences, to flag (default 0.95)"
     )
     train.add_argument("--seed", metavar="N", type=seed, default=0)
-    train.add_argument("--preset", default="default", help="a deep model's settings: default or paper")
+    train.add_argument("--preset", default="default", help="a deep model's settings: fast, best or paper")
     train.add_argument(
         "--start-from", metavar="DIR", type=Path, help="an earlier deep model to start warm from"
     )

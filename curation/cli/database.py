@@ -10,13 +10,14 @@ from django.core.management import call_command
 from django.db import DatabaseError, connection
 from filelock import FileLock
 
+from classifiers.hardware.machine import Machine
 from curation.backup.archive import BackupError
 from curation.backup.restoring import unfinished_marker
 from curation.backup.saving import is_set_up, save
 from curation.backup.schema import applied_migrations, known_migrations, pending_migrations
 from curation.database.outages import storage_problem
 from curation.database.requirements import why_unsuitable
-from curation.home import upgrade_backups
+from curation.home import note_embedder, upgrade_backups
 
 KEPT_UPGRADE_BACKUPS = 2
 NEWER = (
@@ -80,11 +81,21 @@ def migrate(*, back_up: bool = True) -> None:
     try:
         with migration_lock():
             if pending_migrations():
+                if not is_set_up():
+                    _choose_embedder()
                 if back_up:
                     back_up_before_upgrade()
                 call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     except DatabaseError as error:
         sys.exit(storage_problem(error) or f"The database cannot be used: {error}")
+
+
+def _choose_embedder() -> None:
+    """Give a new installation the best embedder for its hardware. A later change would embed all again."""
+    if os.environ.get("LITCURATE_EMBEDDER"):
+        return
+    if (best := Machine.here().best_embedder()) != settings.EMBEDDER:
+        note_embedder(settings.HOME, best)
 
 
 def back_up_before_upgrade() -> None:

@@ -12,6 +12,7 @@ from curation.jobs.models import Job, JobKind, Queue
 from curation.jobs.services import enqueue
 from curation.learning.datasets import trainable_items
 from curation.learning.models import Policy, Recipe
+from curation.learning.training.outlook import refuse_unfetchable, training_machine
 from curation.library.locking import note_change, writing
 from curation.library.models import Collection
 from curation.library.services import LabelIndex
@@ -38,8 +39,10 @@ def start_training(
     if model not in (suitable := kinds_for(collection.task)):
         raise Refused(f"A {collection.kind} collection trains one of: {', '.join(suitable)}.", field="model")
     kind = KINDS[model]
-    if (encoder or translators) and not (user.is_admin or scheduled):
-        raise PermissionDenied("Only an admin may name an encoder or a translator.")
+    machine = training_machine()
+    at_hand = machine.encoders if machine else []
+    if (translators or encoder not in ("", *at_hand)) and not (user.is_admin or scheduled):
+        raise PermissionDenied("Only an admin may name a translator, or an encoder that is not at hand.")
     if encoder and not kind.blendable:
         raise Refused(f"A {model} model takes no encoder here.", field="encoder")
     if preset != "default" and not kind.fine_tuned:
@@ -49,6 +52,9 @@ def start_training(
         raise Refused("A warm start trains an LWAN from the live one.", field="warm_start")
     if model == "quick" and not augment:
         return _start_update(collection, user)
+    # A scheduled training fails as a job instead, since nobody would see its refusal.
+    if machine and kind.fine_tuned and not (encoder or warm_start or scheduled):
+        refuse_unfetchable(collection, preset, machine)
     recipe = Recipe(
         model=model,
         encoder=encoder,

@@ -137,6 +137,7 @@ def _gpu() -> Finding:
 def _encoders() -> Iterator[Finding]:
     uses = {encoders.default_encoder(task): "Training needs it." for task in TASKS.values()}
     uses[settings.EMBEDDER] = "Without it, suggestions come from words alone."
+    uses.setdefault(encoders.findings_embedder(settings.EMBEDDER), "Compliance findings need it.")
     for name, use in uses.items():
         source = encoders.resolve(name)
         if encoders.is_at_hand(name):

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.db.models import Max
 
 from classifiers.model import ModelError
+from classifiers.neural.encoders import findings_embedder
 from classifiers.promotion.checker import Checker, entailment_named
 from classifiers.promotion.findings import Sentence
 from classifiers.promotion.labelling import Labelling
@@ -21,7 +22,8 @@ WARM_PRODUCTS = 3
 
 
 def worker_checker() -> Checker:
-    return _checker(settings.EMBEDDER, entailment_named(settings.ENTAILMENT), settings.HOME / "labellings")
+    embedder = findings_embedder(settings.EMBEDDER)
+    return _checker(embedder, entailment_named(settings.ENTAILMENT), settings.HOME / "labellings")
 
 
 def run_warming(run: Run) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any
 from django.conf import settings
 
 from classifiers import kinds
+from classifiers.hardware.machine import Machine
 from classifiers.model import ModelError, Options
 from curation.jobs.running import Run
 from curation.learning.datasets import TrainingSet, documents_of
@@ -16,6 +17,7 @@ from curation.learning.models import ModelVersion, Recipe
 from curation.learning.registry.columns import starting_point
 from curation.learning.registry.promotion import compare_with_live
 from curation.learning.registry.versions import is_whole, publish
+from curation.learning.training.outlook import timing
 
 
 def run_training(run: Run) -> dict[str, Any]:
@@ -37,11 +39,15 @@ def run_training(run: Run) -> dict[str, Any]:
         augment=tuple(recipe["augment"]),
         translators=tuple(recipe["translators"]),
     )
+    unlabelled = len(data.examples.documents) - data.size
+    expected = timing(collection, recipe, Machine.here(), labelled=data.size, unlabelled=unlabelled)
     model = kinds.train(recipe["model"], data.examples, options, run.stage(0, 0.98))
     run.await_database()
     start = collection.versions.numbered(recipe["start_from"])
     inherited = start.details.get("learnt_from", ()) if start else ()
     model.details["learnt_from"] = sorted({*data.jobs, *inherited})
+    if expected and not model.details.get("resumed_at_step"):
+        model.details["timing"] = expected
     audits = Audits(collection)
     measuring = run.stage(0.98, 0.99)
     scores = model.scores(prepared(model, documents_of(audits.items), measuring), measuring)

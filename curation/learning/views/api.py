@@ -11,10 +11,12 @@ from rest_framework.response import Response
 from curation.accounts.authentication import require_admin, signed_in
 from curation.jobs.serializers import JobSerializer
 from curation.learning.access import suggesting_collection
+from curation.learning.datasets import trainable_items
 from curation.learning.inference.instant_jobs import PredictionsReply, ask
 from curation.learning.models import Policy
 from curation.learning.registry import archives, versions
 from curation.learning.services import set_policy, start_training
+from curation.learning.training.outlook import TrainingOutlookReply, outlook
 from curation.learning.views.serializers import (
     ArchiveSerializer,
     PolicySerializer,
@@ -31,10 +33,22 @@ from curation.web.errors import Refused
 from curation.web.paging import each, listing, page
 
 
-@extend_schema(summary="Retrain (manager)", request=TrainingSerializer, responses=replies(202, JobSerializer))
-@api_view(["POST"])
+@extend_schema(
+    methods=["GET"],
+    summary="List the presets on offer, with their expected times (manager)",
+    responses=replies(200, TrainingOutlookReply),
+)
+@extend_schema(
+    methods=["POST"],
+    summary="Retrain (manager)",
+    request=TrainingSerializer,
+    responses=replies(202, JobSerializer),
+)
+@api_view(["GET", "POST"])
 def trainings(request: Request, slug: str) -> Response:
     collection = suggesting_collection(request, slug, Role.MANAGER)
+    if request.method != "POST":
+        return Response(outlook(collection, trainable_items(collection).count()))
     job = start_training(collection, signed_in(request), **validated(TrainingSerializer, request.data))
     return Response(JobSerializer(job).data, status=202)
 

@@ -7,6 +7,7 @@ from django.utils.text import capfirst
 
 from classifiers.kinds import KINDS, kinds_for
 from classifiers.neural.encoders import ENCODERS
+from classifiers.neural.hyperparameters import OFFERED_PRESETS
 from classifiers.text.augmentation.copies import METHODS
 from curation.learning.models import Policy
 from curation.learning.views.serializers import MAX_DECISIONS, MAX_HOURS, policy_fields
@@ -15,6 +16,9 @@ from curation.web.filters import model_name
 
 
 class TrainingForm(forms.Form):
+    preset = forms.ChoiceField(
+        required=False, label="Speed or accuracy", choices=[(name, name) for name in OFFERED_PRESETS]
+    )
     model = forms.ChoiceField(
         required=False,
         help_text="The quick model updates itself. Choose it only to accept an update that was held back.",
@@ -32,7 +36,7 @@ class TrainingForm(forms.Form):
         max_length=500,
         label="Language model",
         help_text=f"One of {', '.join(ENCODERS)}, a name on Hugging Face, or a folder on the server. "
-        "Leave it empty for the one that suits this machine.",
+        "Leave it empty for the one that is named above.",
     )
 
     def __init__(self, data: Any, collection: Collection) -> None:
@@ -44,6 +48,12 @@ class TrainingForm(forms.Form):
         model.choices = [(kind, capfirst(model_name(kind))) for kind in (*deep, "quick")]
         if collection.task.binary:
             del self.fields["warm_start"], self.fields["augment"]
+
+    def clean(self) -> dict[str, Any]:
+        answers = self.cleaned_data
+        if not answers.get("preset") or answers.get("model") == "quick":  # That has no presets.
+            answers["preset"] = "default"
+        return answers
 
 
 class PolicyForm(forms.Form):

@@ -1,0 +1,1 @@
+"""What a machine can train with, and how long that takes it."""
