@@ -5,6 +5,7 @@ import os
 import warnings
 from argparse import Namespace
 from contextlib import ExitStack, closing
+from dataclasses import asdict
 from typing import Any
 
 from celery.exceptions import SecurityWarning
@@ -14,6 +15,7 @@ from django.db.backends.signals import connection_created
 from django.utils.module_loading import import_string
 from kombu.transport import TRANSPORT_ALIASES
 
+from classifiers.hardware.machine import Machine
 from curation.celery import IS_EMBEDDED, app
 from curation.cli.runtime.spares import SpareWorkers, work_as_spare
 from curation.cli.runtime.watchdog import die_with_supervisor
@@ -46,7 +48,9 @@ def worker(arguments: Namespace) -> None:
         Heartbeat(queue=None).start()
         work_as_spare(queue)
         return
-    Heartbeat(queue, arguments.alive_file).start()
+    if queue == "gpu":
+        Machine.here()  # Its imports must not race with those of the first job.
+    Heartbeat(queue, arguments.alive_file, lambda: asdict(Machine.here()) if queue == "gpu" else None).start()
     with ExitStack() as stack:
         for spared in (queue, OUTSIDE) if queue == "default" else (queue,):
             stack.enter_context(closing(SpareWorkers(spared))).start()
