@@ -1,6 +1,7 @@
 """Writing many rows, several times faster than `bulk_create`, which compiles every value."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import batched
 from operator import itemgetter
 from typing import Any
@@ -14,6 +15,24 @@ from curation.library.locking import writing
 from curation.library.models import Collection, Item
 
 ROWS_PER_STATEMENT = 1000  # Times a table's columns, under SQLite's 32,766 parameters.
+
+
+def new_row[Row: Model](model: type[Row], **columns: Any) -> Row:
+    """Makes an unsaved row in half the time of `model(**columns)`. A foreign key is given by its id."""
+    constants, factories = _defaults(model)
+    values = constants | {name: make() for name, make in factories if name not in columns} | columns
+    if len(values) > len(constants):
+        raise TypeError(f"{model.__name__} has no columns {values.keys() - constants.keys()}.")
+    return model(*values.values())
+
+
+@cache
+def _defaults(model: type[Model]) -> tuple[dict[str, Any], list[tuple[str, Callable[[], Any]]]]:
+    """Returns each column's default, in order, and the functions of those that are made afresh."""
+    fields = model._meta.concrete_fields
+    factories = [(field.attname, field.default) for field in fields if field.has_default()]
+    constants = {field.attname: field.get_default() for field in fields}
+    return constants, [(name, default) for name, default in factories if callable(default)]
 
 
 def insert(rows: Sequence[Model]) -> None:

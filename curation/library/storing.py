@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from curation.library import documents
-from curation.library.bulk import insert
+from curation.library.bulk import insert, new_row
 from curation.library.identity.comparing import is_placeholder
 from curation.library.identity.matching import KnownItems, Match, differ, random_draw, set_keys
 from curation.library.identity.mojibake import garbles
@@ -75,7 +75,9 @@ def _store(
 def _new_item(collection: Collection, article: Article) -> Item:
     article.collection_id = collection.pk
     draw = random_draw(article)
-    return Item(collection_id=collection.pk, article=article, draw=draw, audit=draw < collection.audit_share)
+    item = new_row(Item, collection_id=collection.pk, draw=draw, audit=draw < collection.audit_share)
+    item.article = article
+    return item
 
 
 def _insert(collection: Collection, items: list[Item]) -> None:

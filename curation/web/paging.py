@@ -41,24 +41,32 @@ def page(
     return page_reply(request, describe(found), count, cursor)
 
 
-def page_reply(request: Request, results: Any, count: int, cursor: int | None) -> Response:
+def page_reply(
+    request: Request, results: Any, count: int, cursor: int | None, *, more_than_count: bool = False
+) -> Response:
     following = None
     if cursor:
         path = replace_query_param(request.get_full_path(), "cursor", cursor)
         following = settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
-    return Response({"count": count, "next": following, "results": results})
+    uncounted = {"more_than_count": True} if more_than_count else {}
+    return Response({"count": count, **uncounted, "next": following, "results": results})
 
 
 def each(serializer: type[serializers.BaseSerializer]) -> Callable[[list[Any]], Any]:
     return lambda rows: serializer(rows, many=True).data
 
 
-def listing(reply: type, operation: str, *filters: type[serializers.Serializer]) -> dict[str, Any]:
+def listing(
+    reply: type,
+    operation: str,
+    *filters: type[serializers.Serializer],
+    paging: type[PageSerializer] = PageSerializer,
+) -> dict[str, Any]:
     """Describe a list for `extend_schema`. `reply` is the TypedDict or the serializer of one result."""
     return {
         "methods": ["GET"],
         "operation_id": f"{operation}_list",
-        "parameters": [*filters, PageSerializer],
+        "parameters": [*filters, paging],
         "responses": replies(200, _page_of(serializer_for(reply))),
     }
 
@@ -67,6 +75,7 @@ def listing(reply: type, operation: str, *filters: type[serializers.Serializer])
 def _page_of(serializer: type[serializers.Serializer]) -> serializers.Serializer:
     fields: dict[str, Any] = {
         "count": serializers.IntegerField(help_text="On all pages together."),
+        "more_than_count": serializers.BooleanField(required=False, help_text="A search stopped counting."),
         "next": serializers.URLField(allow_null=True),
         "results": serializer(many=True),
     }

@@ -3,7 +3,7 @@
 import re
 from html.entities import html5
 
-from curation.exchange.formats.streams.xml_stream import Element, local_name
+from curation.exchange.formats.streams.xml_stream import Element, find_all, local_name
 from curation.exchange.formats.superscripts import raised
 
 _BLOCKS = {"p", "br", "li", "DispFormula", "break", "list-item", "disp-formula"}
@@ -11,12 +11,17 @@ _BLOCKS = {"p", "br", "li", "DispFormula", "break", "list-item", "disp-formula"}
 
 def flatten(element: Element | None) -> str:
     """Return all the text inside the element, on one line."""
-    return "" if element is None else " ".join(_inline(element).split())
+    text = "" if element is None else _inline(element)
+    # Most text has only single spaces, and finding that out is far quicker than splitting it.
+    return text.strip() if "  " not in text and text.isprintable() else " ".join(text.split())
 
 
 def text_at(parent: Element, *paths: str) -> str:
-    """Flatten the element at the first of these paths that has any text."""
-    return next((text for path in paths if (text := flatten(parent.find(path)))), "")
+    """Flatten the element at the first of these XPaths that has any text."""
+    for path in paths:
+        if (found := find_all(parent, path)) and (text := flatten(found[0])):
+            return text
+    return ""
 
 
 def _inline(element: Element) -> str:

@@ -1,6 +1,7 @@
 """The REST call that lists and searches items."""
 
 from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -13,16 +14,22 @@ from curation.web.api import validated
 from curation.web.paging import PageSerializer, listing, page_reply
 
 
+class ItemPageSerializer(PageSerializer):
+    count_all = serializers.BooleanField(default=False, help_text="Count every hit, however long that takes.")
+
+
 @extend_schema(
     summary="List or search the items",
-    **listing(ItemReply, "collections_items", ItemSearchSerializer),
+    **listing(ItemReply, "collections_items", ItemSearchSerializer, paging=ItemPageSerializer),
 )
 @api_view(["GET"])
 def items(request: Request, slug: str) -> Response:
     collection = collection_for(request, slug)
-    params = validated(PageSerializer, request.query_params)
+    params = validated(ItemPageSerializer, request.query_params)
     filters = validated(ItemSearchSerializer, request.query_params)
-    page = find_page(collection, filters, params["limit"], after=params.get("cursor", 0))
+    cursor = params.get("cursor", 0)
+    page = find_page(collection, filters, params["limit"], after=cursor, count_all=params["count_all"])
     names = collection.label_names()
     results = [item_with_sentences(item, names) for item in page.items]
-    return page_reply(request, results, page.total, page.items[-1].pk if page.goes_on and results else None)
+    following = page.items[-1].pk if page.goes_on and results else None
+    return page_reply(request, results, page.total, following, more_than_count=page.has_more_than_total)

@@ -50,6 +50,7 @@ def _results(request: HttpRequest, collection: Collection, filters: dict[str, An
     return {
         "rows": [_row(item, names, matcher) for item in page.items],
         "count": page.total,
+        "is_over": page.has_more_than_total,
         "before": earlier and page.items and page.items[0].pk,
         "after": later and page.items and page.items[-1].pk,
         "search": urlencode(filters),

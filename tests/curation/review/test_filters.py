@@ -5,6 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from curation.library.models import Item
+from curation.review.search import paging
 from tests.articles import unlabelled
 from tests.curation.suggesting import ordinary_items, suggest
 
@@ -50,6 +51,29 @@ def test_each_filter(manager, curator, collection):
     assert [(filters, found(curator, **filters)) for filters, _ in cases] == cases
     exported = b"".join(curator.get("export.jsonl", suggested="Treatment", max_year=2020).streaming_content)
     assert exported.count(b"\n") == 1
+
+
+@pytest.mark.parametrize("filters", [{}, {"state": "open"}])
+def test_a_search_that_stops_counting_still_pages_through_every_hit(
+    manager, collection, monkeypatch, filters
+):
+    manager.imports(
+        [{"pmid": str(n), "title": f"{'Zinc' if n % 7 < 2 else 'Iron'} {n}"} for n in range(1, 41)]
+    )
+    filters = {"q": "zinc", **filters}
+    hits = [item.pk for item in paging.find_page(collection, filters, 50).items]
+    assert len(hits) == 11
+    monkeypatch.setitem(paging.MOST_COUNTED, connection.vendor, 4)
+    monkeypatch.setattr(paging, "FIRST_WINDOW", 2)
+    for place, pk in enumerate(hits):
+        later = paging.find_page(collection, filters, 3, after=pk)
+        assert ([item.pk for item in later.items], later.goes_on) == (hits[place + 1 :][:3], place < 7)
+        earlier = paging.find_page(collection, filters, 3, before=pk)
+        assert ([item.pk for item in earlier.items], earlier.goes_on) == (hits[:place][-3:], place > 3)
+    reply = manager.get("items/", **filters).json()
+    assert (reply["count"], reply["more_than_count"], len(reply["results"])) == (4, True, 11)
+    reply = manager.get("items/", **filters, count_all=True).json()
+    assert (reply["count"], "more_than_count" in reply) == (11, False)
 
 
 def test_a_journal_with_accents_is_found_in_upper_or_lower_case(manager):

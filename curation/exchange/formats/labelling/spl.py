@@ -6,7 +6,7 @@ from classifiers.promotion.labelling import SECTION_KINDS, Labelling, Section
 from curation.exchange.formats.documents import limits
 from curation.exchange.formats.labelling.lines import narrative_lines
 from curation.exchange.formats.labelling.titles import HIGHLIGHTS, NUMBER, kind_of, mixes_kinds, product_name
-from curation.exchange.formats.markup import text_at
+from curation.exchange.formats.markup import flatten
 from curation.exchange.formats.record import UnreadableFile
 from curation.exchange.formats.streams.xml_stream import Element, elements, root_name
 
@@ -48,8 +48,9 @@ def read(text: str) -> Labelling:
 def _labelling(document: Element) -> Labelling:
     top = document.iterfind(f"{{*}}component/{{*}}structuredBody/{_SUBSECTIONS}")
     name = product_name(
-        text_at(document, ".//{*}manufacturedProduct/{*}name", ".//{*}manufacturedMedicine/{*}name"),
-        text_at(document, ".//{*}genericMedicine/{*}name"),
+        flatten(document.find(".//{*}manufacturedProduct/{*}name"))
+        or flatten(document.find(".//{*}manufacturedMedicine/{*}name")),
+        flatten(document.find(".//{*}genericMedicine/{*}name")),
     )
     return Labelling(name, tuple(found for section in top for found in _sections(section)))
 
@@ -65,7 +66,7 @@ def _sections(
     code, code_name = ("", "") if coded is None else (coded.get("code", ""), coded.get("displayName", ""))
     if code in _LEFT_OUT:
         return
-    own_title = text_at(section, "{*}title")
+    own_title = flatten(section.find("{*}title"))
     own_kind = _KINDS.get(code) or kind_of(code_name.lower().removesuffix("section")) or kind_of(own_title)
     if own_kind and (not settled or (kind, own_kind) == ("warnings", "boxed-warning")):
         kind = own_kind

@@ -7,7 +7,7 @@ from curation.exchange.formats.markup import flatten, text_at
 from curation.exchange.formats.options import ReadingOptions
 from curation.exchange.formats.record import Entries, Record
 from curation.exchange.formats.streams.source import Source
-from curation.exchange.formats.streams.xml_stream import Element, elements, root_name
+from curation.exchange.formats.streams.xml_stream import Element, elements, find_all, root_name
 
 NAME = "PubMed XML"
 _RECORDS = ("PubmedArticle", "PubmedBookArticle", "MedlineCitation")
@@ -36,11 +36,9 @@ def read(source: Source, options: ReadingOptions) -> Entries:
 
 def article_fields(element: Element) -> dict[str, object]:
     """Take the fields by exact paths, because references and comments hold other papers' identifiers."""
-    if (book := element.find("BookDocument")) is not None:
-        return _book_fields(book, element)
-    citation = element.find("MedlineCitation")
-    if citation is None:
-        citation = element
+    if books := find_all(element, "BookDocument"):
+        return _book_fields(books[0], element)
+    citation = next(iter(find_all(element, "MedlineCitation")), element)
     return {
         "pmid": text_at(citation, "PMID"),
         "doi": text_at(element, "PubmedData/ArticleIdList/ArticleId[@IdType='doi']")
@@ -61,10 +59,10 @@ def article_fields(element: Element) -> dict[str, object]:
             "Article/Journal/JournalIssue/PubDate/MedlineDate",
             "Article/ArticleDate/Year",
         ),
-        "authors": _authors(citation.iterfind("Article/AuthorList")),
+        "authors": _authors(find_all(citation, "Article/AuthorList")),
         "keywords": _all(citation, "KeywordList/Keyword"),
         "publication_types": _all(citation, "Article/PublicationTypeList/PublicationType"),
-        "retracted": citation.find("CommentsCorrectionsList/*[@RefType='RetractionIn']") is not None,
+        "retracted": bool(find_all(citation, "CommentsCorrectionsList/*[@RefType='RetractionIn']")),
     }
 
 
@@ -84,19 +82,18 @@ def _book_fields(book: Element, element: Element) -> dict[str, object]:
 
 
 def _all(parent: Element, path: str) -> list[str]:
-    return [flatten(element) for element in parent.iterfind(path)]
+    return [flatten(element) for element in find_all(parent, path)]
 
 
 def _title(parent: Element, *paths: str) -> str:
-    titles = [title for path in paths if (title := flatten(parent.find(path)))]
+    titles = [title for path in paths if (title := text_at(parent, path))]
     # PubMed's placeholder for an untranslated title gives way to the original.
     return min(titles, key=lambda title: title.startswith("[Not Available]"), default="")
 
 
 def _abstract(parent: Element, *paths: str) -> list[str]:
     for path in paths:
-        abstract = parent.find(path)
-        if abstract is not None and any(sections := list(map(_section, abstract.iterfind("AbstractText")))):
+        if any(sections := list(map(_section, find_all(parent, f"({path})[1]/AbstractText")))):
             return sections
     return []
 
