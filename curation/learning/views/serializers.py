@@ -7,6 +7,7 @@ from rest_framework import serializers
 
 from classifiers.active.strategies import STRATEGIES
 from classifiers.kinds import KINDS
+from classifiers.neural.hyperparameters import OFFERED_PRESETS
 from classifiers.text.augmentation.copies import METHODS
 from curation.learning.models import ModelVersion, Policy
 from curation.library.limits import MAX_LENGTH, MAX_LIST_ITEMS
@@ -58,9 +59,13 @@ class TrainingSerializer(serializers.Serializer):
         default="",
         allow_blank=True,
         max_length=500,
-        help_text="A short name, hub name or folder. Admins only.",
+        help_text="A short name, hub name or folder. Admins only, but for a short name that is at hand.",
     )
-    preset = serializers.ChoiceField(["default", "paper"], default="default")
+    preset = serializers.ChoiceField(
+        ["default", *OFFERED_PRESETS, "paper"],
+        default="default",
+        help_text="`default` is `best` on a GPU, and otherwise `fast`.",
+    )
     warm_start = serializers.BooleanField(default=False, help_text="Start from the live LWAN.")
     augment = serializers.ListField(child=serializers.ChoiceField(list(METHODS)), default=list, max_length=10)
     translators = serializers.ListField(
