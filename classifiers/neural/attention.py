@@ -1,6 +1,6 @@
-"""Attention for CPUs, one document at a time so that its scores stay in the cache.
+"""Torch's fused attention, with a mask that is never inspected.
 
-In bfloat16 this is about twice as fast as torch's fused kernel, which is tuned for long sequences.
+The usual mask is first searched for padding, which makes the processor wait for the GPU.
 """
 
 from typing import Any
@@ -10,9 +10,8 @@ from torch import Tensor
 from torch.nn import functional
 from transformers import AttentionInterface, AttentionMaskInterface, PreTrainedModel
 
-_NAME = "by_document"
+_NAME = "always_masked"
 _PLAIN_ATTENTION = {"bert", "distilbert", "roberta", "xlm-roberta"}  # No windows or position biases.
-_SHORT = 64  # Below this many tokens, a loop over documents costs more than it saves.
 
 
 def attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, dropout: float = 0) -> Tensor:
@@ -20,16 +19,7 @@ def attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, dropout: flo
 
     `mask` is false for the padding at a document's end.
     """
-    if query.device.type != "cpu" or query.dtype != torch.bfloat16 or query.shape[2] < _SHORT:
-        return functional.scaled_dot_product_attention(query, key, value, mask[:, None, None], dropout)
-    attended = []
-    scaled = query * query.shape[-1] ** -0.5
-    for queries, keys, values, length in zip(scaled, key, value, mask.sum(dim=1).tolist(), strict=True):
-        scores = queries @ keys.transpose(1, 2)
-        scores.detach()[:, :, length:] = -torch.inf  # The softmax gives these no gradient anyway.
-        weights = functional.dropout(scores.softmax(dim=-1), dropout, training=dropout > 0)
-        attended.append((weights @ values).transpose(0, 1))
-    return torch.stack(attended).transpose(1, 2)
+    return functional.scaled_dot_product_attention(query, key, value, mask[:, None, None], dropout)
 
 
 def use_in(network: torch.nn.Module) -> None:

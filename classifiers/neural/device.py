@@ -48,7 +48,7 @@ def gpu_problem() -> str:
 
 
 def fast_dtype() -> torch.dtype:
-    """Choose 16 bits where the hardware has the instructions. Emulated, they are slower than 32."""
+    """Choose torch's precision: 16 bits where the hardware has them. Emulated, they are slower than 32."""
     if device().type == "cuda":
         return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
     return torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32

@@ -5,15 +5,30 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-import torch
+from torch import Tensor, nn
 
 from classifiers.data import Document, Examples, Floats, Label
 from classifiers.model import Progress, silent
-from classifiers.neural import device
 from classifiers.neural.encoders import DEFAULT_EMBEDDER, Encoder, load_encoder
-from classifiers.neural.tokens import ARTICLE_STEP, SENTENCE_STEP, Tokens, pad, run_batches, tokenise_plainly
+from classifiers.neural.inference import Runner
+from classifiers.neural.tokens import Tokens, tokenise_plainly
 
-_MAX_TOKENS = 256
+MAX_TOKENS = 256
+
+_MOST_SYNONYMS = 5
+
+
+class MeanPooled(nn.Module):
+    def __init__(self, encoder: nn.Module) -> None:
+        super().__init__()
+        self.encoder = encoder
+
+    def forward(self, inputs: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
+        """Return the vectors of the documents, and of their tokens."""
+        states = self.encoder(**inputs).last_hidden_state.float()
+        return (states * inputs["attention_mask"][:, :, None]).sum(dim=1) / inputs["attention_mask"].sum(
+            dim=1, keepdim=True
+        ), states
 
 
 class Embedder:
@@ -21,25 +36,27 @@ class Embedder:
 
     def __init__(self, name: str | Encoder = DEFAULT_EMBEDDER) -> None:
         encoder = name if isinstance(name, Encoder) else load_encoder(name)
-        self._encoder = replace(encoder, network=device.fast_copy(encoder.network))
+        tokeniser = partial(tokenise_plainly, encoder, limit=MAX_TOKENS)
+        self._runner = Runner(MeanPooled(encoder.network), encoder, tokeniser)
+        if encoder is not name:
+            encoder.network.to("meta")  # Frees the weights, of which the runner has its own copy.
         self.size: int = encoder.network.config.hidden_size
 
     def documents(self, documents: Sequence[Document], progress: Progress = silent) -> Floats:
         vectors = np.zeros((len(documents), self.size), np.float32)
-        embed = partial(self._vectors, _step(documents))
-        for position, vector in run_batches(embed, self._read, documents, progress, "Embedding"):
-            vectors[position] = vector
+        for position, mean in self._runner.rows(documents, progress, "Embedding"):
+            vectors[position] = _at_unit_length(mean)
         return vectors
 
     def run(
         self, documents: Sequence[Document], progress: Progress
     ) -> Iterator[tuple[int, tuple[Floats, Tokens, Floats]]]:
         """Yield each document's position, with its embedding, its tokens and their vectors."""
-        embed = partial(self._with_tokens, _step(documents))
-        return run_batches(embed, self._read, documents, progress, "Embedding")
+        for position, (mean, tokens, states) in self._runner.run(documents, progress, "Embedding"):
+            yield position, (_at_unit_length(mean), tokens, states)
 
     def labels(self, labels: Sequence[Label]) -> Floats:
-        return self.documents([Document(label.name, f"{label.name}.", label.description) for label in labels])
+        return self.documents([label_document(label) for label in labels])
 
     def fill_examples(self, examples: Examples, progress: Progress = silent) -> Examples:
         vectors = zip(examples.labels, self.labels(examples.labels), strict=True)
@@ -53,23 +70,11 @@ class Embedder:
             replace(item, embedding=next(vectors)) if item.embedding is None else item for item in documents
         ]
 
-    def _read(self, documents: Sequence[Document]) -> list[Tokens]:
-        return tokenise_plainly(self._encoder, documents, _MAX_TOKENS)
 
-    def _embed(self, step: int, batch: Sequence[Tokens]) -> tuple[Floats, torch.Tensor]:
-        inputs = pad(self._encoder, batch, step)
-        states = self._encoder.network(**inputs).last_hidden_state.float()
-        total = (states * inputs["attention_mask"][:, :, None]).sum(dim=1)
-        return torch.nn.functional.normalize(total, dim=1).cpu().numpy(), states
-
-    def _vectors(self, step: int, batch: Sequence[Tokens]) -> list[Floats]:
-        return list(self._embed(step, batch)[0])
-
-    def _with_tokens(self, step: int, batch: Sequence[Tokens]) -> list[tuple[Floats, Tokens, Floats]]:
-        vectors, states = self._embed(step, batch)
-        by_token = states.cpu().numpy()
-        return [(vectors[row], tokens, by_token[row, : len(tokens.ids)]) for row, tokens in enumerate(batch)]
+def label_document(label: Label) -> Document:
+    names = ", ".join([label.name, *label.synonyms[:_MOST_SYNONYMS]])
+    return Document(label.name, f"{names}.", label.description)
 
 
-def _step(documents: Sequence[Document]) -> int:
-    return SENTENCE_STEP if any(document.text for document in documents) else ARTICLE_STEP
+def _at_unit_length(vector: Floats) -> Floats:
+    return vector / np.linalg.norm(vector)

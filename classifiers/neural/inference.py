@@ -1,33 +1,159 @@
-"""Running a fine-tuned network over documents."""
+"""Running a network over documents: the one path for embedding, scoring and entailment."""
 
-from collections.abc import Iterator, Sequence
+import copy
+import platform
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import batched, groupby
+from typing import NamedTuple
 
 import numpy as np
+import torch
 from torch import nn
 
 from classifiers.data import Document, Evidence, Floats
 from classifiers.model import Progress
-from classifiers.neural import device
+from classifiers.neural import attention, device
 from classifiers.neural.encoders import Encoder
-from classifiers.neural.tokens import Tokeniser, Tokens, pad, run_batches
+from classifiers.neural.tokens import ARTICLE_STEP, Tokeniser, Tokens, pad, padded_arrays
 from classifiers.text.spans import select_evidence
+lazy from classifiers.neural.compiled.network import CompiledNetwork, compile_network, sample_documents
+
+_CHUNK = 512  # Documents tokenised, and sorted by length, at a time.
+_FEWEST_TO_COMPILE = 1_000_000  # Weights in dense layers. A smaller network would not repay the seconds.
+
+type _Numbered = tuple[int, Tokens]
+
+
+class Output(NamedTuple):
+    row: Floats
+    tokens: Tokens
+    by_token: Floats
+
+
+class Runner:
+    """A fast, frozen copy of a network that returns a row for each document and a row for each token.
+
+    It runs in OpenVINO on an x86 processor, with 8-bit integers unless they are declined. On a GPU or
+    another processor it runs in torch, in batches that are padded to a multiple of `step` tokens.
+    """
+
+    def __init__(
+        self,
+        network: nn.Module,
+        encoder: Encoder,
+        tokeniser: Tokeniser,
+        step: int = ARTICLE_STEP,
+        *,
+        integers: bool = True,
+    ) -> None:
+        self._encoder = encoder
+        self._tokeniser = tokeniser
+        self._step = step
+        compiled = self._compile(network, integers=integers) if _suits_openvino(network) else None
+        self._network: CompiledNetwork | nn.Module = compiled or device.fast_copy(network)
+        self.runtime = f"OpenVINO, {compiled.precision}" if compiled else "torch"
+
+    def rows(
+        self, documents: Sequence[Document], progress: Progress, phrase: str
+    ) -> Iterator[tuple[int, Floats]]:
+        """Yield each document's position and row, in no fixed order, in constant memory."""
+        return self._each(self._rows, documents, progress, phrase)
+
+    def run(
+        self, documents: Sequence[Document], progress: Progress, phrase: str
+    ) -> Iterator[tuple[int, Output]]:
+        """Like `rows`, with each document's tokens and their rows."""
+        return self._each(self._outputs, documents, progress, phrase)
+
+    def _compile(self, network: nn.Module, *, integers: bool) -> CompiledNetwork | None:
+        # Only the modules are copied here, since compiling copies the weights.
+        frozen = copy.deepcopy(network, {id(weight): weight for weight in network.parameters()}).eval()
+        attention.use_in(frozen)
+        sample = [padded_arrays(self._encoder, [tokens]) for tokens in self._tokeniser(sample_documents())]
+        return compile_network(frozen, sample, integers=integers)
+
+    def _forward(self, batch: Sequence[Tokens]) -> Iterator[Floats]:
+        """Return the network's two outputs. One that is not asked for never leaves the GPU."""
+        if not isinstance(self._network, nn.Module):
+            return iter(self._network(padded_arrays(self._encoder, batch)))
+        with torch.inference_mode():
+            outputs = self._network(pad(self._encoder, batch, self._step))
+        return (output.float().cpu().numpy() for output in outputs)
+
+    def _rows(self, batch: Sequence[Tokens]) -> list[Floats]:
+        return list(next(self._forward(batch)))
+
+    def _outputs(self, batch: Sequence[Tokens]) -> list[Output]:
+        rows, by_token = self._forward(batch)
+        return [Output(rows[at], tokens, by_token[at, : len(tokens.ids)]) for at, tokens in enumerate(batch)]
+
+    def _batches(self, documents: Sequence[Document]) -> Iterator[list[_Numbered]]:
+        for number, chunk in enumerate(batched(documents, _CHUNK, strict=False)):
+            longest_first = sorted(
+                enumerate(self._tokeniser(chunk), number * _CHUNK), key=_length, reverse=True
+            )
+            if isinstance(self._network, nn.Module):
+                yield from _cut(longest_first)
+            else:  # Padding could tip the rounding to integers, and make a score depend on its batch.
+                for _, equally_long in groupby(longest_first, _length):
+                    yield from _cut(equally_long)
+
+    def _each[Result](
+        self,
+        work: Callable[[Sequence[Tokens]], Sequence[Result]],
+        documents: Sequence[Document],
+        progress: Progress,
+        phrase: str,
+    ) -> Iterator[tuple[int, Result]]:
+        def run(batch: list[_Numbered]) -> list[tuple[int, Result]]:
+            positions, tokenised = zip(*batch, strict=True)
+            results = [result for part in device.in_parts(work, tokenised) for result in part]
+            return list(zip(positions, results, strict=True))
+
+        done = 0
+
+        def heartbeat() -> None:
+            progress(done / len(documents), phrase)
+
+        with device.Streams() as streams:
+            for results in streams.map(run, self._batches(documents), heartbeat):
+                done += len(results)
+                yield from results
+
+
+def _suits_openvino(network: nn.Module) -> bool:
+    weights = sum(module.weight.numel() for module in network.modules() if isinstance(module, nn.Linear))
+    return (
+        device.device().type == "cpu"
+        and platform.machine() in ("x86_64", "AMD64")
+        and weights >= _FEWEST_TO_COMPILE
+    )
+
+
+def _length(numbered: _Numbered) -> int:
+    return len(numbered[1].ids)
+
+
+def _cut(longest_first: Iterable[_Numbered]) -> Iterator[list[_Numbered]]:
+    waiting = list(longest_first)
+    while waiting:
+        size = max(1, device.batch_tokens() // _length(waiting[0]))
+        yield waiting[:size]
+        waiting = waiting[size:]
 
 
 class Scorer:
-    """A fast, frozen copy of a network that gives logits, and what each token counts for, by label."""
+    """Runs a fine-tuned network that gives logits, and what each token counts for, by label."""
 
     def __init__(
         self, network: nn.Module, encoder: Encoder, tokeniser: Tokeniser, labels: list[str], step: int
     ) -> None:
-        self._network = device.fast_copy(network)
-        self._encoder = encoder
-        self._tokeniser = tokeniser
+        self._runner = Runner(network, encoder, tokeniser, step)
         self._labels = labels
-        self._step = step
 
     def logits(self, documents: Sequence[Document], progress: Progress) -> Floats:
         logits = np.zeros((len(documents), len(self._labels)), np.float32)
-        for position, (row, _, _) in self._run(documents, progress):
+        for position, row in self._runner.rows(documents, progress, "Scoring"):
             logits[position] = row
         return logits
 
@@ -36,19 +162,9 @@ class Scorer:
     ) -> tuple[Floats, list[Evidence]]:
         logits = np.zeros((len(documents), len(self._labels)), np.float32)
         evidence: list[Evidence] = [{} for _ in documents]
-        for position, (row, tokens, strengths) in self._run(documents, progress):
+        for position, (row, tokens, strengths) in self._runner.run(documents, progress, "Scoring"):
             logits[position] = row
             evidence[position] = select_evidence(
                 documents[position], self._labels, tokens.starts.astype(np.int64), strengths
             )
         return logits, evidence
-
-    def _run(
-        self, documents: Sequence[Document], progress: Progress
-    ) -> Iterator[tuple[int, tuple[Floats, Tokens, Floats]]]:
-        return run_batches(self._score, self._tokeniser, documents, progress, "Scoring")
-
-    def _score(self, batch: Sequence[Tokens]) -> list[tuple[Floats, Tokens, Floats]]:
-        outputs = self._network(pad(self._encoder, batch, self._step))
-        logits, strengths = (output.cpu().numpy() for output in outputs)
-        return [(logits[row], tokens, strengths[row, : len(tokens.ids)]) for row, tokens in enumerate(batch)]

@@ -2,7 +2,7 @@
 
 import math
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import batched
@@ -23,7 +23,7 @@ from classifiers.text.words import STOP_WORDS
 ARTICLE_STEP = 16  # Batches are padded to a multiple of so many tokens.
 SENTENCE_STEP = 2
 
-_CHUNK = 256  # Documents tokenised, and sorted by length, at a time.
+_CHUNK = 256  # Documents tokenised between reports of progress.
 _FILLERS = STOP_WORDS - {"no", "nor", "not", "without"} | set(",;:()[]-/%=<>'\"")
 _WORD_MARKS = "\u0120\u2581"  # How some tokenizers write the space before a word.
 _HEADING_SHARE = 0.4  # Of the tokens, when the abstract needs the rest.
@@ -36,6 +36,7 @@ class Tokens(NamedTuple):
     starts: NDArray[np.int32]  # In the document's joined fields; -1 for a token that is in none.
 
 
+type Inputs = dict[str, NDArray[np.int64]]  # An encoder's arguments, each documents by tokens.
 type Tokeniser = Callable[[Sequence[Document]], list[Tokens]]
 
 
@@ -124,6 +125,11 @@ def _within_limit(special: Flags, heading: NDArray[np.intp], body: NDArray[np.in
 
 def pad(encoder: Encoder, batch: Sequence[Tokens], step: int) -> dict[str, torch.Tensor]:
     """Pad a batch into the encoder's arguments, on the device."""
+    inputs = padded_arrays(encoder, batch, step)
+    return dict(zip(inputs, device.tensor(list(inputs.values()), torch.int64), strict=True))
+
+
+def padded_arrays(encoder: Encoder, batch: Sequence[Tokens], step: int = 1) -> Inputs:
     lengths = np.array([len(tokens.ids) for tokens in batch])
     # Each new shape costs a compiled kernel and its memory, so lengths are rounded up.
     present = np.arange(min(math.ceil(lengths.max() / step) * step, encoder.max_tokens)) < lengths[:, None]
@@ -132,7 +138,7 @@ def pad(encoder: Encoder, batch: Sequence[Tokens], step: int) -> dict[str, torch
     arrays[0][present] = np.concatenate([tokens.ids for tokens in batch])
     arrays[1][present] = np.concatenate([tokens.segments for tokens in batch])
     arrays[2] = present
-    ids, segments, mask = device.tensor(arrays, torch.int64)
+    ids, segments, mask = arrays
     inputs = {"input_ids": ids, "attention_mask": mask}
     if getattr(encoder.network.config, "type_vocab_size", 1) > 1:
         inputs["token_type_ids"] = segments
@@ -145,43 +151,3 @@ def tokenise_all(tokeniser: Tokeniser, documents: Sequence[Document], progress: 
         progress(len(tokenised) / len(documents), "Reading the examples")
         tokenised += tokeniser(chunk)
     return tokenised
-
-
-def _by_length(numbered: Iterable[tuple[int, Tokens]]) -> Iterator[list[tuple[int, Tokens]]]:
-    """Cut numbered documents into batches, longest first."""
-    waiting = sorted(numbered, key=lambda pair: -len(pair[1].ids))
-    while waiting:
-        size = max(1, device.batch_tokens() // len(waiting[0][1].ids))
-        yield waiting[:size]
-        waiting = waiting[size:]
-
-
-def run_batches[Result](
-    work: Callable[[Sequence[Tokens]], Sequence[Result]],
-    tokeniser: Tokeniser,
-    documents: Sequence[Document],
-    progress: Progress,
-    phrase: str,
-) -> Iterator[tuple[int, Result]]:
-    """Yield each document's position and result, in no fixed order, in constant memory."""
-    batches = (
-        batch
-        for number, chunk in enumerate(batched(documents, _CHUNK, strict=False))
-        for batch in _by_length(enumerate(tokeniser(chunk), number * _CHUNK))
-    )
-
-    @torch.inference_mode()
-    def run(batch: list[tuple[int, Tokens]]) -> list[tuple[int, Result]]:
-        positions, tokenised = zip(*batch, strict=True)
-        results = [result for part in device.in_parts(work, tokenised) for result in part]
-        return list(zip(positions, results, strict=True))
-
-    done = 0
-
-    def heartbeat() -> None:
-        progress(done / len(documents), phrase)
-
-    with device.Streams() as streams:
-        for results in streams.map(run, batches, heartbeat):
-            done += len(results)
-            yield from results

@@ -13,6 +13,7 @@ from curation.learning.inference.blending import MOST_COMPARED
 from curation.learning.inference.loading import prepared
 from curation.learning.job_state import Cursor
 from curation.library.models import Item
+from curation.review.likeliest import deep_scores_to_store, labels_to_explain
 from curation.review.models import DeepScore
 
 EVIDENCE_FROM_SCORE = 0.05  # Below this, attention points at nothing in particular.
@@ -34,11 +35,14 @@ def run_deep_scoring(run: Run) -> Cursor:
                 item=item,
                 revision=item.revision,
                 version=version.number,
-                scores={label_ids[name]: score for name, score in prediction.scores.items()},
+                scores=deep_scores_to_store(
+                    {label_ids[name]: score for name, score in prediction.scores.items()},
+                    [label_ids[name] for name in prediction.labels],
+                ),
                 evidence={
-                    label_ids[name]: spans
-                    for name, spans in prediction.evidence.items()
-                    if prediction.scores[name] >= EVIDENCE_FROM_SCORE
+                    label_ids[name]: prediction.evidence[name]
+                    for name in labels_to_explain(prediction.scores, prediction.labels)
+                    if name in prediction.evidence and prediction.scores[name] >= EVIDENCE_FROM_SCORE
                 },
             )
             for item, prediction in zip(items, predictions, strict=True)

@@ -8,7 +8,6 @@ import torch
 from classifiers.data import Document
 from classifiers.model import ModelError
 from classifiers.neural import device
-from classifiers.neural.attention import attend
 from classifiers.neural.encoders import load_encoder
 from classifiers.neural.tokens import tokenise
 
@@ -65,18 +64,6 @@ def test_embeddings_follow_meaning_and_not_the_batch(embedder):
     assert np.linalg.norm(vectors, axis=1) == pytest.approx(1, abs=1e-4)
     assert embedder.documents(documents[:1])[0] @ vectors[0] > 0.999
     assert embedder.documents([]).shape == (0, 384)
-
-
-def test_attention_by_document_equals_torchs_and_ignores_padding():
-    inputs = torch.randn(3, 2, 4, 80, 16, generator=torch.Generator().manual_seed(0)).bfloat16()
-    mask = torch.arange(80) < torch.tensor([[80], [50]])
-    results = []
-    for dtype in (torch.bfloat16, torch.float32):
-        leaves = inputs.detach().to(dtype).requires_grad_()
-        attended = attend(*leaves, mask)
-        results.append((attended.float(), torch.autograd.grad(attended.square().sum(), leaves)[0].float()))
-    torch.testing.assert_close(*results, atol=0.1, rtol=0.05)
-    assert not results[0][1][1:, 1, :, 50:].any()
 
 
 def test_a_batch_is_split_when_memory_runs_out():
