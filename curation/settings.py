@@ -215,6 +215,7 @@ JOB_RUNNERS = {
     "train": "curation.learning.training.requested.run_training",
     "score": "curation.learning.inference.deep_scoring.run_deep_scoring",
     "automate": "curation.learning.automation.applying.run_automation",
+    "ask-llm": "curation.learning.outside.asking.run_asking",
     "predict": "curation.learning.inference.predicting.run_prediction",
     "warm": "curation.compliance.checks.loading.run_warming",
     "check": "curation.compliance.checks.draft_job.run_draft_check",
@@ -228,6 +229,7 @@ IMPORT_RUNNERS = {  # For the sources that are defined in a layer above `exchang
 SCHEDULER_STEPS = [
     "curation.jobs.sweeping.sweep",
     "curation.learning.schedule.enqueue_due_work",
+    "curation.learning.outside.pending.ask_where_due",
     "curation.exchange.pubmed.queries.services.run_due_queries",
     "curation.screening.forwarding.services.forward_where_due",
     "curation.exchange.pubmed.retractions.check_due_collections",

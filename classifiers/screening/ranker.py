@@ -38,14 +38,17 @@ class Ranker:
 
     def likeliest(self, answers: Mapping[int, bool], unread: NDArray[np.int64], limit: int) -> list[int]:
         """Return the likeliest unread rows, given which others were included. Ties keep their order."""
+        return unread[np.argsort(-self.scores(answers)[unread], kind="stable")[:limit]].tolist()
+
+    def scores(self, answers: Mapping[int, bool]) -> Floats:
+        """Score every record, given which were included. Only the order of the scores has a meaning."""
         examples = [self._criteria, self._records[list(answers)]]
         included = np.append(self._criteria_included, np.fromiter(answers.values(), bool))
         is_fruitless = len(answers) >= _PATIENCE and not any(answers.values())
         if is_fruitless or not included.any():
             examples.append(self._average)
             included = np.append(included, True)
-        scores = (self._records @ _fit(sparse.vstack(examples, format="csr"), included))[unread]
-        return unread[np.argsort(-scores, kind="stable")[:limit]].tolist()
+        return self._records @ _fit(sparse.vstack(examples, format="csr"), included)
 
 
 def _fit(examples: sparse.csr_matrix, included: Flags) -> Floats:

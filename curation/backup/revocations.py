@@ -21,6 +21,7 @@ from curation.exchange.purge.keys import Trace, store_keys, traced_article
 from curation.exchange.purge.services import PURGED_TITLES, purge
 from curation.jobs.models import Job
 from curation.jobs.services import cancel
+from curation.learning.outside.endpoints import turn_all_off
 from curation.library.models import Collection, Role
 
 
@@ -132,6 +133,7 @@ def reapply(snapshot: Snapshot) -> Counter[str]:
         if not _is_later(_changed_at(user), access.changed_at):
             ended += _revoke_access(user, access) + _revoke_roles(user, access, snapshot.collections)
     PasswordLink.objects.filter(user=None).delete()  # Each start makes a new one while it is needed.
+    ended["LLMs, until an admin turns them on again"] = turn_all_off()
     collections = {_collection_key(each): each for each in Collection.objects.all()}
     for key in collections.keys() & snapshot.purged_keys.keys():  # The backup may be older than the article.
         store_keys(collections[key], snapshot.purged_keys[key])

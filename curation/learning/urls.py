@@ -4,6 +4,8 @@ from django.urls import path
 
 from curation.learning.automation import api as automation_api
 from curation.learning.automation.pages import automation
+from curation.learning.outside.views import api as outside_api
+from curation.learning.outside.views import pages as outside_pages
 from curation.learning.views import api, pages, review_api
 
 collection_pages = [
@@ -15,6 +17,9 @@ collection_pages = [
     path("policy/", pages.policy, name="policy"),
     path("automation/", automation, name="automation"),
     path("second-look/", pages.second_look, name="second-look"),
+    path("sources/", outside_pages.sources, name="outside-sources"),
+    path("sources/<int:source_id>/remove/", outside_pages.remove, name="remove-source"),
+    path("llm/", outside_pages.llm, name="llm"),
 ]
 
 collection_calls = [
@@ -32,4 +37,8 @@ collection_calls = [
     path("automation/stop/", automation_api.stop),
     path("automation/withdraw/", automation_api.withdraw),
     path("predict/", api.predict),
+    path("suggestions/", outside_api.suggestions),
+    path("sources/", outside_api.sources),
+    path("sources/<int:source_id>/", outside_api.source),
+    path("llm/", outside_api.llm),
 ]

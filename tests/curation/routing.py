@@ -60,6 +60,7 @@ def addresses(collection, copy, admin, peer, visitor):
         "pair_id": collection.duplicates.get_or_create(first=first, second=second)[0].pk,
         "query_id": save_query(collection, admin.user, query=f"masks {job['id']}", paused=True).pk,
         "batch_id": propose(collection, visitor, {}, action="set", labels=[]).pk,
+        "source_id": collection.outside_sources.get_or_create(name="Ours")[0].pk,
         "token_id": visitor.tokens.get().pk,
     }
     by_area = {"compliance": in_copy, "screening": {"slug": screening_beside(collection).slug}}

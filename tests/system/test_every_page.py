@@ -69,6 +69,10 @@ def fill_with_markup(site):
         (LONG_FILE, b"title,doi\nGloves,10.1002/14651858.CD013665.pub3\n"),
     ):
         admin.finish(admin.post("collections/covid/imports/", files={"file": file}).json())
+    items = admin.read("items/", limit=100)["results"]
+    scored = [{"item": item["id"], "scores": {"Treatment": 0.7}} for item in items]
+    admin.call("suggestions/", source=MARKUP, records=scored, held_out=True)
+    admin.call("llm/", url="http://127.0.0.1:1/v1", model=MARKUP)
     wait_for(lambda: admin.read("")["quick_version"])
     admin.call("sampling/", overlap_share=1)
     for number in range(2):

@@ -10,6 +10,7 @@ from classifiers.data import Document
 from classifiers.screening.ranker import Ranker
 from classifiers.tasks.screening import EXCLUDE, INCLUDE
 from curation.jobs.running import Run
+from curation.learning.outside.screening import OutsideOrder
 from curation.library.locking import writing
 from curation.library.models import Collection, Item
 from curation.library.selectors import as_document, in_chunks, open_items
@@ -37,13 +38,14 @@ def update_order(run: Run) -> None:
     labels = {
         name: (pk, text) for name, pk, text in collection.labels.values_list("name", "pk", "description")
     }
-    (include, inclusion), (_, exclusion) = labels[INCLUDE], labels[EXCLUDE]
+    (include, inclusion), (exclude, exclusion) = labels[INCLUDE], labels[EXCLUDE]
     _, rows, ranker = _pool(run, inclusion, exclusion)
     # An item that has only just arrived has no row. Its import has made another update due.
     waiting = open_items(collection, audit=False).order_by("draw").values_list("pk", flat=True)
     unread = {rows[pk]: pk for pk in waiting if pk in rows}
     answers = {rows[pk]: answer for pk, answer in _answers(collection, include).items() if pk in rows}
-    likeliest = ranker.likeliest(answers, np.fromiter(unread, np.int64), RANKED)
+    with_outside = OutsideOrder(collection, ranker, rows, answers, [include, exclude]).likeliest(unread)
+    likeliest = with_outside or ranker.likeliest(answers, np.fromiter(unread, np.int64), RANKED)
     with writing(collection):
         run.record()
         set_ranking(collection, [unread[row] for row in likeliest], likeliest=True)

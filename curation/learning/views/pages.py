@@ -14,6 +14,7 @@ from curation.learning import services, side_queues
 from curation.learning.access import suggesting_collection
 from curation.learning.datasets import trainable_items
 from curation.learning.models import Doubt, Policy
+from curation.learning.outside.views.pages import sources_in
 from curation.learning.registry import archives, versions
 from curation.learning.schedule import AUTOMATIC
 from curation.learning.views import plots
@@ -46,6 +47,7 @@ def models(request: HttpRequest, slug: str) -> HttpResponse:
         form=form,
         live_deep=collection.versions.numbered(collection.deep_version),
         policy=Policy.of(collection),
+        sources=sources_in(collection),
         newest_deep=collection.versions.deep().first(),
         training=training and training.is_active,
         last_training=training,

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from django.utils.text import get_text_list
 
+from curation.learning.models import Policy
 from curation.library.models import Collection, How
 from curation.screening.known.services import known_papers
 from curation.screening.report.counts import Flow, FlowReply
@@ -29,7 +30,7 @@ def methods_paragraph(collection: Collection, flow: Flow) -> str:
     screeners = count_screeners(collection)
     sentences += _screening(collection, screeners)
     sentences += _decided_otherwise(collection, flow)
-    return " ".join([*sentences, *_ranking(screeners), *_stopping(collection), _outcome(counts)])
+    return " ".join([*sentences, *_ranking(collection, screeners), *_stopping(collection), _outcome(counts)])
 
 
 def _identification(flow: Flow) -> Iterator[str]:
@@ -103,7 +104,7 @@ def _decided_otherwise(collection: Collection, flow: Flow) -> Iterator[str]:
             yield f"For {_counted(count, 'record')}, the decision {words}."
 
 
-def _ranking(screeners: Screeners) -> Iterator[str]:
+def _ranking(collection: Collection, screeners: Screeners) -> Iterator[str]:
     if screeners.ranked:
         some = f"Of the records read, {_were(screeners.ranked)}"
         yield (
@@ -111,6 +112,8 @@ def _ranking(screeners: Screeners) -> Iterator[str]:
             "likely relevance, by a ridge regression on the words of titles and abstracts that was retrained "
             "as decisions were made. Its predictions were not shown."
         )
+        if Policy.of(collection).ranked_with_outside:
+            yield "Up to half of these were chosen with the help of another model's scores, also not shown."
 
 
 def _stopping(collection: Collection) -> Iterator[str]:

@@ -1,0 +1,87 @@
+"""Which items the LLM is asked about next, and queueing the job that asks."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from itertools import chain, zip_longest
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from curation.jobs.models import OUTSIDE, Job
+from curation.jobs.services import enqueue
+from curation.learning.datasets import trainable_items
+from curation.learning.models import Endpoint
+from curation.library.locking import writing
+from curation.library.models import How, Item
+from curation.library.selectors import items_of, open_items
+
+ASK = "ask-llm"  # The kind of job.
+# The head of the queue: how far each of its three orders is asked about in advance.
+RANKED_AHEAD = 100
+RANDOM_AHEAD = 25
+AUDITS_AHEAD = 15
+MOST_DECIDED = 300  # Enough to weigh it by. As many audit items are enough to measure it.
+SHARE_FOR_THE_REST = 0.5  # Of the budget. Curators' decisions will change the head all day.
+RETRY_FAILED_AFTER = timedelta(minutes=1)
+
+
+def next_items(endpoint: Endpoint, count: int) -> list[int]:
+    """Return the most urgent items that have no cached answer: the head, decided ones, then the rest."""
+    cached = endpoint.source.scores.filter(item=OuterRef("pk"), revision=OuterRef("revision"))
+    waits = Q(retry_at__gt=timezone.now())
+    is_cached = Exists(cached.filter(waits | Q(retry_at=None)))
+    guidelines = endpoint.collection.label_snapshot().version
+    is_fresh = Exists(cached.filter(waits | Q(retry_at=None, guidelines=guidelines)))
+    # Only the head is asked again when the labels or their guidelines change.
+    for ids, is_done in ((_head(endpoint), is_fresh), (_decided(endpoint), is_cached)):
+        wanted = list(dict.fromkeys(ids))
+        done = set(Item.objects.filter(is_done, pk__in=wanted).values_list("pk", flat=True))
+        if found := [pk for pk in wanted if pk not in done]:
+            return found[:count]
+    spare = int(SHARE_FOR_THE_REST * endpoint.daily_budget) - endpoint.requests_today
+    rest = open_items(endpoint.collection, audit=False).exclude(is_cached).order_by("rank", "draw")
+    return _first(rest, min(count, spare)) if spare > 0 else []
+
+
+def _head(endpoint: Endpoint) -> Iterator[int]:
+    collection = endpoint.collection
+    waiting = open_items(collection, audit=False)
+    orders = [_first(waiting.order_by("rank", "draw"), RANKED_AHEAD)]
+    if not collection.task.seeks_positives:
+        orders.append(_first(waiting.order_by("draw"), RANDOM_AHEAD))
+        orders.append(_first(open_items(collection, audit=True).order_by("draw"), AUDITS_AHEAD))
+    # Each order at the pace at which curators reach it.
+    places = ((place / len(ids), pk) for ids in orders for place, pk in enumerate(ids))
+    yield from (pk for _, pk in sorted(places, key=lambda entry: entry[0]))
+
+
+def _decided(endpoint: Endpoint) -> Iterator[int]:
+    """Yield items whose answers can weigh or measure the LLM. Its question never holds their own answer."""
+    collection = endpoint.collection
+    samples = [
+        _first(
+            items.filter(state=Item.State.DECIDED).exclude(decided_by=How.BULK).order_by("draw"), MOST_DECIDED
+        )
+        for items in (trainable_items(collection), items_of(collection, audit=True))
+    ]
+    yield from filter(None, chain.from_iterable(zip_longest(*samples)))
+
+
+def _first(items: QuerySet[Item], count: int) -> list[int]:
+    return list(items.values_list("pk", flat=True)[:count])
+
+
+def ask_where_due() -> None:
+    """Queue a job for each LLM that has something to be asked, and may be."""
+    for endpoint in Endpoint.objects.filter(enabled=True).select_related("collection", "source"):
+        collection = endpoint.collection
+        jobs = collection.jobs.filter(kind=ASK)
+        has_just_failed = ~Q(state=Job.State.DONE) & Q(ended_at__gt=timezone.now() - RETRY_FAILED_AFTER)
+        in_the_way = jobs.filter(Q(state__in=Job.ACTIVE) | has_just_failed)
+        has_model = collection.quick_version or collection.task.seeks_positives
+        if not (endpoint.may_be_asked and has_model) or in_the_way.exists() or not next_items(endpoint, 1):
+            continue
+        with writing(collection):
+            if not in_the_way.exists():  # A second scheduler may have been first.
+                jobs.delete()
+                enqueue(Job(collection=collection, kind=ASK, queue=OUTSIDE, title="Ask the LLM"))
