@@ -279,6 +279,7 @@ class ItemEmbedding(Vector):
 
 class LabelEmbedding(Vector):
     label = models.OneToOneField(Label, models.CASCADE, primary_key=True, related_name="embedding")
+    wording = models.CharField(max_length=64, default="")  # A hash of the text that was embedded.
 
 
 class OutsideSource(models.Model):
