@@ -32,6 +32,7 @@ collection_calls = [
     path("policy/", api.policy),
     path("queues/<str:queue>/next/", review_api.next_in_queue),
     path("items/<int:item_id>/similar/", review_api.similar),
+    path("items/<int:item_id>/scores/", review_api.all_scores),
     path("automation/", automation_api.automation),
     path("automation/test/", automation_api.test_now),
     path("automation/stop/", automation_api.stop),

@@ -1,17 +1,22 @@
 """Reading stored suggestions, and finding the words behind them."""
 
 import logging
+from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple, TypedDict
+from typing import Annotated, Any, NamedTuple, TypedDict
+
+import numpy as np
 
 from classifiers import storage
-from classifiers.data import Evidence, Passages, Span
+from classifiers.data import Document, Evidence, Passages, Span
 from classifiers.evidence import explain, merge
 from classifiers.model import ModelError
 from curation.library.models import Collection, Item
 from curation.library.selectors import as_document
 from curation.library.views.serializers import LabelNames
+from curation.review.likeliest import NEXT_LIKELIEST, SMALL_SCHEME, likeliest_scores
 from curation.review.models import DeepScore, Suggestion
 
 logger = logging.getLogger(__name__)
@@ -21,7 +26,7 @@ CALIBRATED_FROM = 30  # Sampled examples. With fewer, a score orders the labels 
 
 class SuggestionReply(TypedDict):
     labels: LabelNames
-    scores: dict[str, float]
+    scores: Annotated[dict[str, float], "With over 50 labels, only the suggested and the next likeliest."]
     quick_version: int
     deep_version: int | None
 
@@ -40,15 +45,26 @@ def current_suggestion(item: Item) -> Suggestion | None:
 
 def snapshot(suggestion: Suggestion) -> dict[str, Any]:
     """Return the suggestion as a lease and a decision store it."""
-    return {name: getattr(suggestion, name) for name in ("labels", "scores", "quick_version", "deep_version")}
+    scores = suggestion.scores
+    if len(scores) > max(
+        SMALL_SCHEME, len(suggestion.labels) + NEXT_LIKELIEST
+    ):  # Format 0.1 stored them all.
+        chosen = np.isin(list(scores), [str(label) for label in suggestion.labels])
+        (scores,) = likeliest_scores(list(scores), np.array([list(scores.values())]), chosen[None])
+    return {
+        "labels": suggestion.labels,
+        "scores": scores,
+        "quick_version": suggestion.quick_version,
+        "deep_version": suggestion.deep_version,
+    }
 
 
-def by_name(suggested: dict[str, Any], names: dict[int, str]) -> SuggestionReply:
+def by_name(suggested: dict[str, Any], names: Mapping[int, str]) -> SuggestionReply:
     """Name the labels in a snapshot, and leave out those that `names` lacks."""
-    scores = suggested["scores"]
+    scores = sorted((int(label), score) for label, score in suggested["scores"].items())
     return {
         "labels": [names[label] for label in suggested["labels"] if label in names],
-        "scores": {name: scores[str(pk)] for pk, name in names.items() if str(pk) in scores},
+        "scores": {names[label]: score for label, score in scores if label in names},
         "quick_version": suggested["quick_version"],
         "deep_version": suggested["deep_version"],
     }
@@ -65,34 +81,50 @@ def is_calibrated(collection: Collection) -> bool:
     return live.sampled >= CALIBRATED_FROM
 
 
-def evidence_for(item: Item, names: dict[int, str]) -> Evidence:
-    """Find the words behind the item's suggestion. Doing so as it is served spares refits the work."""
+def evidence_for(item: Item, names: Mapping[int, str]) -> Evidence:
+    """Find the words behind the item's suggestion, for the labels in `names`.
+
+    Doing so as it is served spares refits the work.
+    """
     collection = item.collection
     evidence: Evidence = {}
     if collection.quick_version:
         folder = collection.model_folder(collection.quick_version)
         try:
-            ids = _label_ids(collection, folder)
-            found = explain(folder, as_document(item))
-            evidence = {names[ids[name]]: spans for name, spans in found.items() if ids[name] in names}
+            fitted = _fitted_names(collection, folder)
+            wanted = {fitted[label]: name for label, name in names.items() if label in fitted}
+            found = explain(folder, as_document(item), wanted)
+            evidence = {wanted[name]: spans for name, spans in found.items()}
         except ModelError as error:  # Review goes on, without highlights, until the next refit.
             logger.warning("No evidence for %s: %s", collection.slug, error)
-    deep = collection.deep_version and _deep_evidence(item)
-    if not deep:
-        return evidence
-    attended = {
+    if deep := collection.deep_version and _deep_evidence(item):
+        evidence = merge(evidence, _named(deep, names))
+    if (suggestion := current_suggestion(item)) and suggestion.quotes:
+        evidence = merge(_named(suggestion.quotes, names), evidence)
+    return evidence
+
+
+def load_word_weights(collection: Collection) -> None:
+    """Read a new model's files, so that `evidence_for` does not while the collection is locked."""
+    if collection.quick_version:
+        with suppress(ModelError):
+            _fitted_names(collection, collection.model_folder(collection.quick_version))
+
+
+def _named(stored: dict[str, Any], names: Mapping[int, str]) -> Evidence:
+    return {
         names[int(label)]: Passages(Span(*span) for span in spans)
-        for label, spans in deep.items()
+        for label, spans in stored.items()
         if int(label) in names
     }
-    return merge(attended, evidence)
 
 
 @lru_cache(maxsize=16)
-def _label_ids(collection: Collection, folder: Path) -> dict[str, int]:
-    """Return the labels' ids by the names that they had when the model was fitted."""
+def _fitted_names(collection: Collection, folder: Path) -> dict[int, str]:
+    """Return the names that the labels had when the model was fitted, by id. It loads the weights too."""
     names = storage.read_manifest(folder)["labels"]
-    return dict(zip(names, _live_model(collection, folder).label_ids, strict=True))
+    explain(folder, Document("", title="Text"), names[:1])
+    return dict(zip(_live_model(collection, folder).label_ids, names, strict=True))
 
 
 @lru_cache(maxsize=16)

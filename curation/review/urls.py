@@ -7,7 +7,7 @@ from curation.review.bulk import pages as bulk_pages
 from curation.review.evidence import views as evidence
 from curation.review.search import api as search_api
 from curation.review.search import pages as search_pages
-from curation.review.views import api, pages
+from curation.review.views import api, choices, pages
 
 collection_pages = [
     path("review/", pages.review, name="review"),
@@ -41,4 +41,6 @@ collection_calls = [
     path("grid/accept/", bulk_api.grid_accept),
     path("grid/undo/", bulk_api.grid_undo),
     path("items/<int:item_id>/", api.item_detail),
+    path("items/<int:item_id>/evidence/", api.label_evidence),
+    path("choices/", choices.choices),
 ]

@@ -6,7 +6,7 @@ const RETRACTED = "This article has been retracted.";
 const DELETED = "This record has been deleted from PubMed.";
 
 function evidenceMark(textContent, span) {
-  const made = element("mark", { textContent, title: span.label, className: span.isSentence ? "sentence" : "" });
+  const made = element("mark", { textContent, title: span.label, className: span.kind ?? "" });
   return tinted(made, span.hue);
 }
 
@@ -25,16 +25,8 @@ function drawSection(characters, { start, body, end }, spans, mark) {
   return element("p", {}, ...heading, ...piece(body, end));
 }
 
-// `choices` are the labels whose evidence to show. The best sentence would swamp more than one of them.
-export function drawText(item, choices, { withSentence = false } = {}) {
-  const isSentence = (span) => item.sentences.some((s) => s.field === span.field && s.start === span.start && s.end === span.end);
-  const spans = choices.flatMap(({ name, hue }) => {
-    const evidence = Object.hasOwn(item.suggestion?.evidence ?? {}, name) ? item.suggestion.evidence[name] : [];
-    return evidence.map((span) => ({ ...span, label: name, hue, isSentence: evidence.length > 1 && isSentence(span) }));
-  });
-  const spansIn = (field) => spans.filter((span) => span.field === field && (withSentence || !span.isSentence));
-  drawMarked(item, spansIn, evidenceMark);
-}
+// Each span has its `label` and `hue`, and a whole sentence has a `kind`.
+export const drawText = (item, spans) => drawMarked(item, (field) => spans.filter((span) => span.field === field), evidenceMark);
 
 // Draws the title and the abstract. `spansIn` gives a field's spans, and `mark` makes the element for one.
 export function drawMarked(item, spansIn, mark) {

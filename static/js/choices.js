@@ -1,142 +1,149 @@
-// The list of labels: their order, their keys, and finding one by typing.
+// The list of labels: which are listed and ticked, their order, their groups and their keys.
 
 import { tinted } from "./article.js";
 import { byId, counted, element } from "./dom.js";
+import { hasRelatives, labelNamed, scheme } from "./scheme.js";
 import { scoreText } from "./scores.js";
 
 const LABELS_THAT_FIT = 9; // With more, the likely ones come first.
-const [list, finder] = [byId("labels"), byId("find")];
+const DIGITS = 9;
+const DOUBTFUL_TICKS = 4; // In a large scheme, the digits go to the closest calls on either side of the cut.
+const list = byId("labels");
 
-export let choices = []; // The offered labels, then the retired ones that the article has.
-export const ticked = () => choices.filter(({ box }) => box.checked);
-let offered = [];
-let byName = new Map(); // The offered labels, by their present and earlier names.
-let version = null;
-let many = false;
-let ordered = [];
-let matches = [];
-let pointer = 0;
-let borrowing = []; // The likeliest of the labels that have no key. Shift and a digit ticks one.
+let item = null;
+let sections = []; // The article's own list, as [heading, labels]. A search takes its place for a while.
+let ticks = new Set(); // Of names.
+let borrowing = []; // Names of labels that have no key. Shift and a digit ticks one.
+let rows = new Map(); // Those on show, by name.
 
-function choiceIn(row) {
-  row.title = row.querySelector(".guideline").textContent;
-  return { ...row.dataset, row: row.dataset.hue ? tinted(row, row.dataset.hue) : row, box: row.querySelector("input") };
-}
-
-function readLabels(source) {
-  version = source.dataset.version;
-  offered = [...source.children].map(choiceIn);
-  byName = new Map(offered.flatMap((choice) => [choice.name, ...choice.earlierNames.split(";")].map((name) => [name.toLowerCase(), choice])));
-  many = offered.length > LABELS_THAT_FIT;
-  list.classList.toggle("many", many);
-  byId("finder").classList.toggle("unseen", !many);
-  finder.placeholder = `Find one of ${offered.length} labels`;
-  byId("to-labels").textContent = `All ${counted(offered.length, "label")}`;
-}
-readLabels(list);
-
-// Takes the labels and guidelines from a fresh copy of this page, if a manager may have changed them.
-export async function renewLabels(servedVersion) {
-  if (servedVersion === version) return;
-  const html = await fetch(location.pathname).then((reply) => reply.text(), () => "");
-  const page = new DOMParser().parseFromString(html, "text/html");
-  if (!page.getElementById("labels")) return; // The server still knows the old names, and the next article tries again.
-  readLabels(page.getElementById("labels"));
-  byId("guidelines").replaceWith(page.getElementById("guidelines"));
-}
-
-const presentName = (name) => byName.get(name.toLowerCase())?.name ?? name;
-
-function retiredChoice(name) {
-  const row = byId("retired-choice").content.firstElementChild.cloneNode(true);
-  row.dataset.name = row.querySelector(".name").textContent = name;
-  return choiceIn(row);
-}
-
-// Sets up the list for an article that has these labels.
-export function offerFor(labels) {
-  const retired = new Set(labels.filter((name) => !byName.has(name.toLowerCase())));
-  choices = [...offered, ...[...retired].map(retiredChoice)];
-}
+export const listed = () => sections.flatMap(([, labels]) => labels);
+export const ticked = () => listed().filter(isTicked);
+export const isTicked = ({ name }) => ticks.has(name);
+export const shownRows = () => [...rows.values()];
+export const rowOf = ({ name }) => rows.get(name);
+export const labelAt = (node) => (list.contains(node) && node.closest(".choice") ? labelNamed(node.closest(".choice").dataset.name) : null);
+export const unansweredGroup = () => scheme.required_groups.find((group) => !ticked().some((label) => label.group === group));
 
 export function chip(name) {
   const made = element("span", { className: "chip strong" }, name);
-  const hue = byName.get(name.toLowerCase())?.hue;
-  return hue ? tinted(made, hue) : made;
+  const { hue, retired } = labelNamed(name);
+  return retired ? made : tinted(made, hue);
 }
 
-export function drawChoices(labels, { suggestion, judged }) {
-  const scoreOf = (name) => (Object.hasOwn(suggestion?.scores ?? {}, name) ? suggestion.scores[name] : null);
-  const wanted = labels.map(presentName);
-  for (const { name, box } of choices) box.checked = wanted.includes(name);
-  for (const { name, box, row } of offered) {
-    // Where the tick comes from a verdict or an earlier answer, the model's score could contradict it.
-    const isModels = scoreOf(name) !== null && !judged.includes(name) && box.checked === suggestion.labels.includes(name);
-    const confidence = row.querySelector(".confidence");
-    confidence.textContent = isModels ? scoreText(scoreOf(name), { suggested: box.checked, calibrated: suggestion.calibrated }) : "";
-    confidence.classList.toggle("scored", confidence.textContent.endsWith("%"));
-    confidence.style.setProperty("--score", confidence.textContent);
-  }
-  const weight = ({ name, box }) => box.checked + scoreOf(name);
-  ordered = many ? choices.toSorted((a, b) => weight(b) - weight(a)) : choices;
-  borrowing = ordered.filter(({ key }) => !key).slice(0, 9);
-  for (const choice of choices.filter(({ key }) => !key)) {
-    choice.row.querySelector("kbd").textContent = borrowing.includes(choice) ? `⇧${borrowing.indexOf(choice) + 1}` : "";
-  }
-  if (document.activeElement !== finder) finder.value = "";
-  filter();
+const scoreOf = ({ name }) => (Object.hasOwn(item.suggestion?.scores ?? {}, name) ? item.suggestion.scores[name] : null);
+const distinct = (labels) => [...new Map(labels.map((label) => [label.name, label])).values()];
+
+// Without a suggestion, as on an audit article, nothing here may depend on the article's text.
+function onOffer() {
+  if (scheme.whole) return ["", scheme.labels];
+  if (item.suggestion) return ["Next likeliest", item.choices.map(labelNamed)];
+  if (scheme.common.length) return ["Often used in this collection", scheme.common.map(labelNamed)];
+  return ["Some of the labels", item.choices.map(labelNamed)];
 }
 
-export function choiceFor({ key, code, shiftKey }) {
+// Sets up the list for an article, with the labels `names` ticked. `others` are listed too, even if retired.
+export function drawChoices(served, names, others) {
+  item = served;
+  ticks = new Set(names.map((name) => labelNamed(name).name));
+  const [heading, offered] = onOffer();
+  const required = scheme.labels.filter(({ group }) => scheme.required_groups.includes(group));
+  const atIssue = [...names, ...others].map(labelNamed);
+  const labels = distinct(scheme.whole ? [...offered, ...atIssue] : [...atIssue, ...offered, ...required]);
+  const many = scheme.count > LABELS_THAT_FIT;
+  const weight = (label) => isTicked(label) + scoreOf(label);
+  const ordered = many ? labels.toSorted((a, b) => weight(b) - weight(a)) : labels;
+  const groups = Map.groupBy(ordered.filter(({ group }) => group && (scheme.whole || scheme.required_groups.includes(group))), ({ group }) => group);
+  const rest = ordered.filter(({ group }) => !groups.has(group));
+  const isFirst = (label) => isTicked(label) || atIssue.some(({ name }) => name === label.name);
+  sections = [
+    ...[...groups].map(([group, members]) => [groupHeading(group), members]),
+    ...(scheme.whole ? [[groups.size ? "Other labels" : "", rest]] : [["For this article", rest.filter(isFirst)], [heading, rest.filter((label) => !isFirst(label))]]),
+  ];
+  const keyless = listed().filter(({ key }) => !key);
+  const cut = scheme.whole || !item.suggestion ? 0 : keyless.findLastIndex(isTicked) + 1;
+  borrowing = keyless.slice(Math.max(0, cut - DOUBTFUL_TICKS)).slice(0, DIGITS).map(({ name }) => name);
+  list.classList.toggle("many", many);
+  list.classList.toggle("large", !scheme.whole);
+  byId("finder").classList.toggle("unseen", !many);
+  byId("find").placeholder = `Find one of ${counted(scheme.count, "label")}`;
+  byId("to-labels").textContent = scheme.whole ? `All ${counted(scheme.count, "label")}` : "Labels";
+  drawGuidelines();
+}
+
+export const groupHeading = (group) => `${group}: ${scheme.required_groups.includes(group) ? "choose one" : "at most one"}`;
+
+function drawGuidelines() {
+  const labels = scheme.whole ? scheme.labels : listed().filter(({ description }) => description);
+  byId("guidelines").replaceChildren(...labels.flatMap(({ name, description }) => [element("dt", {}, element("strong", {}, name)), element("dd", {}, description || "No guideline yet.")]));
+}
+
+function drawRow(label) {
+  const row = byId("choice").content.firstElementChild.cloneNode(true);
+  const write = (selector, text) => (row.querySelector(selector).textContent = text);
+  const { name, description, key, retired, path } = label;
+  row.dataset.name = write(".name", name);
+  row.classList.toggle("retired", retired);
+  row.classList.toggle("one-of", Boolean(label.group));
+  const place = [label.synonym && `“${label.synonym}”`, path.join(" › "), label.group && groupHeading(label.group), label.identifier];
+  write(".tree-place", place.filter(Boolean).join(" · "));
+  write(".guideline", retired ? "You can take it off. It cannot be added again." : description);
+  write("kbd", key || (borrowing.includes(name) ? `⇧${borrowing.indexOf(name) + 1}` : ""));
+  row.title = [path.join(" › "), description].filter(Boolean).join("\n");
+  if (!retired) row.querySelector(".chip").remove();
+  if (!scheme.nested) for (const button of row.querySelectorAll("[data-direction]")) button.remove();
+  else for (const button of row.querySelectorAll("[data-direction]")) button.disabled = !hasRelatives(label, button.dataset.direction);
+  if (!retired) drawScore(row.querySelector(".confidence"), label);
+  row.querySelector("input").checked = isTicked(label);
+  rows.set(name, row);
+  return retired ? row : tinted(row, label.hue);
+}
+
+// Where the tick comes from a verdict or an earlier answer, the model's score could contradict it.
+function drawScore(confidence, label) {
+  const { suggestion, judged, labels } = item;
+  if (scoreOf(label) === null || judged.includes(label.name) || labels.includes(label.name)) return;
+  if (isTicked(label) !== suggestion.labels.includes(label.name)) return;
+  confidence.textContent = scoreText(scoreOf(label), { suggested: isTicked(label), calibrated: suggestion.calibrated });
+  confidence.classList.toggle("scored", confidence.textContent.endsWith("%"));
+  confidence.style.setProperty("--score", confidence.textContent);
+}
+
+// Shows the article's own list or, in its place, these labels.
+export function showRows(labels) {
+  rows = new Map();
+  list.classList.toggle("found", Boolean(labels));
+  list.replaceChildren(...(labels ? [["", labels]] : sections).flatMap(([heading, members]) => {
+    if (!heading || !members.length) return members.map(drawRow);
+    return element("div", { role: "group", ariaLabel: heading }, element("p", { className: "list-heading", ariaHidden: "true" }, heading), ...members.map(drawRow));
+  }));
+  list.dispatchEvent(new Event("drawn"));
+}
+
+// Ticks or unticks a label, which joins the article's list if need be. Ticking one of a group unticks the others.
+export function setTick(label, wanted) {
+  const isListed = listed().some(({ name }) => name === label.name);
+  if (!isListed) {
+    const [, members] = sections.find(([heading]) => heading === groupHeading(label.group)) ?? sections.at(scheme.whole ? -1 : -2);
+    members.unshift({ ...label, synonym: "" });
+  }
+  if (wanted && label.group) for (const other of ticked()) if (other.group === label.group) ticks.delete(other.name);
+  if (wanted) ticks.add(label.name);
+  else ticks.delete(label.name);
+  if (!isListed && !list.matches(".found")) showRows();
+  for (const [name, row] of rows) row.querySelector("input").checked = ticks.has(name);
+  list.dispatchEvent(new Event("ticked"));
+}
+
+export function labelFor({ key, code, shiftKey }) {
   const borrowed = shiftKey && /^Digit/.test(code) ? borrowing[code.at(-1) - 1] : null;
-  return choices.find((choice) => choice.key === key.toLowerCase()) ?? borrowed;
+  return scheme.labels.find((label) => label.key === key.toLowerCase()) ?? (borrowed ? labelNamed(borrowed) : null);
 }
 
-const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-
-// Names that begin with the typed words come first, then names that hold them, then guidelines that do.
-function filter() {
-  const typed = plain(finder.value).trim();
-  const holds = (text) => typed.split(/\s+/).every((word) => plain(text).includes(word));
-  const tests = [({ name }) => plain(name) === typed, ({ name }) => plain(name).startsWith(typed), ({ name }) => holds(name), ({ row }) => holds(row.title)];
-  matches = typed ? [...new Set(tests.flatMap((test) => ordered.filter(test)))] : ordered;
-  if (matches.length !== list.children.length || matches.some(({ row }, place) => row !== list.children[place])) {
-    list.replaceChildren(...matches.map(({ row }) => row));
-  }
-  byId("no-match").hidden = matches.length > 0;
-  point(0);
-}
-
-function point(place) {
-  pointer = Math.max(0, Math.min(place, matches.length - 1));
-  const pointed = document.activeElement === finder ? matches[pointer] : null;
-  for (const choice of choices) choice.row.classList.toggle("pointed", choice === pointed);
-  pointed?.row.scrollIntoView({ block: "nearest" });
-}
-
-export const startFinding = () => finder.focus();
-
-finder.addEventListener("input", filter);
-for (const type of ["focus", "blur"]) finder.addEventListener(type, () => point(0));
-finder.addEventListener("keydown", (event) => {
-  event.stopPropagation(); // Letters are not commands here.
-  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if (event.isComposing || !(step || event.key === "Enter" || event.key === "Escape")) return;
-  event.preventDefault();
-  if (step) return point(pointer + step);
-  if (event.key === "Enter" && !matches.length) return;
-  const found = event.key === "Enter" && (finder.value.trim() || pointer) ? matches[pointer] : null;
-  if (found && many) ordered = [found, ...ordered.filter((choice) => choice !== found)];
-  finder.value = "";
-  byId("title").focus({ preventScroll: true });
-  filter();
-  if (found && !found.box.checked) found.box.click();
-});
-
+list.addEventListener("change", ({ target }) => setTick(labelAt(target), target.checked));
 list.addEventListener("keydown", (event) => {
-  const row = event.target.closest(".choice");
-  const next = { ArrowDown: row?.nextElementSibling, ArrowUp: row?.previousElementSibling }[event.key];
-  if (!next) return;
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!step) return;
   event.preventDefault();
-  next.querySelector("input").focus();
+  const shown = shownRows();
+  shown[shown.indexOf(event.target.closest(".choice")) + step]?.querySelector("input").focus();
 });

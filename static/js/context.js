@@ -4,6 +4,8 @@ import { call } from "./api.js";
 import { chip } from "./choices.js";
 import { api, queue } from "./desk.js";
 import { byId, element } from "./dom.js";
+import { asMarks } from "./evidence.js";
+import { lookUp } from "./scheme.js";
 
 function verdict({ labels, ruled_out: ruledOut }) {
   if (labels.length) return labels.flatMap((name) => [chip(name), " "]);
@@ -38,20 +40,47 @@ export function startingLabels(item) {
   return [...item.labels, ...proposed.filter((name) => item.choices.includes(name) && !item.judged.includes(name))];
 }
 
+// The labels that a person or the model's second look has named. A large scheme lists them whatever their scores.
+export const labelsAtIssue = ({ answers, hint }) => [...answers.flatMap(({ labels }) => labels), ...(hint ?? [])];
+
+// The marks that an answer starts from: one's own, or else the article's, or in a dispute everybody's.
+export function standingEvidence({ state, answers, evidence, adjudicating }) {
+  const merged = new Map();
+  const own = answers.find(({ own }) => own)?.evidence;
+  const sources = adjudicating && state === "disputed" ? answers.map((answer) => answer.evidence) : [own, evidence];
+  for (const source of sources) {
+    for (const [name, marks] of Object.entries(asMarks(source))) {
+      const kept = merged.get(name) ?? [];
+      const isNew = (mark) => !kept.some(({ field, start, end }) => field === mark.field && start === mark.start && end === mark.end);
+      merged.set(name, [...kept, ...marks.filter((mark) => isNew(mark) && (!mark.rejected || source === own))]);
+    }
+  }
+  return Object.fromEntries(merged);
+}
+
+const AGREED_LISTED = 6; // More labels that all agree on are only counted, so that the differences stand out.
+
 function answerCard(answer, answers, adopt) {
   const { username, how, action, labels, judged, note } = answer;
   const rejected = how === "bulk" && !labels.length ? judged : []; // As in the grid, which says nothing of the other labels.
   const named = [...new Set([...answers.flatMap((each) => each.labels), ...rejected])].filter((name) => labels.includes(name) || denies(answer, name)).sort();
+  const [agreed, marks] = [shared(answers), new Map(Object.entries(asMarks(answer.evidence)))];
   const line = (name) => {
-    const [has, agreed] = [labels.includes(name), shared(answers).includes(name)];
-    return element("li", { className: agreed ? "" : "contested" }, has ? "✓ " : "✗ ", has ? chip(name) : element("span", { className: "muted" }, `Not ${name}`));
+    const has = labels.includes(name);
+    const quotes = (marks.get(name) ?? []).filter((mark) => !mark.rejected).map(({ text }) => element("q", { className: "muted", title: text }, text));
+    return element("li", { className: agreed.includes(name) ? "" : "contested" }, has ? "✓ " : "✗ ", has ? chip(name) : element("span", { className: "muted" }, `Not ${name}`), ...quotes);
   };
+  const folded = agreed.length > AGREED_LISTED ? named.filter((name) => agreed.includes(name)) : [];
+  const lines = element("ul", {}, ...named.filter((name) => !folded.includes(name)).map(line));
   const flag = { unsure: "Unsure", "out-of-scope": "Out of scope" }[action];
   const card = element("div", { className: "card" }, element("h2", {}, username, " ", element("span", { className: "muted" }, how)));
   if (flag) card.append(element("p", {}, element("span", { className: "chip warn" }, flag)));
-  if (action !== "out-of-scope") card.append(named.length ? element("ul", {}, ...named.map(line)) : element("p", {}, action === "label" ? "No label applies" : "Nothing ticked"));
+  if (action !== "out-of-scope") card.append(named.length ? lines : element("p", {}, action === "label" ? "No label applies" : "Nothing ticked"));
+  if (folded.length && action !== "out-of-scope") {
+    card.append(element("details", {}, element("summary", {}, `${folded.length} labels that nobody disputes`), element("ul", {}, ...folded.map(line))));
+  }
   if (note) card.append(element("p", {}, element("q", {}, note)));
-  if (action !== "out-of-scope") card.append(element("button", { onclick: () => adopt(labels) }, "Use these labels"));
+  if (action !== "out-of-scope") card.append(element("button", { onclick: () => adopt(answer) }, "Use these labels"));
   return card;
 }
 
@@ -68,6 +97,7 @@ async function drawSimilar() {
   list.replaceChildren();
   if (!byId("similar").open || byId("similar").hidden) return;
   const similar = await call(`${api}items/${id}/similar/`).catch((error) => error);
+  if (similar.length) await lookUp(similar.flatMap(({ labels }) => labels)).catch(() => {}); // Only for their colours.
   if (id !== byId("desk").dataset.item) return;
   const row = (other) => element(
     "li", {},

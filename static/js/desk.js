@@ -38,7 +38,7 @@ export async function undoLast(takeBack) {
   return reply;
 }
 
-function showProblem(error) {
+export function showProblem(error) {
   byId("problem").querySelector("span").textContent = error.message;
   byId("problem").querySelector("a").hidden = !(error instanceof SignedOut);
   byId("problem").hidden = false;

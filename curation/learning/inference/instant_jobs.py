@@ -23,13 +23,13 @@ SECONDS_BETWEEN_LOOKS = 0.02
 
 class PredictionReply(TypedDict):
     labels: LabelNames
-    scores: dict[str, float]
-    evidence: Annotated[dict[str, list[SpanReply]], "By label, strongest first."]
+    scores: Annotated[dict[str, float], "Of over 50 labels, the likeliest, unless `all_scores` was sent."]
+    evidence: Annotated[dict[str, list[SpanReply]], "By label, strongest first. For 25 of over 50."]
 
 
 class PredictionsReply(TypedDict):
     results: list[PredictionReply]
-    thresholds: dict[str, float]
+    thresholds: Annotated[dict[str, float], "Of each label that has a score in the results."]
     quick_version: int
     deep_version: int | None
 
@@ -42,12 +42,15 @@ def answer_path(job: Job) -> Path:
     return job.folder / "answer.json"
 
 
-def ask(collection: Collection, user: User, records: Sequence[dict[str, Any]]) -> PredictionsReply:
+def ask(
+    collection: Collection, user: User, records: Sequence[dict[str, Any]], *, all_scores: bool = False
+) -> PredictionsReply:
     """Score the records, and wait for the answer."""
     if not collection.quick_version:
         raise Conflict("This collection has no model yet. One appears seconds after its first import.")
     refuse_audit_text(collection, user, records)
-    return await_answer(put_question(collection, user, JobKind.PREDICT, records))
+    question = {"records": records, "all_scores": all_scores}
+    return await_answer(put_question(collection, user, JobKind.PREDICT, question))
 
 
 def put_question(collection: Collection, user: User, kind: JobKind, question: object) -> Job:

@@ -1,6 +1,6 @@
 """Review calls that need the models' work: the side queues, and similar decided items."""
 
-from typing import Annotated
+from typing import Annotated, TypedDict
 
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -11,15 +11,20 @@ from rest_framework.response import Response
 
 from curation.accounts.authentication import signed_in
 from curation.learning import side_queues
+from curation.learning.access import suggesting_collection
+from curation.learning.inference.instant_jobs import ask
 from curation.learning.inference.similar import similar_decided
+from curation.learning.views.serializers import TextSerializer
 from curation.library.access import collection_for
 from curation.library.models import Role
+from curation.library.selectors import as_document
 from curation.library.views.serializers import LabelNames
+from curation.review.blindness import is_blind
 from curation.review.search.filters import find_items
 from curation.review.search.serializers import ItemSearchSerializer
-from curation.review.views.replies import ItemReply, ServedReply, item_with_sentences, served_fields
-from curation.web.api import MAX_ID, replies, validated
-from curation.web.errors import Refused
+from curation.review.views.replies import ItemReply, ServedReply, items_with_sentences, served_fields
+from curation.web.api import MAX_ID, ErrorSerializer, replies, validated
+from curation.web.errors import Conflict, Refused
 from curation.web.replies import serializer_for
 
 
@@ -34,6 +39,13 @@ class RoundSerializer(serializers.Serializer):
 
 class HintedReply(ServedReply):
     hint: Annotated[LabelNames | None, "The labels that the model would choose."]
+
+
+class ScoresReply(TypedDict):
+    scores: dict[str, float]
+    thresholds: dict[str, float]
+    quick_version: int
+    deep_version: int | None
 
 
 class SimilarItemReply(ItemReply):
@@ -72,7 +84,7 @@ def next_in_queue(request: Request, slug: str, queue: str) -> Response:
         raise Refused(f"The queues are {', '.join(side_queues.QUEUES)}.")
     if lease is None:
         return Response(status=204)
-    names = collection.label_names()
+    names = lease.snapshot.names
     named = None if hint is None else [names[label] for label in hint if label in names]
     return Response(HintedReply(**served_fields(lease), hint=named))
 
@@ -85,10 +97,29 @@ def next_in_queue(request: Request, slug: str, queue: str) -> Response:
 def similar(request: Request, slug: str, item_id: int) -> Response:
     collection = collection_for(request, slug)
     found = similar_decided(get_object_or_404(collection.items, pk=item_id), signed_in(request))
-    names = collection.label_names()
-    return Response(
-        [
-            SimilarItemReply(**item_with_sentences(item, names), likeness=round(score, 3))
-            for item, score in found
-        ]
-    )
+    items = items_with_sentences([item for item, _ in found], collection.label_names())
+    scored = zip(items, found, strict=True)
+    return Response([SimilarItemReply(**item, likeness=round(score, 3)) for item, (_, score) in scored])
+
+
+@extend_schema(
+    summary="Score an item for every label, with the live models",
+    request=None,
+    responses=replies(200, ScoresReply) | {503: ErrorSerializer},
+)
+@api_view(["POST"])
+def all_scores(request: Request, slug: str, item_id: int) -> Response:
+    collection = suggesting_collection(request, slug)
+    item = get_object_or_404(collection.items, pk=item_id)
+    if is_blind(item, signed_in(request)):
+        raise Conflict("This item is to be answered without suggestions, so its scores are hidden.")
+    document = as_document(item)
+    record = {name: getattr(document, name) for name in TextSerializer().fields}
+    answer = ask(collection, signed_in(request), [record], all_scores=True)
+    reply: ScoresReply = {
+        "scores": answer["results"][0]["scores"],
+        "thresholds": answer["thresholds"],
+        "quick_version": answer["quick_version"],
+        "deep_version": answer["deep_version"],
+    }
+    return Response(reply)

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Sequence
 from datetime import timedelta
+from functools import lru_cache
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -9,13 +10,16 @@ from django.utils import timezone
 from curation.accounts.models import User
 from curation.library.access import has_role
 from curation.library.bulk import insert, upsert
+from curation.library.label_sets import LabelSet
 from curation.library.locking import end_holds
 from curation.library.models import Collection, How, Item, Role
 from curation.review.blindness import note_what_is_shown, shows_verdicts
 from curation.review.decisions.final_labels import BY_A_CURATOR, decisions_by_item
 from curation.review.models import Decision, Lease, Pick
+from curation.review.queue.explaining import explain_suggestion
 
 HOLD = timedelta(minutes=15)
+_label_set = lru_cache(maxsize=16)(LabelSet.of)  # Or each lease would sort thousands of ids.
 
 
 def hold(item: Item, user: User, pick: Pick = Pick.CHOSEN) -> Lease:
@@ -54,20 +58,23 @@ def hold_more(items: Sequence[Item], user: User, pick: str, prompted: Container[
 
     theirs = [item.pk for item in items if is_theirs_to_hold(item)]
     Item.objects.filter(pk__in=theirs).update(held_by=user, held_until=now + HOLD)
-    labels = collection.all_labels()
-    offered = [label.pk for label in labels if not label.retired]
+    labels = collection.label_snapshot()
+    offered = _label_set(labels.offered)
     leases = [earlier.get(item.pk) or Lease(user=user, pick=pick) for item in items]
     for item, lease in zip(items, leases, strict=True):
         lease.item = item
         lease.revision = item.revision
         lease.served_at = now
         lease.skipped_at = lease.outdated_text = None
-        lease.labels = labels
+        lease.snapshot = labels
         lease.offered = offered
         if lease.pick == Pick.CHOSEN:  # The queue may draw what a grid showed.
             lease.pick = pick
         lease.adjudicating = adjudicates and item.pk in contested
         note_what_is_shown(lease, standing[item.pk], with_earlier_verdict=item.pk in prompted)
+        lease.evidence = {}
+        if len(items) == 1:  # The grid and a document find evidence for themselves.
+            explain_suggestion(lease)
     upsert(list(earlier.values()))
     insert([lease for lease in leases if lease.pk is None])
     return leases

@@ -13,6 +13,7 @@ from curation.library.models import UNRANKED, Collection, Item
 from curation.review.models import Decision, Lease, Pick
 from curation.review.queue.availability import answered_by, is_free, skipped_by
 from curation.review.queue.leases import held_items, hold, hold_more, is_held_by_another, release_all
+from curation.review.suggestions import load_word_weights
 from curation.web.errors import Conflict, Refused
 
 # Built once, since Django takes far longer to build a query than the database takes to run it.
@@ -35,6 +36,7 @@ def take_next(
 
     With `skipped`, those put aside follow the rest. With `after`, they keep that item and get another.
     """
+    load_word_weights(collection)
     with writing(collection) as collection:
         held = dict(held_items(collection, user).order_by("held_until", "pk").values_list("pk", "state"))
         if after and after not in held:

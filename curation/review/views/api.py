@@ -1,20 +1,24 @@
 """The REST calls of the review loop."""
 
 from functools import partial
+from typing import Annotated, TypedDict
 
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.serializers import CharField, Serializer
 
 from curation.accounts.authentication import signed_in
 from curation.library.access import collection_for
 from curation.library.models import Role
 from curation.library.selectors import state_counts
+from curation.library.views.serializers import SpanReply, span_fields
 from curation.review.blindness import note_lookup
 from curation.review.decisions import log, recording
 from curation.review.queue import serving
+from curation.review.queue.explaining import explain_label
 from curation.review.queue.sampling import set_sampling
 from curation.review.views import serializers
 from curation.review.views.replies import (
@@ -108,6 +112,28 @@ def item_detail(request: Request, slug: str, item_id: int) -> Response:
     item = get_object_or_404(with_details(collection, collection.items.all()), pk=item_id)
     note_lookup(item, signed_in(request))
     return Response(item_with_sentences(item, collection.label_names()))
+
+
+class LabelNameSerializer(Serializer):
+    label = CharField()  # type: ignore[assignment]
+
+
+class LabelEvidenceReply(TypedDict):
+    evidence: Annotated[list[SpanReply], "Phrases, strongest first, then the sentence. None if blind."]
+
+
+@extend_schema(
+    summary="Get the model's evidence for one more label, on an item that you were served",
+    request=LabelNameSerializer,
+    responses=replies(200, LabelEvidenceReply),
+)
+@api_view(["POST"])
+def label_evidence(request: Request, slug: str, item_id: int) -> Response:
+    collection = collection_for(request, slug)
+    name = validated(LabelNameSerializer, request.data)["label"]
+    item = get_object_or_404(collection.items.only("collection"), pk=item_id)
+    spans = explain_label(collection, signed_in(request), item.pk, name)
+    return Response(LabelEvidenceReply(evidence=span_fields(spans)))
 
 
 @extend_schema(

@@ -1,6 +1,7 @@
 """The pages for reviewing, an item, a curator's history and sampling."""
 
 from collections import defaultdict
+from functools import partial
 from typing import Any
 
 from django.contrib import messages
@@ -20,8 +21,9 @@ from curation.review.decisions.final_labels import PRECEDENCE, last_decision_id,
 from curation.review.models import Decision
 from curation.review.queue.sampling import set_sampling
 from curation.review.search.pages import checkers_for
+from curation.review.views.choices import scheme_fields
 from curation.review.views.forms import HistoryForm, SamplingForm
-from curation.review.views.replies import item_fields, labels_version, with_details
+from curation.review.views.replies import item_fields, with_details
 from curation.web.pages import submitted
 
 PAGE_SIZE = 30
@@ -43,7 +45,7 @@ def _desk(request: HttpRequest, collection: Collection, queue: str) -> HttpRespo
         imports=collection.jobs.filter(kind="import", state__in=Job.ACTIVE),
         reasons=collection.reason_titles.items(),
         labels=collection.offered_labels(),
-        labels_version=labels_version(collection.all_labels()),
+        scheme=partial(scheme_fields, collection),  # Only the page that reads it pays for it.
         queue=queue,
         since=last_decision_id(collection) if queue else 0,
     )

@@ -7,7 +7,8 @@ from typing import Annotated, NotRequired, ReadOnly, TypedDict
 from django.db.models import QuerySet
 from rest_framework.serializers import ChoiceField
 
-from curation.library.models import Collection, How, Item, Label
+from curation.library.label_snapshot import LabelSnapshot
+from curation.library.models import Collection, How, Item
 from curation.library.sections import sections_of
 from curation.library.selectors import with_articles
 from curation.library.views.serializers import (
@@ -21,15 +22,15 @@ from curation.library.views.serializers import (
 )
 from curation.review.blindness import hides_answers, readable_by
 from curation.review.decisions.final_labels import standing_decisions
-from curation.review.evidence.marks import placed_marks
+from curation.review.evidence.marks import shown_marks
 from curation.review.evidence.replies import EvidenceReply, evidence_fields, evidence_in
 from curation.review.evidence.standing import evidence_of
+from curation.review.likeliest import SMALL_SCHEME
 from curation.review.models import Decision, Lease
 from curation.review.suggestions import (
     SuggestionReply,
     by_name,
     current_suggestion,
-    evidence_for,
     is_calibrated,
     snapshot,
 )
@@ -50,7 +51,7 @@ class DecisionReply(TypedDict):
 
 
 class ExplainedSuggestionReply(SuggestionReply):
-    evidence: Annotated[dict[str, list[SpanReply]], "By label, strongest first."]
+    evidence: Annotated[dict[str, list[SpanReply]], "By label, strongest first. For 25 of over 50."]
     calibrated: Annotated[bool, "Whether the scores can be read as probabilities yet."]
 
 
@@ -81,7 +82,7 @@ class AnswerReply(TypedDict):
     action: Annotated[str, ChoiceField(Decision.ANSWERS)]
     how: HowName
     labels: LabelNames
-    judged: LabelNames
+    judged: Annotated[LabelNames, "Of over 50, only those among the item's `choices`."]
     reason: ReasonName
     note: Annotated[str, "The last that they wrote on the item."]
     evidence: EvidenceReply
@@ -97,9 +98,11 @@ class ServedReply(ItemReply):
     sections: Annotated[list[SectionReply], "Of the abstract."]
     answers: Annotated[list[AnswerReply], "Each person's last. Only yours, until all are in."]
     suggestion: Annotated[ExplainedSuggestionReply | None, "Null if blind or not scored yet."]
-    choices: Annotated[LabelNames, "The collection's labels."]
+    choices: Annotated[LabelNames, "The labels on offer. Of over 50, only those that bear on this item."]
+    more_choices: Annotated[int, "How many others are on offer. A decision answers for those too."]
+    evidence_required: Annotated[bool, "Each label that is applied needs a sentence."]
     labels_version: Annotated[str, "It changes when a label or its guideline may have."]
-    judged: Annotated[LabelNames, "Those on which it already has a verdict."]
+    judged: Annotated[LabelNames, "Those on which it already has a verdict. Of over 50, only `choices`."]
     adjudicating: bool
 
 
@@ -163,67 +166,105 @@ def item_fields(item: Item, names: dict[int, str]) -> ItemFields:
     return reply
 
 
+def items_with_sentences(items: Sequence[Item], names: dict[int, str]) -> list[ItemReply]:
+    evidence = evidence_of(items)
+    return [
+        {
+            **item_fields(item, names),
+            "evidence": evidence_fields(evidence.get(item.pk, []), names),
+            "sentences": span_fields([] if item.field else item.article.sentences),
+        }
+        for item in items
+    ]
+
+
 def item_with_sentences(item: Item, names: dict[int, str]) -> ItemReply:
-    return {
-        **item_fields(item, names),
-        "evidence": evidence_fields(evidence_of([item]).get(item.pk, []), names),
-        "sentences": span_fields([] if item.field else item.article.sentences),
-    }
+    return items_with_sentences([item], names)[0]
 
 
 def served_fields(lease: Lease) -> ServedReply:
     item = lease.item
-    names = {label.pk: label.name for label in lease.labels}
-    offered = {pk: names[pk] for pk in lease.offered}
+    names, offered = lease.snapshot.names, lease.snapshot.offered
+    answers = [] if item.state == Item.State.OPEN else _answers_to_show(item, lease.user_id)
+    choices = _choices(lease, answers)
+    at_issue = {*choices, *item.labels, *(label for answer, _ in answers for label in answer.labels)}
     suggestion: ExplainedSuggestionReply | None = None
     if lease.shown:
         suggestion = {
-            **by_name(lease.shown, offered),
-            "evidence": {name: span_fields(spans) for name, spans in evidence_for(item, names).items()},
+            **by_name(lease.shown, {label: names[label] for label in choices}),
+            "evidence": {name: span_fields(spans) for name, spans in lease.evidence.items()},
             "calibrated": is_calibrated(item.collection),
         }
     sections = [] if item.field else sections_of(item.article.abstract)
+    judged = [names[label] for label in _shortened(item.judged, at_issue)]
     reply: ServedReply = {
         **item_with_sentences(item, names),
         "sections": [{"start": start, "body": body, "end": end} for start, body, end in sections],
         "suggestion": suggestion,
-        "choices": list(offered.values()),
-        "labels_version": labels_version(lease.labels),
-        "judged": [names[label] for label in item.judged],
+        "choices": [names[label] for label in choices],
+        "more_choices": len(offered) - len(choices),
+        "evidence_required": item.collection.evidence_required,
+        "labels_version": labels_version(item.collection, lease.snapshot),
+        "judged": judged,
         "adjudicating": lease.adjudicating,
-        "answers": [] if item.state == Item.State.OPEN else _answers(item, lease.user_id, names),
+        "answers": [_answer_fields(answer, note, lease, at_issue) for answer, note in answers],
     }
+    if reply["ruled_out"]:
+        reply["ruled_out"] = [name for name in judged if name not in reply["labels"]]
     if lease.hides_labels:
         return {**reply, "labels": [], "ruled_out": [], "judged": [], "decided_by": None, "evidence": {}}
     return reply
 
 
-def labels_version(labels: Sequence[Label]) -> str:
-    """Return a checksum by which an open page sees that its labels or their guidelines have changed."""
-    looks = [(label.name, label.key, label.hue, label.retired, str(label.described_at)) for label in labels]
-    return str(zlib.crc32(repr(looks).encode()))
+def _choices(lease: Lease, answers: Sequence[tuple[Decision, str]]) -> list[int]:
+    """Return the labels to list, in the scheme's order. A large scheme's are those that bear on the item.
+
+    Where none does, as on an audit item, they are the scheme's first, which says nothing of the item.
+    """
+    offered = lease.snapshot.offered
+    if len(offered) > SMALL_SCHEME:
+        named = {label for answer, _ in answers for label in answer.labels}
+        named.update([] if lease.hides_labels else lease.item.labels)
+        if lease.shown:
+            named.update(lease.shown["labels"], map(int, lease.shown["scores"]))
+        if named := named & offered:
+            return sorted(named)
+    return lease.offered[:SMALL_SCHEME]
 
 
-def _answers(item: Item, reader_id: int, names: dict[int, str]) -> list[AnswerReply]:
+def _shortened(judged: Sequence[int], at_issue: set[int]) -> Sequence[int]:
+    """Return the judged labels or, if they are very many, those of them that are at issue."""
+    return judged if len(judged) <= SMALL_SCHEME else [label for label in sorted(at_issue) if label in judged]
+
+
+def labels_version(collection: Collection, labels: LabelSnapshot) -> str:
+    """Return a checksum by which an open page sees that its labels, guidelines or groups have changed."""
+    return str(zlib.crc32(repr((labels.version, collection.required_groups)).encode()))
+
+
+def _answers_to_show(item: Item, reader_id: int) -> list[tuple[Decision, str]]:
+    """Return each person's last answer that the reader may see, with the last note that they wrote."""
     standing = readable_by(reader_id, item, standing_decisions().filter(item=item)).select_related("user")
     # Merged copies can be in dispute over labels that came in files, or that one person gave.
     shown = [each for each in standing if each.user or item.state == Item.State.DISPUTED]
     last = {(each.user_id, each.side): each for each in shown}
     notes = {(each.user_id, each.side): each.note for each in shown if each.note}
-    return [
-        {
-            "username": _author(decision),
-            "own": decision.user_id == reader_id,
-            "action": decision.action,
-            "how": decision.how,
-            "labels": [names[label] for label in decision.labels],
-            "judged": [names[label] for label in decision.judged],
-            "reason": decision.reason,
-            "note": notes.get(source, ""),
-            "evidence": evidence_fields(placed_marks(decision.evidence, item.article), names),
-        }
-        for source, decision in last.items()
-    ]
+    return [(decision, notes.get(source, "")) for source, decision in last.items()]
+
+
+def _answer_fields(decision: Decision, note: str, lease: Lease, at_issue: set[int]) -> AnswerReply:
+    names = lease.snapshot.names
+    return {
+        "username": _author(decision),
+        "own": decision.user_id == lease.user_id,
+        "action": decision.action,
+        "how": decision.how,
+        "labels": [names[label] for label in decision.labels],
+        "judged": [names[label] for label in _shortened(decision.judged, at_issue)],
+        "reason": decision.reason,
+        "note": note,
+        "evidence": evidence_fields(shown_marks(decision, lease.item), names),
+    }
 
 
 def _author(decision: Decision) -> str:
