@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from curation.library.access import collection_for
 from curation.review.search.paging import find_page
 from curation.review.search.serializers import ItemSearchSerializer
-from curation.review.views.replies import ItemReply, item_with_sentences
+from curation.review.views.replies import ItemReply, items_with_sentences
 from curation.web.api import validated
 from curation.web.paging import PageSerializer, listing, page_reply
 
@@ -30,6 +30,6 @@ def items(request: Request, slug: str) -> Response:
     cursor = params.get("cursor", 0)
     page = find_page(collection, filters, params["limit"], after=cursor, count_all=params["count_all"])
     names = collection.label_names()
-    results = [item_with_sentences(item, names) for item in page.items]
+    results = items_with_sentences(page.items, names)
     following = page.items[-1].pk if page.goes_on and results else None
     return page_reply(request, results, page.total, following, more_than_count=page.has_more_than_total)
