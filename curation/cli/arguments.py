@@ -165,7 +165,7 @@ def _add_exchange_arguments(importing: ArgumentParser, export: ArgumentParser) -
     search.add_argument("--narrower", choices=["exclude"], help="find only the label itself")
     for option in (
         *("--state", "--suggested", "--min-confidence", "--max-confidence", "--decided-by", "--username"),
-        *("--min-year", "--max-year", "--journal", "--job", "--flag", "--reason"),
+        *("--min-year", "--max-year", "--journal", "--job", "--flag", "--reason", "--note", "--evidence"),
     ):
         search.add_argument(option)
 

@@ -20,12 +20,14 @@ from curation.jobs.running import Run
 from curation.labels.editing import follow_name
 from curation.labels.folding import Fold
 from curation.labels.places import hand_over_place
-from curation.learning.models import WithheldSuggestion
+from curation.learning.models import OutsideScore, WithheldSuggestion
+from curation.learning.outside.sources import merge_label_scores
 from curation.library.bulk import upsert
 from curation.library.json_lookups import Lists
 from curation.library.locking import note_change, writing
 from curation.library.models import Collection, Item
 from curation.review.decisions.final_labels import settle, standing_decisions
+from curation.review.decisions.imported import ImportedAnswer
 from curation.review.evidence.marks import marks_in
 from curation.review.models import Decision, Lease, Suggestion
 
@@ -47,6 +49,8 @@ def run_merge(run: Run) -> dict[str, Any]:
     _sweep(run, suggestions, partial(_suggestions, fold), 0, 0.04)
     withheld = WithheldSuggestion.objects.filter(Lists("labels", fold.source), item__collection=collection)
     _sweep(run, withheld, partial(_withheld, fold), 0.04, 0.05)
+    outside = OutsideScore.objects.filter(source__collection=collection)
+    _sweep(run, outside, partial(merge_label_scores, fold.source, fold.target), 0.05, 0.05)
     _sweep(run, Lease.objects.filter(item__collection=collection), partial(_leases, fold), 0.05, 0.15)
     events = ImportEvent.objects.filter(job__collection=collection, verdict__isnull=False)
     _sweep(run, events, partial(_events, fold), 0.15, 0.25)
@@ -107,8 +111,11 @@ def _events(fold: Fold, ids: list[int]) -> None:
     """Rewrite the imports' verdicts, which undoing another import replays."""
     events = list(ImportEvent.objects.filter(pk__in=ids))
     for event in events:
-        labels, judged, *rest = event.verdict or []
-        event.verdict = [*fold.verdict(labels, judged), *rest]
+        answer = ImportedAnswer.from_stored(event.verdict or [])
+        labels, judged = fold.verdict(answer.labels, answer.judged)
+        event.verdict = answer._replace(
+            labels=labels, judged=judged, evidence=fold.marks(answer.evidence)
+        ).stored
     upsert(events)
 
 

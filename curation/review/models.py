@@ -6,10 +6,12 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from classifiers.data import Evidence
 from curation.accounts.models import User
 from curation.jobs.models import Job
 from curation.library.label_sets import LabelSetField
-from curation.library.models import MAX_REASON, Collection, How, Item, Label
+from curation.library.label_snapshot import LabelSnapshot
+from curation.library.models import MAX_REASON, Collection, How, Item
 
 
 class Pick(models.TextChoices):
@@ -65,7 +67,8 @@ class Lease(models.Model):
     skipped_at = models.DateTimeField(null=True)
 
     # Not stored. These are for the reply.
-    labels: list[Label]  # The collection's, as the item was served.
+    snapshot: LabelSnapshot  # The collection's labels, as the item was served.
+    evidence: Evidence  # The model's, by label name.
     hides_labels: bool  # See `blindness.hides_labels`.
 
     class Meta:

@@ -224,7 +224,7 @@ def _give_each_its_labels(items: Sequence[Item], last_event_id: int) -> None:
         (item, list(item.article.import_events.filter(pk__gt=last_event_id).order_by("pk"))) for item in items
     ]
     for item, events in histories:
-        given = {each.job_id: ImportedAnswer(*each.verdict) for each in events if each.verdict}
+        given = {each.job_id: ImportedAnswer.from_stored(each.verdict) for each in events if each.verdict}
         logged = answers_not_undone().filter(item=item, job__in=given)
         if anothers := [each for each in logged if each.job_id and each.labels != given[each.job_id].labels]:
             take_back(anothers, {item.pk: item})

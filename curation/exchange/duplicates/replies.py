@@ -9,6 +9,8 @@ from rest_framework.serializers import ChoiceField
 from curation.exchange.models import Duplicate, Merge
 from curation.library.models import Collection, How, Item
 from curation.review.decisions.final_labels import conflict, standing_decisions
+from curation.review.evidence.replies import evidence_fields
+from curation.review.evidence.standing import evidence_of
 from curation.review.views.replies import ItemReply, item_fields, with_details
 
 
@@ -46,6 +48,7 @@ def pair_fields(collection: Collection, pairs: list[Duplicate]) -> list[Duplicat
     articles = [pk for pair in pairs for pk in (pair.first_id, pair.second_id)]
     found = with_details(collection, Item.objects.filter(article__in=articles))
     items = {item.article_id: item for item in found}
+    evidence = evidence_of(list(found))
     names = collection.label_names()
     notes = _notes_on([item for item in found if item.state not in Item.SEALED])
     return [
@@ -54,7 +57,13 @@ def pair_fields(collection: Collection, pairs: list[Duplicate]) -> list[Duplicat
             "likeness": pair.likeness,
             "conflict": conflict(*both) and all(item.decided_by != How.AUTOMATIC for item in both),
             "items": [
-                {**item_fields(item, names), "sentences": [], "notes": notes[item.pk]} for item in both
+                {
+                    **item_fields(item, names),
+                    "sentences": [],
+                    "evidence": evidence_fields(evidence.get(item.pk, ()), names),
+                    "notes": notes[item.pk],
+                }
+                for item in both
             ],
         }
         for pair in pairs

@@ -9,7 +9,7 @@ from curation.accounts.authentication import signed_in
 from curation.exchange.exports.streams import export_items, export_log
 from curation.exchange.formats.writers.registry import TABLE_WRITERS, WRITERS
 from curation.library.access import collection_for
-from curation.review.decisions.log import LogFilterSerializer
+from curation.review.decisions.log import LogSerializer
 from curation.review.search.serializers import ItemSearchSerializer
 from curation.web.api import validated
 from curation.web.downloads import download, file_replies
@@ -31,12 +31,12 @@ def items(request: Request, slug: str, extension: str) -> StreamingHttpResponse:
 @extend_schema(
     operation_id="collections_decisions_export",
     summary="Export the decision log",
-    parameters=[OpenApiParameter("extension", str, "path", enum=list(TABLE_WRITERS)), LogFilterSerializer],
+    parameters=[OpenApiParameter("extension", str, "path", enum=list(TABLE_WRITERS)), LogSerializer],
     responses=file_replies(writer.media_type for writer in TABLE_WRITERS.values()),
 )
 @api_view(["GET"])
 def log(request: Request, slug: str, extension: str) -> StreamingHttpResponse:
     collection = collection_for(request, slug)
-    filters = validated(LogFilterSerializer, request.query_params)
+    filters = validated(LogSerializer, request.query_params)
     content, media_type = export_log(collection, signed_in(request), extension, **filters)
     return download(content, media_type, f"{slug}-decisions.{extension}")

@@ -2,17 +2,23 @@
 
 from array import array
 from collections.abc import Iterator, Mapping
+from functools import cache
 from itertools import batched
 from typing import Any
 
 from django.db.models import QuerySet
 
 from curation.accounts.models import User
+from curation.exchange.exports.notes import joined_notes
 from curation.exchange.exports.screening import screening_fields
 from curation.exchange.formats.writers.registry import TABLE_WRITERS, WRITERS, Writer
+from curation.library.label_sets import LabelSet
 from curation.library.models import BY_A_PERSON, Collection, Item
 from curation.library.selectors import in_chunks
-from curation.review.decisions.log import LOG_COLUMNS, find_decisions, log_entries
+from curation.review.decisions.log import LOG_COLUMNS, find_decisions, identifiers_of, log_entries
+from curation.review.evidence.replies import evidence_fields
+from curation.review.evidence.requirement import takes_evidence
+from curation.review.evidence.standing import evidence_of
 from curation.review.search.filters import find_items
 from curation.review.views.replies import item_fields, with_details
 from curation.web.errors import Refused
@@ -32,16 +38,16 @@ def export_items(collection: Collection, extension: str, **search: Any) -> tuple
     """Export one row for each item, in every state. Returns the content and its media type."""
     writer = _choose(writers_for(collection), extension)
     items = find_items(collection, **search)
-    labels = [label.name for label in collection.offered_labels()]
+    labels = list(collection.offered_labels().values_list("name", flat=True))
     return writer.write(_rows(collection, items), labels), writer.media_type
 
 
 def export_log(
-    collection: Collection, reader: User, extension: str, **filters: Any
+    collection: Collection, reader: User, extension: str, *, brief: bool = False, **filters: Any
 ) -> tuple[Iterator[bytes], str]:
     writer = _choose(TABLE_WRITERS, extension)
     chunks = in_chunks(find_decisions(collection, reader, **filters), CHUNK)
-    rows = (entry for chunk in chunks for entry in log_entries(collection, reader, chunk))
+    rows = (entry for chunk in chunks for entry in log_entries(collection, reader, chunk, brief=brief))
     return writer.write(LOG_COLUMNS, rows), writer.media_type
 
 
@@ -56,15 +62,30 @@ def _rows(collection: Collection, items: QuerySet[Item]) -> Iterator[dict[str, A
     ids = array("q", items.values_list("pk", flat=True).iterator())
     detailed = with_details(collection, Item.objects.order_by("pk"))
     for batch in batched(ids, CHUNK, strict=False):
-        chunk = list(detailed.filter(pk__in=batch))
-        names = collection.label_names()  # Afresh, since a label may be added while this streams.
-        offered = dict(collection.offered_labels().values_list("pk", "name"))
-        screened = screening_fields(chunk, names) if collection.task.has_criteria else {}
-        for item in chunk:
-            row: dict[str, Any] = {**item_fields(item, names), **screened.get(item.pk, {})}
-            row["checked_by_person"] = item.decided_by in BY_A_PERSON
-            row["unjudged_labels"] = (
-                [name for pk, name in offered.items() if pk not in item.judged] if item.judged else []
-            )
-            row["retired_labels"] = [names[label] for label in item.labels if label not in offered]
-            yield row
+        yield from _rows_of(collection, list(detailed.filter(pk__in=batch)))
+
+
+def _rows_of(collection: Collection, items: list[Item]) -> Iterator[dict[str, Any]]:
+    """Yield the items' rows. Nothing is done for each item that grows with the number of labels."""
+    notes = {} if collection.by_sentence else joined_notes(items)
+    evidence = evidence_of(items) if takes_evidence(collection) else None
+    labels = collection.label_snapshot()  # Afresh, since a label may be added while the export streams.
+    names = labels.names
+
+    @cache
+    def unjudged(judged: LabelSet) -> list[str]:
+        return [names[label] for label in sorted(labels.offered - judged.members)] if judged else []
+
+    for item in items:
+        row: dict[str, Any] = {**item_fields(item, names)}
+        if collection.task.has_criteria:
+            row |= screening_fields(item, names)
+        row["checked_by_person"] = item.decided_by in BY_A_PERSON
+        row["unjudged_labels"] = unjudged(item.judged)
+        row["retired_labels"] = [names[label] for label in item.labels if label not in labels.offered]
+        if not collection.by_sentence:
+            row["note"] = notes.get(item.pk, "")
+        if evidence is not None:
+            row["label_identifiers"] = identifiers_of(item.labels, labels)
+            row["evidence"] = evidence_fields(evidence.get(item.pk, ()), names)
+        yield row

@@ -40,11 +40,12 @@ NAMES = {
     "unjudged_labels": "unjudged labels",
     "retired_labels": "retired labels",
     "state": "state",
+    "evidence": "evidence",
 }
 TEXT_FIELDS = ("title", "abstract", "text")
 LABEL_LISTS = ("labels", "unjudged_labels", "retired_labels")
-LABEL_FIELDS = (*LABEL_LISTS, "decided_by", "state")
-SENTENCE_FIELDS = ("group", "document", "reason", "note")  # Read only beside a text.
+LABEL_FIELDS = (*LABEL_LISTS, "decided_by", "state", "evidence")
+SENTENCE_FIELDS = ("group", "document", "reason", "note")  # Read only beside a text. Our exports keep a note.
 _IN_TRIALS = {"conditions": "keywords", "studytype": "publicationtypes"}  # Too vague in any other table.
 LONGEST_NAME = 100
 _WORDS_IN_PROSE = 4
@@ -62,7 +63,7 @@ def field_for(name: str) -> str | None:
 def is_overlooked_text(name: str, value: object) -> bool:
     """Tell whether a value beside a PMID, with no text field, is prose that would be lost."""
     is_prose = isinstance(value, str) and len(value.split(maxsplit=_WORDS_IN_PROSE)) >= _WORDS_IN_PROSE
-    return is_prose and field_for(name) in (None, "state", *SENTENCE_FIELDS)
+    return is_prose and field_for(name) in (None, "state", "evidence", *SENTENCE_FIELDS)
 
 
 def could_be_abstract(name: str, value: object) -> bool:
@@ -80,7 +81,8 @@ def find_columns(names: tuple[str, ...], *, labels: bool) -> dict[str, int]:
         # An article's source is its journal. A sentence's is not.
         keys = ["" if name == "source" else name for name in keys]
     if "text" not in present:
-        keys = ["" if _FIELDS.get(name) in SENTENCE_FIELDS else name for name in keys]
+        unread = [field for field in SENTENCE_FIELDS if field != "note" or "decided_by" not in present]
+        keys = ["" if _FIELDS.get(name) in unread else name for name in keys]
     if "decided_by" not in present:  # Any table but our own export means something else by it.
         keys = ["" if name == "state" else name for name in keys]
     if "externalid" in keys:  # Europe PMC's source is the database that gave that id.

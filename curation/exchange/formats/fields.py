@@ -23,6 +23,7 @@ from curation.exchange.formats.columns import (
     find_columns,
     normalized_name,
 )
+from curation.exchange.formats.evidence import BadEvidence, read_evidence
 from curation.exchange.formats.limits import MAX_NESTING, MAX_PMID_DIGITS
 from curation.exchange.formats.placeholders import is_placeholder
 from curation.exchange.formats.record import Record, Rejection
@@ -100,13 +101,15 @@ def record_from_fields(
         for field, value in fields.items():
             if value is None or value == "" or field in _CLUES_TO_PMID:
                 continue
-            if field in LABEL_LISTS:
+            if field == "evidence":
+                record.evidence = read_evidence(value, fields)
+            elif field in LABEL_LISTS:
                 if isinstance(value, str):
                     value = _label_names(value, known_labels, is_own_export="decided_by" in fields)
                 setattr(record, field, _distinct(value, field))
             elif not is_placeholder(cleaned := _CLEANERS[field](value, field), field):
                 setattr(record, field, cleaned)
-    except BadValue as error:
+    except (BadValue, BadEvidence) as error:
         return Rejection(position, str(error))
     accession = str(fields.get("accession") or "").strip()
     if not record.pmid:

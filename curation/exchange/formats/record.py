@@ -3,10 +3,22 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields
 from operator import attrgetter
+from typing import TypedDict
 
 
 class UnreadableFile(Exception):
     """The file as a whole cannot be used. The message names the cause, for the person who sent it."""
+
+
+class Sentence(TypedDict):
+    """A sentence that a record gives as evidence for a label. Its text counts, and its offsets are a hint."""
+
+    field: str
+    start: int
+    end: int
+    text: str
+    status: str  # These two are empty unless the file says.
+    chosen_by: str
 
 
 @dataclass(slots=True)
@@ -32,7 +44,8 @@ class Record:
     retired_labels: list[str] = field(default_factory=list)  # In our exports: which of `labels` are.
     state: str = ""  # In our exports: "out-of-scope", "disputed" and so on.
     reason: str = ""  # For a sentence's verdict, or a screening decision.
-    note: str = ""  # Likewise.
+    note: str = ""  # Likewise, and for any decision in our exports.
+    evidence: dict[str, list[Sentence]] = field(default_factory=dict)  # By label.
     decision: str = ""  # In a screening program's own words. See `formats.screening`.
     screened_in: str = ""  # That program, if the file's columns tell.
     retracted: bool = False

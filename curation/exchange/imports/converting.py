@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import lru_cache
 
 from curation.exchange.formats.record import Record
+from curation.exchange.imports.evidence import imported_marks
+from curation.library.bulk import new_row
 from curation.library.hierarchy import Hierarchy
 from curation.library.identity.matching import set_keys
 from curation.library.label_aliases import label_named_wholly
@@ -64,11 +66,18 @@ class Converter:
             record = replace(record, labels=labels, unjudged_labels=[])
         article = _as_sentences(record) if self.by_sentence else _as_article(record)
         verdict = self._verdict(record)
+        if verdict is None and record.evidence:
+            raise Refused("It has evidence, but no labels.")
         if verdict is None:
             return article, None
         if not self._is_valid(verdict):
             raise Refused(self.task.answer_rule)
-        return article, self._with_reason(verdict, record) if self.task.label_with_reason else verdict
+        if self.task.label_with_reason:
+            return article, self._with_reason(verdict, record)
+        if record.note or record.evidence:
+            marks = imported_marks(record, article, verdict.labels, self.index)
+            verdict = verdict._replace(note=record.note, evidence=marks)
+        return article, verdict
 
     @property
     def notes(self) -> list[str]:
@@ -154,7 +163,7 @@ class Converter:
 
 def _as_article(record: Record) -> Article:
     fields = {name: getattr(record, name) for name in COPIED}
-    article = Article(pmid=record.pmid or None, abstract=record.abstract or record.text, **fields)
+    article = new_row(Article, pmid=record.pmid or None, abstract=record.abstract or record.text, **fields)
     set_keys(article)
     return article
 

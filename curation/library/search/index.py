@@ -6,11 +6,11 @@ from operator import and_, or_
 from typing import Any
 
 from django.db import connection
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.db.models.expressions import RawSQL
 
 from curation.library.models import Collection
-from curation.library.search.fields import identified, with_value
+from curation.library.search.fields import identified, with_note, with_value
 from curation.library.search.syntax import IN_TEXT, Group, Identifier, Not, Query, Term, Years, parse
 from curation.library.search.tags import Field, listed_identifiers
 
@@ -20,12 +20,21 @@ MAX_QUERY_LENGTH = 1000
 ROWIDS_PER_COLLECTION = 1 << 40
 
 
-def matching(collection: Collection, text: str) -> Q:
-    """Return a search as a condition on items. A list of known PMIDs or DOIs means their articles."""
+def matching(collection: Collection, text: str, noted: QuerySet[Any]) -> Q:
+    """Return a search as a condition on items. A list of known PMIDs or DOIs means their articles.
+
+    `noted` are the decisions whose notes may be searched.
+    """
     if articles := identified(collection, listed_identifiers(text)):
         return Q(article__in=articles)
     query = parse(text)
-    return Q(pk__in=[]) if query is None else _condition(collection, query)
+    return Q(pk__in=[]) if query is None else _condition(collection, query, noted)
+
+
+def in_notes(collection: Collection, text: str, noted: QuerySet[Any]) -> Q:
+    """Return a search in which each word without a tag is looked for in the notes."""
+    query = parse(text, Field.NOTE)
+    return Q(pk__in=[]) if query is None else _condition(collection, query, noted)
 
 
 def hits_in_index(collection: Collection, text: str) -> Sql | None:
@@ -45,22 +54,25 @@ def _is_plain(query: Query) -> bool:
     return isinstance(query, Term) and query.field == Field.TEXT
 
 
-def _condition(collection: Collection, query: Query) -> Q:
+def _condition(collection: Collection, query: Query, noted: QuerySet[Any]) -> Q:
     if _is_plain(query):
         hits, negated = _hits(collection, query)
         return ~Q(pk__in=RawSQL(*hits)) if negated else Q(pk__in=RawSQL(*hits))
     match query:
         case Not(part):
-            return ~_condition(collection, part)
+            return ~_condition(collection, part, noted)
         case Group(needs_all, parts):
             # The index answers the plain parts together.
             plain = tuple(filter(_is_plain, parts))
             operands = [part for part in parts if part not in plain] + [Group(needs_all, plain)] * bool(plain)
-            return reduce(and_ if needs_all else or_, (_condition(collection, part) for part in operands))
+            conditions = (_condition(collection, part, noted) for part in operands)
+            return reduce(and_ if needs_all else or_, conditions)
         case Identifier(field, value):
             return Q(article__in=identified(collection, [(field, value)]))
         case Years(first, last):
             return Q(article__in=collection.articles.filter(year__range=(first, last)).values("pk"))
+        case Term(field=Field.NOTE):
+            return with_note(noted, query)
         case Term():
             return _in_part(collection, query) if query.field in IN_TEXT else with_value(collection, query)
 

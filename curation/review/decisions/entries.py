@@ -9,6 +9,7 @@ from curation.jobs.models import Job
 from curation.library.access import has_role
 from curation.library.bulk import insert
 from curation.library.documents import refuse_if_superseded
+from curation.library.hierarchy import Hierarchy
 from curation.library.label_sets import LabelSet
 from curation.library.locking import note_change, requires_writing
 from curation.library.models import How, Item, Role
@@ -30,6 +31,7 @@ class Entries:
         self.items = items
         self.user = user
         self.job = job
+        self.groups = Hierarchy(items[0].collection).groups.values()
         self.standing = decisions_by_item(items)
         # What a job does in their name neither reads nor ends their leases.
         self.leases = {} if job else leases_on(items, user)
@@ -48,13 +50,11 @@ class Entries:
         return offered & LabelSet.of(lease.offered).members or offered
 
     def readable(self, item: Item) -> list[Decision]:
-        """Return those of the item's standing decisions that the user may see, with their evidence."""
+        """Return those of the item's standing decisions that the user may see."""
         standing = self.standing[item.pk]
         if hides_others(item, standing, self.leases.get(item.pk)):
-            standing = [each for each in standing if each.user_id == self.user.pk]
-        if not standing:
-            return []
-        return list(Decision.objects.filter(pk__in=[each.pk for each in standing]).order_by("pk"))
+            return [each for each in standing if each.user_id == self.user.pk]
+        return standing
 
     def append(self) -> list[Decision]:
         insert(self.decisions)
@@ -65,7 +65,7 @@ class Entries:
             for decision in self.decisions:
                 self._take_in(decision)
             undisputed = [item for item in self.items if item.state != Item.State.DISPUTED]
-            settle(self.items, self.standing)
+            settle(self.items, self.standing, self.groups)
             free_for_reviewers(undisputed)
             # The next curator gets a document whole, not sentence by sentence behind this one.
             done = [item for item in done if not (item.field and item.state == Item.State.AWAITING)]

@@ -43,7 +43,8 @@ def standing_decisions() -> QuerySet[Decision]:
 
 
 TO_CONCLUDE_FROM = standing_decisions().only(
-    "item", "user", "action", "how", "judged", "labels", "complete", "reason", "note", "side"
+    *("item", "user", "action", "how", "judged", "labels", "complete", "reason", "note", "side"),
+    *("independent", "evidence"),
 )
 
 
@@ -179,7 +180,7 @@ def _state_without_labels(
 
 
 def decisions_by_item(items: Iterable[Item]) -> dict[int, list[Decision]]:
-    """The standing decisions, oldest first, with just the fields that `conclude` reads."""
+    """The standing decisions, oldest first, with just the fields that labels and evidence follow from."""
     decisions = defaultdict(list)
     if ids := [item.pk for item in items]:
         for decision in TO_CONCLUDE_FROM.filter(item__in=ids):

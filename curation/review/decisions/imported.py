@@ -1,6 +1,6 @@
 """Labels that came in a file enter the decision log like any others."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from curation.jobs.models import Job
@@ -9,6 +9,7 @@ from curation.library.label_sets import LabelSet
 from curation.library.locking import note_change, requires_writing
 from curation.library.models import How, Item
 from curation.review.decisions.final_labels import STATE_WITHOUT_LABELS, decisions_by_item, settle
+from curation.review.evidence.marks import Mark, marks_in
 from curation.review.models import Decision
 from curation.review.queue.leases import free_for_reviewers
 
@@ -22,6 +23,7 @@ class ImportedAnswer(NamedTuple):
     note: str = ""
     action: str = Decision.Action.LABEL  # Or what an export's state stands for. Those judge no label.
     exported: bool = False  # It may only repeat what was decided here.
+    evidence: Sequence[Mark] = ()
 
     @property
     def stored(self) -> list[Any]:
@@ -31,7 +33,8 @@ class ImportedAnswer(NamedTuple):
     @classmethod
     def from_stored(cls, stored: Sequence[Any]) -> ImportedAnswer:
         labels, judged, *rest = stored
-        return cls(labels, LabelSet.from_ranges(judged), *rest)
+        answer = cls(labels, LabelSet.from_ranges(judged), *rest)
+        return answer._replace(evidence=marks_in(answer.evidence))
 
 
 LOGGED = tuple(name for name in ImportedAnswer._fields if name != "exported")
@@ -112,11 +115,27 @@ def _repeats(item: Item, verdict: ImportedAnswer) -> bool:
 
 
 def _explains_anew(item: Item, earlier: list[Decision], verdict: ImportedAnswer) -> bool:
-    """Say whether it gives another reason or note for an article that only files have decided."""
+    """Say whether it gives another reason, note or evidence for an article that only files have decided."""
     if item.field or not earlier or any(decision.how != verdict.how for decision in earlier):
         return False
     last = earlier[-1]
-    return verdict.reason not in ("", last.reason) or verdict.note not in ("", last.note)
+    if verdict.reason not in ("", last.reason):
+        return True
+    # An export joins what several files said, of a merged article's copies too.
+    heard = earlier if verdict.exported else [last]
+    if verdict.note not in ("", last.note) and verdict.note != "\n".join(_notes_by_copy(heard)):
+        return True
+    given = _quotes(verdict.evidence)
+    known = _quotes(mark for decision in heard for mark in marks_in(decision.evidence))
+    return bool(given) and not (given <= known if verdict.exported else given == known)
+
+
+def _notes_by_copy(decisions: list[Decision]) -> Iterable[str]:
+    return dict.fromkeys({each.side: each.note for each in decisions if each.note}.values())
+
+
+def _quotes(marks: Iterable[Mark]) -> set[tuple[int, str, str]]:
+    return {(mark.label, mark.text, mark.status) for mark in marks}
 
 
 def _adds_nothing(item: Item, earlier: list[Decision], verdict: ImportedAnswer) -> bool:

@@ -6,12 +6,14 @@ from django.utils import timezone
 
 from curation.accounts.models import User
 from curation.jobs.models import Job
+from curation.library.label_sets import LabelSet
 from curation.library.locking import requires_writing, writing
 from curation.library.models import Collection, How, Item
 from curation.library.schemes import comparable
 from curation.library.services import LabelIndex
 from curation.review.blindness import labels_seen, note_what_was_seen
 from curation.review.decisions.entries import Entries
+from curation.review.decisions.groups import also_judging, checked_against_groups, ruled_out
 from curation.review.evidence.marking import GivenEvidence, marks_for
 from curation.review.evidence.requirement import (
     NO_EVIDENCE_HERE,
@@ -69,6 +71,15 @@ def decide(
             judges_all = judged is None or collection.task.binary
             considered = asked | (known - index.offered) if judges_all else set(index.ids(judged or ()))
             _judge(decision, considered.difference(ticked), asked)
+            decision.judged = checked_against_groups(
+                entries.groups,
+                index.names,
+                decision.labels,
+                decision.judged,
+                had=known,
+                complete=decision.complete,
+            )
+            decision.complete = asked <= decision.judged.members
         elif action == Decision.Action.OUT_OF_SCOPE and not collection.task.allows_out_of_scope:
             raise Refused(collection.task.answer_rule, field="action")
         elif action == Decision.Action.OUT_OF_SCOPE and labels:
@@ -105,9 +116,9 @@ def checked_reason(collection: Collection, reason: str, labels: Sequence[str], *
     return allowed[comparable(reason)]
 
 
-def _judge(decision: Decision, considered: Iterable[int], asked: set[int]) -> None:
-    decision.judged = sorted({*considered, *decision.labels})
-    decision.complete = asked <= set(decision.judged)
+def _judge(decision: Decision, considered: Iterable[int], asked: frozenset[int]) -> None:
+    decision.judged = LabelSet.of({*considered, *decision.labels})
+    decision.complete = asked <= decision.judged.members
     if not decision.judged:
         raise Refused("A decision judges at least one label.", field="judged")
     task = decision.collection.task
@@ -153,12 +164,13 @@ def decide_in_bulk(
     _judge(answer, index.offered if judged is None else index.ids(judged), index.offered)
     for decision in entries.decisions:
         decision.how = How.BULK
-        decision.judged = answer.judged
         # Complete only by itself, since the decisions that judged the other labels may yet be undone.
         decision.complete = answer.complete
-        if judged is None:  # It takes a retired label off too.
-            decision.judged = sorted({*answer.judged, *decision.item.labels})
         decision.labels = [] if decision.item_id in but else answer.labels
+        had = decision.item.labels
+        # Judging all takes a retired label off too.
+        more = set(had) if judged is None else ruled_out(entries.groups, decision.labels, had)
+        decision.judged = also_judging(answer.judged, more)
         decision.reason = reason if decision.labels else ""
         decision.seconds = decision.seconds and decision.seconds / len(items)
         decision.key = keys[decision.item_id] if keys else None

@@ -6,8 +6,10 @@ from typing import NotRequired, TypedDict
 from classifiers.data import Span
 from curation.library.models import Article
 from curation.library.services import LabelIndex
+from curation.review.decisions.final_labels import strongest_first
 from curation.review.evidence.anchoring import locate
 from curation.review.evidence.marks import Mark, Status, marks_in, placed_marks
+from curation.review.evidence.standing import last_words
 from curation.review.models import Decision, Lease
 from curation.web.errors import Conflict, Refused
 
@@ -23,6 +25,7 @@ class GivenSentence(TypedDict):
     end: NotRequired[int]
     text: NotRequired[str]
     rejected: NotRequired[bool]
+    status: NotRequired[str]  # As a reply gave it.
 
 
 type GivenEvidence = Mapping[str, Sequence[GivenSentence]]
@@ -63,22 +66,29 @@ def marks_for(
         (label,) = index.ids([name], field="evidence")
         named.add(label)
         for sentence in sentences:
+            rejected = sentence.get("rejected") or sentence.get("status") == Status.REJECTED
+            if sentence.get("status") == Status.SUGGESTED and not rejected:  # Only sent back, not confirmed.
+                continue
             span, text = _quoted(sentence, article, text_changed=decision.revision != decision.item.revision)
             is_models = by_model.get((label, span), False)
             status = Status.ACCEPTED if is_models else Status.PICKED
-            if sentence.get("rejected"):
+            if rejected:
                 status = Status.REJECTED
             elif label not in decision.labels and label in index.offered:
                 raise Refused(f"“{name}” has evidence, but is not among the labels.", field="evidence")
             marks[label, span] = Mark(label, *span, text, status, is_models)
     kept = _own_last_marks(decision, readable, index, set(decision.labels) - named)
     found = [mark for mark in marks.values() if mark.label in decision.labels or not mark.is_confirmed] + kept
-    if len(found) > MAX_MARKS or sum(len(mark.text) for mark in found) > MAX_MARKED_TEXT:
-        limits = f"{MAX_MARKS} sentences, of {MAX_MARKED_TEXT:,} characters in all"
-        raise Refused(f"A decision's evidence is at most {limits}.", field="evidence")
+    check_size([mark.text for mark in found])
     if decision.item.audit:
         return found
     return found + _left_unchecked(proposed, decision.labels, found, article)
+
+
+def check_size(sentences: Sequence[str]) -> None:
+    if len(sentences) > MAX_MARKS or sum(map(len, sentences)) > MAX_MARKED_TEXT:
+        limits = f"{MAX_MARKS} sentences, of {MAX_MARKED_TEXT:,} characters in all"
+        raise Refused(f"A decision's evidence is at most {limits}.", field="evidence")
 
 
 def _quoted(sentence: GivenSentence, article: Article, *, text_changed: bool) -> tuple[Span, str]:
@@ -116,13 +126,16 @@ def _own_last_marks(
     decision: Decision, readable: Sequence[Decision], index: LabelIndex, labels: set[int]
 ) -> list[Mark]:
     """Return what the person marked for these labels in their last answer on each."""
+    own = sorted((each for each in readable if each.user_id == decision.user_id), key=strongest_first)
     kept: dict[tuple[int, Span], Mark] = {}
-    for earlier in reversed([each for each in readable if each.user_id == decision.user_id]):
-        for mark in marks_in(earlier.evidence):
-            (label,) = index.ids([index.names[mark.label]])  # Its label may be on the way into another.
-            if label in labels and mark.status != Status.SUGGESTED:
-                kept.setdefault((label, mark.span), mark._replace(label=label))
-        labels = {label for label in labels if label not in earlier.judged and label not in earlier.labels}
+    # A label that is being merged into another may still have its marks.
+    for source in sorted({mark.label for each in own for mark in marks_in(each.evidence)}):
+        (label,) = index.ids([index.names[source]])
+        for earlier in last_words(source, own) if label in labels else ():
+            for mark in marks_in(earlier.evidence):
+                if mark.label == source and mark.status != Status.SUGGESTED:
+                    placed = mark.placed(decision.item.article) or mark
+                    kept.setdefault((label, placed.span), placed._replace(label=label))
     return list(kept.values())
 
 

@@ -40,6 +40,10 @@ class Mark(NamedTuple):
         """Whether a person has said that it supports the label."""
         return self.status in (Status.PICKED, Status.ACCEPTED)
 
+    def is_shown_on(self, item: Item) -> bool:
+        """Say whether it may be shown. An audit item hides the model's, which a merge may have brought."""
+        return not (item.audit and self.status == Status.SUGGESTED)
+
     def placed(self, article: Article) -> Mark | None:
         """Return the mark where its words are now, or None if the article no longer has them."""
         texts = {"title": article.title, "abstract": article.abstract}
@@ -60,6 +64,6 @@ def placed_marks(stored: Iterable[Any], article: Article) -> list[Mark]:
 
 
 def shown_marks(decision: Decision, item: Item) -> list[Mark]:
-    """Return a decision's placed marks. An audit item hides the model's, which a merge may have brought."""
+    """Return those of a decision's marks that can be shown in the item's present text."""
     marks = placed_marks(decision.evidence, item.article) if decision.evidence else []
-    return [mark for mark in marks if not (item.audit and mark.status == Status.SUGGESTED)]
+    return [mark for mark in marks if mark.is_shown_on(item)]

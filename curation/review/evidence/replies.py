@@ -1,20 +1,27 @@
 """Evidence as the REST calls take and give it."""
 
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, TypedDict
 
 from rest_framework import serializers
 
 from curation.library.limits import MAX_LENGTH
-from curation.library.views.serializers import SpanReply
+from curation.library.models import Item
 from curation.review.evidence.marking import MAX_MARKS
-from curation.review.evidence.marks import Mark, Status, shown_marks
+from curation.review.evidence.marks import Mark, Status, marks_in, shown_marks
 from curation.review.models import Decision
 
+STATUSES = [status.value for status in Status]
 
-class MarkReply(SpanReply):
+
+class MarkReply(TypedDict):
+    field: str
+    start: Annotated[
+        int | None, "In Unicode code points. Null in the log, if the article has lost the words."
+    ]
+    end: int | None
     text: str
-    status: Annotated[str, serializers.ChoiceField([status.value for status in Status])]
+    status: Annotated[str, serializers.ChoiceField(STATUSES)]
     chosen_by: Annotated[str, serializers.ChoiceField(["person", "model"])]
 
 
@@ -22,19 +29,33 @@ type EvidenceReply = dict[str, list[MarkReply]]  # By label.
 
 
 def evidence_fields(marks: Iterable[Mark], names: Mapping[int, str]) -> dict[str, list[MarkReply]]:
+    """Return marks that have been placed in their article's present text."""
     by_label: dict[str, list[MarkReply]] = {}
     for mark in marks:
-        by_label.setdefault(names[mark.label], []).append(
-            {
-                "field": mark.field,
-                "start": mark.start,
-                "end": mark.end,
-                "text": mark.text,
-                "status": str(mark.status),
-                "chosen_by": "model" if mark.by_model else "person",
-            }
-        )
+        by_label.setdefault(names[mark.label], []).append(_mark_fields(mark))
     return by_label
+
+
+def logged_evidence(decision: Decision, item: Item, names: Mapping[int, str]) -> dict[str, list[MarkReply]]:
+    """Return all of a decision's marks. One whose words the article has lost keeps them, without offsets."""
+    by_label = evidence_fields(shown_marks(decision, item), names)
+    for mark in marks_in(decision.evidence):
+        if mark.is_shown_on(item) and not mark.placed(item.article):
+            by_label.setdefault(names[mark.label], []).append(
+                {**_mark_fields(mark), "start": None, "end": None}
+            )
+    return by_label
+
+
+def _mark_fields(mark: Mark) -> MarkReply:
+    return {
+        "field": mark.field,
+        "start": mark.start,
+        "end": mark.end,
+        "text": mark.text,
+        "status": str(mark.status),
+        "chosen_by": "model" if mark.by_model else "person",
+    }
 
 
 def evidence_in(decision: Decision) -> dict[str, list[MarkReply]]:
@@ -55,6 +76,11 @@ class SentenceSerializer(serializers.Serializer):
         help_text="The sentence's words. Without offsets, they are looked for in the article.",
     )
     rejected = serializers.BooleanField(default=False, help_text="It does not support the label.")
+    status = serializers.ChoiceField(
+        STATUSES,
+        required=False,
+        help_text="So that a reply's sentence can be sent back: `suggested` and `rejected` stay so.",
+    )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         has_offsets = "start" in attrs or "end" in attrs

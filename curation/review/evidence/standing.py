@@ -6,7 +6,7 @@ from itertools import batched
 
 from classifiers.data import Span
 from curation.library.models import BY_A_PERSON, Collection, How, Item
-from curation.review.decisions.final_labels import standing_decisions, strongest_first
+from curation.review.decisions.final_labels import TO_CONCLUDE_FROM, strongest_first
 from curation.review.evidence.marks import Mark, Status, marks_in, shown_marks
 from curation.review.models import HAS_EVIDENCE, Decision
 
@@ -18,15 +18,11 @@ def evidence_of(items: Sequence[Item]) -> dict[int, list[Mark]]:
     labelled = {item.pk: item for item in items if item.labels and not item.field}
     if not labelled:
         return {}
-    standing = standing_decisions().filter(item__in=labelled)
+    marked = Decision.objects.filter(HAS_EVIDENCE, item__in=labelled).values("item")
     logs = defaultdict(list)
-    fields = ("item", "user", "how", "independent", "side", "judged", "labels", "evidence")
-    for decision in standing.filter(item__in=standing.filter(HAS_EVIDENCE).values("item")).only(*fields):
+    for decision in sorted(TO_CONCLUDE_FROM.filter(item__in=marked), key=strongest_first):
         logs[decision.item_id].append(decision)
-    return {
-        pk: supporting(labelled[pk], labelled[pk].labels, sorted(log, key=strongest_first))
-        for pk, log in logs.items()
-    }
+    return {pk: supporting(labelled[pk], labelled[pk].labels, log) for pk, log in logs.items()}
 
 
 def supporting(item: Item, labels: Iterable[int], ordered: Sequence[Decision]) -> list[Mark]:
@@ -41,7 +37,7 @@ def supporting(item: Item, labels: Iterable[int], ordered: Sequence[Decision]) -
         confirmed: dict[Span, Mark] = {}
         suggested: list[Mark] = []
         rejected, overruled = set(), set()
-        for decision in _last_words(label, ordered):
+        for decision in last_words(label, ordered):
             for mark in placed[decision.pk]:
                 if mark.label != label or mark.span in overruled:
                     continue
@@ -58,19 +54,19 @@ def supporting(item: Item, labels: Iterable[int], ordered: Sequence[Decision]) -
     return found
 
 
-def _last_words(label: int, ordered: Sequence[Decision]) -> Iterator[Decision]:
+def last_words(label: int, ordered: Sequence[Decision]) -> Iterator[Decision]:
     """Yield each person's last answer on the label, and the last file with evidence for it.
 
-    Each copy of a merged article has its own.
+    Each copy of a merged article has its own, until one comes for them both.
     """
-    heard: set[tuple[int | None, str]] = set()
+    sides: dict[int | None, list[str]] = defaultdict(list)
     for decision in ordered:
         if decision.how in BY_A_PERSON:
             speaks = label in decision.judged or label in decision.labels
         else:
             speaks = any(mark.label == label for mark in marks_in(decision.evidence))
-        if speaks and (decision.user_id, decision.side) not in heard:
-            heard.add((decision.user_id, decision.side))
+        if speaks and not decision.side.startswith(tuple(sides[decision.user_id])):
+            sides[decision.user_id].append(decision.side)
             yield decision
 
 

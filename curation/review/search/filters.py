@@ -9,9 +9,11 @@ from curation.accounts.models import User
 from curation.library.branch_lookups import highest_number, lists_any
 from curation.library.hierarchy import Hierarchy
 from curation.library.models import Collection, Item, JournalKey
-from curation.library.search.index import matching
+from curation.library.search.fields import listed
+from curation.library.search.index import in_notes, matching
 from curation.library.services import LabelIndex
-from curation.review.blindness import SHOWS_WHO_ANSWERED
+from curation.review.blindness import SHOWS_WHO_ANSWERED, with_public_notes
+from curation.review.evidence.standing import fully_supported
 from curation.review.models import Decision
 from curation.web.errors import Refused
 
@@ -24,6 +26,13 @@ class Flag(TextChoices):
     DELETED = "deleted", "Deleted from PubMed"
     TEXT_CHANGED = "text_changed", "Text changed"
     NO_ABSTRACT = "no_abstract", "No abstract"
+
+
+class Support(TextChoices):
+    """Whether each of an item's labels has a sentence that a person has picked or accepted."""
+
+    COMPLETE = "complete", "For every label"
+    MISSING = "missing", "Missing for a label"
 
 
 def find_items(
@@ -44,13 +53,20 @@ def find_items(
     journal: str = "",
     job: int | None = None,
     flag: str = "",
+    note: str = "",
+    evidence: str = "",
 ) -> QuerySet[Item]:
     """Return the items that pass the filters, which `ItemSearchSerializer` has validated."""
     items: QuerySet[Any] = collection.items.filter(
         **_given(state=state, decided_by=decided_by, reason=reason)
     )
     if q:
-        items = items.filter(matching(collection, q))
+        items = items.filter(matching(collection, q, with_public_notes(collection)))
+    if note:
+        items = items.filter(in_notes(collection, note, with_public_notes(collection)))
+    if evidence:
+        supported = Q(pk__in=listed(fully_supported(collection)))
+        items = items.filter(supported if evidence == Support.COMPLETE else ~supported & ~Q(labels=[]))
     if label:
         items = items.filter(lists_any("labels", _branch(collection, label, "label", narrower)))
     bounded = min_confidence is not None or max_confidence is not None

@@ -7,11 +7,11 @@ from rest_framework import serializers
 from curation.library.labels import MAX_LABEL_NAME
 from curation.library.models import MAX_REASON, Collection, How, Item
 from curation.library.search.index import MAX_QUERY_LENGTH
-from curation.review.search.filters import EXCLUDE, Flag
+from curation.review.search.filters import EXCLUDE, Flag, Support
 from curation.web.api import MAX_ID
 from curation.web.wording import worded
 
-SYNTAX = 'Words, "a phrase", stem*, AND, OR, NOT, word[ti], PMIDs or DOIs'
+SYNTAX = 'Words, "a phrase", stem*, AND, OR, NOT, word[ti], word[note], PMIDs or DOIs'
 
 
 def _text(label: str, max_length: int, help_text: str) -> Any:
@@ -56,6 +56,8 @@ class ItemSearchSerializer(serializers.Serializer):
         label="Import", required=False, min_value=1, max_value=MAX_ID, help_text="The job that brought them."
     )
     flag = _choice("Flag", Flag.choices)
+    note = _text("Note", MAX_QUERY_LENGTH, "Words in a decision's note, unless its item is unfinished.")
+    evidence = _choice("Evidence", Support.choices)
 
     def validate(self, filters: dict[str, Any]) -> dict[str, Any]:
         for quantity, largest in (("confidence", 1), ("year", 9999)):

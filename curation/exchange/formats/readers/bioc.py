@@ -1,4 +1,7 @@
-"""BioC, in XML or JSON: each document's title and abstract. Annotations and body text are left out."""
+"""BioC, in XML or JSON: each document's title and abstract.
+
+Body text and annotations are left out, except for the evidence in our own exports.
+"""
 
 import re
 from collections.abc import Iterator
@@ -28,6 +31,7 @@ INFONS = (
     "retracted",
     "deleted",
 )
+EVIDENCE = "evidence"  # The type of our own annotations.
 _JSON_SIGNATURE = re.compile(r'(?<!\\)"passages"\s*:\s*\[')
 type _Document = dict[str, Any]  # In the shape that BioC JSON gives it.
 
@@ -50,7 +54,7 @@ def read(source: Source, options: ReadingOptions) -> Entries:
             fields = _fields(document, ids_are_pmids, labels=options.labels) | texts
             if options.screening:
                 fields |= screening_fields(document.get("infons") or {})
-        except AttributeError, TypeError:
+        except AttributeError, LookupError, TypeError, ValueError:
             yield Rejection(position, "Its passages or infons are not laid out as BioC requires.")
         else:
             if has_body:
@@ -100,6 +104,9 @@ def _from_xml(element: Element) -> _Document:
         "infons": {infon.get("key"): infon.text for infon in element.iterchildren("infon")},
         "passages": list(map(_from_xml, element.iterchildren("passage"))),
         "sentences": list(map(_from_xml, element.iterchildren("sentence"))),
+        "offset": element.findtext("offset"),
+        "annotations": list(map(_from_xml, element.iterchildren("annotation"))),
+        "locations": [dict(location.attrib) for location in element.iterchildren("location")],
     }
 
 
@@ -111,7 +118,9 @@ def _fields(document: _Document, ids_are_pmids: bool, *, labels: bool) -> dict[s
     if labels:
         own = {"labels": own["label"]} | own if "label" in own else own
         fields |= {name: own[name] for name in LABEL_FIELDS if name in own}
-        if "decided_by" not in own:
+        if "decided_by" in own:
+            fields |= {"note": own.get("note"), "evidence": _evidence(passages)}
+        else:
             fields.pop("state", None)
     if "pmid" not in own:  # Our own exports state it, even where there is none.
         identifier = str(document.get("id") or "").strip()
@@ -128,6 +137,24 @@ def _fields(document: _Document, ids_are_pmids: bool, *, labels: bool) -> dict[s
             "authors", [_author(name) for key, name in facts.items() if str(key).startswith("name_")]
         )
     return fields
+
+
+def _evidence(passages: list[_Document]) -> dict[str, list[dict[str, Any]]]:
+    """Return the sentences that our own annotations mark, by label."""
+    by_label: dict[str, list[dict[str, Any]]] = {}
+    for passage in passages:
+        for annotation in passage.get("annotations") or []:
+            infons = annotation.get("infons") or {}
+            if infons.get("type") == EVIDENCE:
+                location = annotation["locations"][0]
+                start = int(location["offset"]) - int(passage["offset"])
+                place = {
+                    "field": passage["infons"]["type"],
+                    "start": start,
+                    "end": start + int(location["length"]),
+                }
+                by_label.setdefault(infons["label"], []).append(infons | place | {"text": annotation["text"]})
+    return by_label
 
 
 def _author(name: str) -> str:

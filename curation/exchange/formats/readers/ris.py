@@ -43,7 +43,7 @@ def read(source: Source, options: ReadingOptions) -> Entries:
         except ValueError, RecursionError:
             yield Rejection(tags.position, "Its Litcurate note, which holds its labels, is damaged.")
             continue
-        kept = ("retracted", "deleted", *(LABEL_FIELDS if options.labels else ()))
+        kept = ("retracted", "deleted", "note", *(LABEL_FIELDS if options.labels else ()))
         fields = article_fields(tags, keep_lines=bool(note)) | {
             name: note[name] for name in kept if name in note
         }

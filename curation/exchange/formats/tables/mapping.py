@@ -16,6 +16,7 @@ from curation.exchange.formats.columns import (
     find_columns,
     normalized_name,
 )
+from curation.exchange.formats.evidence import is_evidence
 from curation.exchange.formats.options import ReadingOptions
 from curation.exchange.formats.record import UnreadableFile
 from curation.exchange.formats.tables.yes_no import says_unjudged, yes_or_no
@@ -160,7 +161,8 @@ def _name_to_match(column: Column, chosen: dict[Column, str]) -> str:
         return role if role in NAMES else ""
     field = field_for(column.name)
     is_taken = field in chosen.values() or (field == "labels" and LABEL_COLUMN in chosen.values())
-    return "" if is_taken else column.name
+    means_another_thing = field == "evidence" and not all(map(is_evidence, column.samples))
+    return "" if is_taken or means_another_thing else column.name
 
 
 def _is_label_column(column: Column, options: ReadingOptions) -> bool:

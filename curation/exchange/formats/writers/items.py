@@ -19,9 +19,11 @@ DECISION_FIELDS = (
     "suggested_labels",
 )
 RETIRED = "retired_labels"  # Those of `labels` that are retired, which another collection may not know.
+DETAILS = ("label_identifiers", "note", "evidence")  # The identifiers are in the order of `labels`.
 ARTICLE_COLUMNS = (
     *("id", "local_id", "pmid", "doi", "title", "abstract", *DECISION_FIELDS),
     *("journal", "year", "authors", "keywords", "publication_types", "retracted", "deleted", RETIRED),
+    *DETAILS,
 )
 SCREENING_FIELDS = ("decision", "reason", "note")
 SCREENING_COLUMNS = (
@@ -40,7 +42,7 @@ def decision_fields(row: ItemRow) -> tuple[str, ...]:
     """Name the fields that say how an article was decided, for a format that has no columns."""
     if "decision" in row:
         return (*SCREENING_FIELDS, "labels", "decided_by", "checked_by_person", "state")
-    return (*DECISION_FIELDS, RETIRED)
+    return (*DECISION_FIELDS, RETIRED, *DETAILS)
 
 
 def write_table(

@@ -4,8 +4,9 @@ A row is a dict for one item. Absent keys count as empty.
 - Always: id, local_id, labels, decided_by, checked_by_person, state, audit, unjudged_labels, and
   suggestion (None, or a dict with `labels`).
 - An article: pmid, doi, title, abstract, journal, year, authors, keywords, publication_types, retracted,
-  deleted and retired_labels.
-- A screened article also: decision, reason, note. The key `decision` is what marks it.
+  deleted, retired_labels, label_identifiers, note and evidence (by label, a list of dicts with field, start,
+  end, text, status and chosen_by).
+- A screened article also: decision and reason. The key `decision` is what marks it.
 - A sentence: text, group, document, reason, note. The key `text` is what marks it.
 """
 

@@ -34,7 +34,8 @@ def _record(row: ItemRow) -> str:
     # One note, so that no tool keeps the labels and drops how they were decided.
     note = {key: row.get(key) for key in ("id", *decision_fields(row), "retracted", "deleted")}
     fields.append(("N1", OWN_NOTE + as_json(note)))
-    fields += [("N1", f"{title}: {row[key]}") for key, title in _FOR_PEOPLE.items() if row.get(key)]
+    for_people = _FOR_PEOPLE if "decision" in row else {"note": "Note"}
+    fields += [("N1", f"{title}: {row[key]}") for key, title in for_people.items() if row.get(key)]
     fields.append(("ER", ""))
     # Further lines are indented, so that text can never pass for a tag.
     return (

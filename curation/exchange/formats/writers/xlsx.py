@@ -49,7 +49,7 @@ def _fitted(columns: Sequence[str], row: Mapping[str, Any]) -> list[str | float]
         if isinstance(value := row.get(column), int | float):
             cells.append(value)
             continue
-        text = as_text(value)
+        text = as_text(value or None)
         # Excel counts a character beyond U+FFFF as two.
         is_wide = len(text) * 2 > _CELL_LENGTH and max(text) > "\uffff"
         length = _CELL_LENGTH // 2 if is_wide else _CELL_LENGTH

@@ -119,7 +119,7 @@ def test_bioc_has_the_standard_shape():
         (6, "They help."),
     ]
     collection = etree.fromstring(written("bioc.xml", *rows))
-    assert [child.tag for child in collection] == ["source", "date", "key", "infon", "document", "document"]
+    assert [child.tag for child in collection] == ["source", "date", "key", *["infon"] * 2, *["document"] * 2]
     assert [child.tag for child in collection.find("document/passage")] == ["infon", "offset", "text"]
 
 
