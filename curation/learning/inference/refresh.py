@@ -17,6 +17,7 @@ from curation.learning.inference.ranking import Ranking
 from curation.learning.inference.screening import update_order
 from curation.learning.inference.suggester import Scored, Suggester
 from curation.learning.job_state import UpdateResult, continued_update
+from curation.learning.outside.suggester import StackedSuggester
 from curation.learning.registry.versions import drop_outdated
 from curation.learning.training.quick_fit import update_quick_model
 from curation.library.bulk import upsert
@@ -42,7 +43,7 @@ def _update_suggestions(run: Run) -> UpdateResult:
     drop_outdated(collection)
     audits = Audits(collection)
     version, quick, notice, data = update_quick_model(run, audits)
-    suggester = Suggester(collection, version, quick)
+    suggester = StackedSuggester(collection, version, quick)
     ranking = Ranking(suggester)
     # A job that only carries on shares its predecessor's stamp, so what that one scored stays fresh.
     continued = continued_update(run.job)
