@@ -70,12 +70,12 @@ def list_versions(request: Request, slug: str) -> Response:
 @api_view(["POST"])
 def predict(request: Request, slug: str) -> Response:
     collection = suggesting_collection(request, slug)
-    records = validated(PredictSerializer, request.data)["records"]
-    if collection.by_sentence and not all(record["text"].strip() for record in records):
+    question = validated(PredictSerializer, request.data)
+    if collection.by_sentence and not all(record["text"].strip() for record in question["records"]):
         raise Refused(
             "Each record needs `text`, one sentence. For a whole draft, use check/.", field="records"
         )
-    return Response(ask(collection, signed_in(request), records))
+    return Response(ask(collection, signed_in(request), **question))
 
 
 @extend_schema(
