@@ -125,3 +125,4 @@ class TextSerializer(serializers.Serializer):
 
 class PredictSerializer(serializers.Serializer):
     records = serializers.ListField(child=TextSerializer(), allow_empty=False, max_length=MAX_PREDICTED)
+    all_scores = serializers.BooleanField(default=False, help_text="Score every label, even of over 50.")
