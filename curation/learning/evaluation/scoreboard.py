@@ -11,6 +11,7 @@ from curation.learning.evaluation.audits import Audits
 from curation.learning.inference.findings import keys_of
 from curation.learning.inference.suggester import Scored, Suggester
 from curation.learning.models import Scoreboard, WithheldSuggestion
+from curation.learning.outside.suggester import StackedSuggester
 from curation.library.bulk import upsert
 from curation.library.models import How
 from curation.library.selectors import open_items
@@ -20,11 +21,13 @@ FEWEST_FOR_A_POINT = 10  # Audits.
 AUDITS_AHEAD = 300
 
 
-def update_scoreboard(suggester: Suggester, audits: Audits, pool: Scored, notice: str) -> None:
+def update_scoreboard(suggester: StackedSuggester, audits: Audits, pool: Scored, notice: str) -> None:
     collection = suggester.collection
     version = suggester.version
     labels = suggester.quick.labels
-    scored = suggester.score(audits.items)
+    own = suggester.score(audits.items)
+    suggester.note_standings(audits, own)
+    scored = suggester.stacked(own)
     measured = audits.measure(version.label_ids, labels, scored.scores, scored.chosen)
     blended = suggester.mixer is not None and all(suggester.uses_deep(item) for item in audits.items)
     board = Scoreboard(collection=collection, blended=blended, notice=notice, **measured._asdict())
