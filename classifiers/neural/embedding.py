@@ -41,6 +41,7 @@ class Embedder:
         if encoder is not name:
             encoder.network.to("meta")  # Frees the weights, of which the runner has its own copy.
         self.size: int = encoder.network.config.hidden_size
+        self.runtime = self._runner.runtime
 
     def documents(self, documents: Sequence[Document], progress: Progress = silent) -> Floats:
         vectors = np.zeros((len(documents), self.size), np.float32)

@@ -1,6 +1,7 @@
 """Running a network over documents: the one path for embedding, scoring and entailment."""
 
 import copy
+import os
 import platform
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import batched, groupby
@@ -14,11 +15,12 @@ from classifiers.data import Document, Evidence, Floats
 from classifiers.model import Progress
 from classifiers.neural import attention, device
 from classifiers.neural.encoders import Encoder
-from classifiers.neural.tokens import ARTICLE_STEP, Tokeniser, Tokens, pad, padded_arrays
+from classifiers.neural.tokens import ARTICLE_STEP, SENTENCE_STEP, Tokeniser, Tokens, pad, padded_arrays
 from classifiers.text.spans import select_evidence
 lazy from classifiers.neural.compiled.network import CompiledNetwork, compile_network, sample_documents
 
 _CHUNK = 512  # Documents tokenised, and sorted by length, at a time.
+_LONGEST_SENTENCE = 64  # In tokens. Up to this, a whole step of padding would be much of the work.
 _FEWEST_TO_COMPILE = 1_000_000  # Weights in dense layers. A smaller network would not repay the seconds.
 
 type _Numbered = tuple[int, Tokens]
@@ -76,8 +78,9 @@ class Runner:
         """Return the network's two outputs. One that is not asked for never leaves the GPU."""
         if not isinstance(self._network, nn.Module):
             return iter(self._network(padded_arrays(self._encoder, batch)))
+        step = SENTENCE_STEP if len(batch[0].ids) <= _LONGEST_SENTENCE else self._step
         with torch.inference_mode():
-            outputs = self._network(pad(self._encoder, batch, self._step))
+            outputs = self._network(pad(self._encoder, batch, step))
         return (output.float().cpu().numpy() for output in outputs)
 
     def _rows(self, batch: Sequence[Tokens]) -> list[Floats]:
@@ -126,6 +129,7 @@ def _suits_openvino(network: nn.Module) -> bool:
     return (
         device.device().type == "cpu"
         and platform.machine() in ("x86_64", "AMD64")
+        and os.environ.get("LITCURATE_OPENVINO") != "off"
         and weights >= _FEWEST_TO_COMPILE
     )
 

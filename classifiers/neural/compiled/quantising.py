@@ -29,7 +29,8 @@ def quantised(exact: openvino.Model, sample: Sequence[Inputs]) -> openvino.Model
         if _is_large_dense_layer(node):
             readers[node.input_value(0)].append(node)
     for layers, seen in zip(readers.values(), _observe(graph, list(readers), sample), strict=True):
-        _quantise(layers, seen)
+        if len(seen) > len(sample):  # One vector for each document is too few to show a range.
+            _quantise(layers, seen)
     graph.validate_nodes_and_infer_types()
     return graph
 

@@ -15,6 +15,7 @@ from curation.learning.job_state import Cursor
 from curation.library.models import Item
 from curation.review.likeliest import deep_scores_to_store, labels_to_explain
 from curation.review.models import DeepScore
+from curation.review.queue.head import head_of_queue
 
 EVIDENCE_FROM_SCORE = 0.05  # Below this, attention points at nothing in particular.
 
@@ -56,4 +57,4 @@ def run_deep_scoring(run: Run) -> Cursor:
         decided = trainable_items(collection).order_by("pk").values_list("pk", flat=True)
         wanted |= Q(pk__in=list(decided[:MOST_COMPARED]))
     pending = collection.items.filter(wanted).exclude(Exists(current))
-    return process_in_chunks(run, for_models(collection, pending), score)
+    return process_in_chunks(run, for_models(collection, pending), score, urgent=head_of_queue)

@@ -8,8 +8,13 @@ from django.db.models.functions import Now
 from curation.jobs import running
 from curation.jobs.models import Job, Worker
 from curation.jobs.services import end, requeue
+from curation.labels.editing import edit_label
 from curation.learning import chunked_jobs, schedule
 from curation.learning.chunked_jobs import Chunks
+from curation.learning.inference.embedding import run_embedding
+from curation.learning.models import ItemEmbedding, LabelEmbedding
+from curation.review.queue import head
+from curation.review.queue.serving import set_ranking
 from tests.articles import unlabelled
 
 
@@ -64,3 +69,27 @@ def test_a_pass_is_over_once_any_of_its_jobs_has_reached_the_end(pending, more, 
     end(next_job().claimed, Job.State.DONE, result={"more": True})
     end(first.claimed, Job.State.DONE, result={"more": more})
     assert bool(next_job()) == another_pass
+
+
+def test_the_head_of_the_queue_is_embedded_before_the_pass_reaches_it(
+    pending, collection, settings, tiny_encoder, monkeypatch
+):
+    settings.EMBEDDER = tiny_encoder
+    monkeypatch.setattr(chunked_jobs, "TIME_SLICE", 0)
+    for name, count in {"RANKED_AHEAD": 2, "RANDOM_AHEAD": 0, "AUDITS_AHEAD": 0}.items():
+        monkeypatch.setattr(head, name, count)
+    pending.update(audit=False)
+    ids = list(pending.order_by("pk").values_list("pk", flat=True))
+    set_ranking(collection, [ids[9], ids[6]])
+    assert run_embedding(next_job())["items"] == 5
+    assert set(ItemEmbedding.objects.values_list("item", flat=True)) == {ids[9], ids[6], *ids[:3]}
+
+
+def test_a_label_is_embedded_again_only_when_its_wording_changes(pending, collection, catch_up):
+    catch_up()
+    edited = collection.labels.first()
+    blank = bytes(len(edited.embedding.vector))
+    LabelEmbedding.objects.update(vector=blank)
+    edit_label(collection, edited.pk, description="Something else.")
+    catch_up()
+    assert [each.label for each in LabelEmbedding.objects.all() if any(bytes(each.vector))] == [edited]
