@@ -9,11 +9,12 @@ import numpy as np
 from classifiers.evaluation import agreement
 from classifiers.model import Flags
 from curation.accounts.models import User
-from curation.insight.label_sets import LabelSets
+from curation.insight.label_sets import IN_A_REPLY, LabelSets
 from curation.insight.overlap import Answers, read_overlap
 from curation.library.models import Collection
 
 MOST_ANSWERS = 10_000
+MOST_VERDICTS = 10_000_000  # Answers times labels, which bounds the time and the memory.
 
 
 @dataclass
@@ -51,40 +52,52 @@ class Agreement:
     """Agreement between curators, without suggestions and with them."""
 
     most_answers: Annotated[int, "The figures come from the items of the latest so many."]
+    label_count: Annotated[int, "With any that are not listed. The pooled figures are over all."]
     blind: PooledAgreement
     assisted: PooledAgreement
 
 
-def measure_agreement(collection: Collection, curators: Sequence[str] = ()) -> Agreement:
-    """Measure agreement among these curators, or among all."""
+def measure_agreement(
+    collection: Collection, curators: Sequence[str] = (), most_labels: int = IN_A_REPLY
+) -> Agreement:
+    """Measure agreement among these curators, or among all. The labels that they gave most are listed."""
     sets = LabelSets(collection)
-    answers = read_overlap(collection, sets, MOST_ANSWERS).answers
+    most_answers = min(MOST_ANSWERS, MOST_VERDICTS // max(len(sets.ids), 1))
+    answers = read_overlap(collection, sets, most_answers).answers
     names = dict(User.objects.filter(pk__in=set(answers.users.tolist())).values_list("pk", "username"))
     chosen = np.isin(answers.users, [pk for pk, name in names.items() if name in curators or not curators])
+    given = (answers.targets == 1)[chosen].sum(axis=0)
+    listed = np.sort(np.argsort(-given, kind="stable")[:most_labels]).tolist()
     return Agreement(
-        MOST_ANSWERS,
-        blind=_among(answers, chosen & answers.blind, sets.names, names),
-        assisted=_among(answers, chosen & ~answers.blind, sets.names, names),
+        most_answers,
+        len(sets.ids),
+        blind=_among(answers, chosen & answers.blind, sets.names, listed, names),
+        assisted=_among(answers, chosen & ~answers.blind, sets.names, listed, names),
     )
 
 
-def _among(answers: Answers, rows: Flags, labels: list[str], names: dict[int, str]) -> PooledAgreement:
-    alpha = agreement.alpha(answers.items[rows], answers.targets[rows])
-    pairs = agreement.by_pair(answers.items[rows], answers.users[rows], answers.targets[rows])
+def _among(
+    answers: Answers, rows: Flags, labels: list[str], listed: list[int], names: dict[int, str]
+) -> PooledAgreement:
+    targets = answers.targets[rows]
+    alpha = agreement.alpha(answers.items[rows], targets)
+    pairs = agreement.by_pair(answers.items[rows], answers.users[rows], targets)
     kappa = agreement.kappa(list(pairs.values()), len(labels))
-    by_label = zip(
-        alpha.disagreement.by_label,
-        kappa.by_label,
-        alpha.judged.tolist(),
-        labels,
-        alpha.applied.tolist(),
-        strict=True,
+    by_label = list(
+        zip(
+            alpha.disagreement.by_label,
+            kappa.by_label,
+            alpha.judged.tolist(),
+            labels,
+            alpha.applied.tolist(),
+            strict=True,
+        )
     )
     return PooledAgreement(
         alpha.disagreement.pooled,
         kappa.pooled,
         alpha.units,
-        labels=[LabelAgreement(*row) for row in by_label],
+        labels=[LabelAgreement(*by_label[at]) for at in listed],
         pairs=[
             PairAgreement(pair.alpha.pooled, pair.kappa.pooled, pair.units, sorted(names[pk] for pk in users))
             for users, pair in sorted(pairs.items(), key=lambda entry: -entry[1].units)

@@ -7,7 +7,7 @@ from classifiers.evaluation.intervals import Bootstrap
 from curation.insight.anchoring import Anchoring, anchoring, compare_with_model
 from curation.insight.correctness import measure_correctness
 from curation.insight.frequencies import Frequencies, label_frequencies
-from curation.insight.label_sets import LabelSets
+from curation.insight.label_sets import IN_A_REPLY, LabelSets
 from curation.insight.pace import measure_pace
 from curation.insight.productivity import Productivity, productivity
 from curation.insight.progress import Day, Forecast, decisions_by_day, progress
@@ -53,8 +53,13 @@ class Dashboard:
     jobs: Annotated[list[Job], JobSerializer(many=True)]
 
 
-def dashboard(collection: Collection, sample: str | None = None, *, scripts: bool = True) -> Dashboard:
-    """Work out every figure. Without `scripts`, the pace is that of people alone."""
+def dashboard(
+    collection: Collection, sample: str | None = None, *, scripts: bool = True, labels: int = IN_A_REPLY
+) -> Dashboard:
+    """Work out every figure. Without `scripts`, the pace is that of people alone.
+
+    `labels` is the most whose frequency is listed.
+    """
     if collection.task.seeks_positives:  # Its queue draws no random sample.
         sample = sample or "all"
     sets = LabelSets(collection)
@@ -70,7 +75,7 @@ def dashboard(collection: Collection, sample: str | None = None, *, scripts: boo
         days=days,
         quality=_quality(collection),
         agreement_with_model=anchoring(blind, assisted),
-        frequencies=label_frequencies(collection, picks, sets, forecast.counts, sample),
+        frequencies=label_frequencies(collection, picks, sets, forecast.counts, sample, labels),
         workers=running_workers(),
         jobs=recent_jobs(collection),
     )

@@ -36,25 +36,40 @@ class Frequencies:
     items: int
     trend_by: Annotated[str | None, "`year` of publication, or order of `arrival`."]
     periods: list[str]
-    labels: list[Frequency]
+    labels: Annotated[list[Frequency], "The commonest first."]
+    label_count: Annotated[int, "With any that are not listed."]
 
 
 def label_frequencies(
-    collection: Collection, picks: list[Picked], sets: LabelSets, counts: dict[str, int], sample: str | None
+    collection: Collection,
+    picks: list[Picked],
+    sets: LabelSets,
+    counts: dict[str, int],
+    sample: str | None,
+    most: int,
 ) -> Frequencies:
-    """Estimate each label's share from `random` picks, or from `all` decided items, which are biased."""
+    """Estimate each label's share from `random` picks, or from `all` decided items, which are biased.
+
+    An item counts for its labels, and for all that are broader. The `most` commonest labels are listed.
+    """
     decided = sum(counts[part] for part in ("by_people", How.BULK, How.IMPORTED, How.AUTOMATIC))
     finished = not any(counts[state] for state in Item.SEALED)
     rows = [] if sample == "all" or (finished and not sample) else _random(picks)
     if (sample := sample or ("random" if len(rows) >= FEWEST_RANDOM else "all")) == "all":
         rows = _decided(collection, decided)
     _, draws, years, judged, labels = zip(*rows, strict=True) if rows else ((),) * 5
-    targets = sets.targets(judged, labels)
+    targets = sets.targets(judged, labels, with_broader=True)
+    # By share, so that a label which was added later is not lost. Those that nobody judged come last.
+    judgements = (~np.isnan(targets)).sum(axis=0)
+    share = np.where(judgements, (targets == 1).sum(axis=0) / np.maximum(judgements, 1), -1)
+    listed = np.argsort(-share, kind="stable")[:most]
+    targets = targets[:, listed]
     trend_by, periods, places = _periods(np.array([year or 0 for year in years]))
     shares = frequencies(targets, np.array(draws))
-    found = list(map(Frequency, sets.names, shares, _trends(targets, places), strict=True))
-    found.sort(key=lambda entry: -entry.share.value if entry.share else 1)
-    return Frequencies(sample, len(rows), trend_by, periods, found)
+    found = list(
+        map(Frequency, [sets.names[at] for at in listed], shares, _trends(targets, places), strict=True)
+    )
+    return Frequencies(sample, len(rows), trend_by, periods, found, len(sets.names))
 
 
 def _random(picks: list[Picked]) -> list[tuple[Any, ...]]:

@@ -1,15 +1,18 @@
 """Counts the decided items that have each label, in all and in each recent year or week."""
 
-from collections import Counter
+import json
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import timedelta
+from functools import cache
 from typing import NamedTuple
 
 from django.db.models import Case, Count, Q, Value, When
 from django.utils import timezone
 
-from curation.insight.label_sets import parsed, unparsed
+from curation.insight.label_sets import ON_A_PAGE, unparsed
 from curation.insight.recent import by_people, not_undone
+from curation.library.hierarchy import Hierarchy
 from curation.library.models import Collection, How, Item, Label
 from curation.review.models import Decision
 
@@ -28,6 +31,12 @@ class LabelCount:
     total: int = 0
     automatic: int = 0
     by_period: Counter[str] = field(default_factory=Counter)
+    narrower: int = 0  # How many labels lie below it, whose items count for it too.
+
+
+class Found(NamedTuple):
+    counts: list[LabelCount]  # The commonest first.
+    unlisted: int
 
 
 def publication_years(collection: Collection) -> list[Period]:
@@ -54,19 +63,41 @@ def review_weeks(collection: Collection) -> list[Period]:
     return weeks
 
 
-def count_labels(collection: Collection, periods: list[Period]) -> list[LabelCount]:
-    """Count each offered label, commonest first. An item counts in the last period that holds it.
+def count_labels(collection: Collection, periods: list[Period], within: int | None = None) -> Found:
+    """Count the offered labels, or those `within` one label's branch.
 
+    An item counts once for each of its labels and for all that are broader, in the last period that holds it.
     Only decided items are read, so no count depends on an answer that is still hidden.
     """
+    tree = Hierarchy(collection)
+    tallies = _tally(collection, periods, tree)
+    totals = sum(tallies.values(), Counter())
+    offered = tree.snapshot.offered
+    wanted = offered & tree.with_descendants([within]) if within else offered
+    listed = sorted(wanted, key=lambda label: (-totals[label], label != within, label))[:ON_A_PAGE]
+    if len(wanted) > ON_A_PAGE:
+        listed = [label for label in listed if totals[label]]
+    counts = []
+    for label in listed:
+        count = LabelCount(tree.snapshot.labels[label], totals[label], narrower=len(tree.descendants(label)))
+        for (period, is_automatic), tally in tallies.items():
+            count.by_period[period] += tally[label]
+            count.automatic += tally[label] * is_automatic
+        counts.append(count)
+    return Found(counts, len(wanted) - len(listed))
+
+
+def _tally(
+    collection: Collection, periods: list[Period], tree: Hierarchy
+) -> dict[tuple[str, bool], Counter[int]]:
+    """Count the items under each label, by period and by whether they were labelled automatically."""
     last_period = Case(*(When(period.items, then=Value(period.name)) for period in reversed(periods)))
     decided = collection.items.filter(state=Item.State.DECIDED)
     groups = decided.values_list(unparsed("labels"), "decided_by", last_period).annotate(Count("pk"))
-    counts = {label.pk: LabelCount(label) for label in collection.offered_labels()}
+    lineage = cache(lambda label: tree.with_ancestors([label]))
+    tallies: dict[tuple[str, bool], Counter[int]] = defaultdict(Counter)
     for labels, how, period, size in groups:
-        for label in counts.keys() & parsed(labels):
-            counts[label].total += size
-            counts[label].by_period[period] += size
-            if how == How.AUTOMATIC:
-                counts[label].automatic += size
-    return sorted(counts.values(), key=lambda count: -count.total)
+        counted = set().union(*map(lineage, json.loads(labels)))
+        # With many labels nearly every item is alone in its group, and counting a set is far quicker.
+        tallies[period, how == How.AUTOMATIC].update(counted if size == 1 else dict.fromkeys(counted, size))
+    return tallies

@@ -1,5 +1,6 @@
 """Many rows' lists of label ids, as arrays with a column for each offered label."""
 
+import json
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,8 +9,12 @@ from django.db.models.functions import Cast
 
 from classifiers.data import Floats
 from classifiers.model import Flags
+from curation.library.hierarchy import Hierarchy
 from curation.library.label_sets import LabelSet
 from curation.library.models import Collection
+
+ON_A_PAGE = 100  # Labels, the commonest first.
+IN_A_REPLY = 1000  # Unless the call asks for another number.
 
 
 def unparsed(field: str) -> Cast:
@@ -18,25 +23,30 @@ def unparsed(field: str) -> Cast:
 
 
 def parsed(labels: str | None) -> list[int]:
-    return LabelSet.from_json(labels or "[]")
+    text = labels or "[]"
+    return LabelSet.from_json(text) if "[" in text[1:] else json.loads(text)  # Only a long set has ranges.
 
 
 class LabelSets:
     def __init__(self, collection: Collection) -> None:
-        offered = dict(collection.offered_labels().values_list("pk", "name"))
-        self.ids = list(offered)
-        self.names = list(offered.values())
+        self.hierarchy = Hierarchy(collection)
+        snapshot = self.hierarchy.snapshot
+        self.ids = [label for label in snapshot.names if label in snapshot.offered]
+        self.names = [snapshot.names[label] for label in self.ids]
 
-    def flags(self, lists: Sequence[str | None]) -> Flags:
+    def flags(self, lists: Sequence[str | None], *, with_broader: bool = False) -> Flags:
+        """Flag each list's labels. `with_broader` flags every label above them too."""
         distinct = {text: row for row, text in enumerate(dict.fromkeys(lists))}
         columns = {label: column for column, label in enumerate(self.ids)}
         flags = np.zeros((len(distinct), len(columns)), bool)
         for text, row in distinct.items():
-            flags[row, [columns[label] for label in parsed(text) if label in columns]] = True
+            labels = self.hierarchy.with_ancestors(parsed(text)) if with_broader else parsed(text)
+            flags[row, [columns[label] for label in labels if label in columns]] = True
         return flags[[distinct[text] for text in lists]]
 
-    def targets(self, judged: Sequence[str], labels: Sequence[str]) -> Floats:
-        return np.where(self.flags(judged), self.flags(labels), np.float32("nan"))
+    def targets(self, judged: Sequence[str], labels: Sequence[str], *, with_broader: bool = False) -> Floats:
+        known, applying = (self.flags(lists, with_broader=with_broader) for lists in (judged, labels))
+        return np.where(known, applying, np.float32("nan"))
 
 
 def with_none(targets: Floats | Flags) -> Floats:

@@ -4,23 +4,34 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import CharField, ChoiceField, ListField, Serializer
+from rest_framework.serializers import CharField, ChoiceField, IntegerField, ListField, Serializer
 
 from curation.insight.agreement import Agreement, measure_agreement
 from curation.insight.dashboard import Dashboard, dashboard
 from curation.insight.frequencies import SAMPLES
+from curation.insight.label_sets import IN_A_REPLY
 from curation.library.access import collection_for
+from curation.library.labels import MAX_LABELS
 from curation.web.api import replies, validated
 from curation.web.replies import serializer_for
 
 
-class DashboardQuerySerializer(Serializer):
+class MostLabelsSerializer(Serializer):
+    labels = IntegerField(
+        default=IN_A_REPLY,
+        min_value=0,
+        max_value=MAX_LABELS,
+        help_text="List at most so many, the commonest.",
+    )
+
+
+class DashboardQuerySerializer(MostLabelsSerializer):
     sample = ChoiceField(
         SAMPLES, required=False, help_text="For label frequencies: `random` picks, or `all` decided items."
     )
 
 
-class AgreementQuerySerializer(Serializer):
+class AgreementQuerySerializer(MostLabelsSerializer):
     curator = ListField(child=CharField(), required=False, help_text="Only among these usernames.")
 
 
@@ -44,5 +55,6 @@ def overview(request: Request, slug: str) -> Response:
 @api_view(["GET"])
 def agreement(request: Request, slug: str) -> Response:
     collection = collection_for(request, slug)
-    curators = validated(AgreementQuerySerializer, request.query_params).get("curator", [])
-    return Response(serializer_for(Agreement)(measure_agreement(collection, curators)).data)
+    params = validated(AgreementQuerySerializer, request.query_params)
+    figures = measure_agreement(collection, params.get("curator", []), params["labels"])
+    return Response(serializer_for(Agreement)(figures).data)
