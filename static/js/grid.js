@@ -23,6 +23,7 @@ class Card {
   constructor(item, choice) {
     const button = (text, onclick) => element("button", { className: "plain", tabIndex: -1, onclick }, text);
     const title = item.title.some(({ text }) => text) ? marked(item.title) : ["Untitled"];
+    const replaces = item.replaces ? element("p", { className: "note warn" }, `If it applies, it replaces “${item.replaces}”.`) : "";
     this.item = item;
     this.box = element("input", { type: "checkbox", onchange: () => this.choose(this.box.checked ? "yes" : "no") });
     this.text = element("p", { className: "snippet" }, ...marked(item.snippet));
@@ -37,7 +38,7 @@ class Card {
       item.abstract ? button("Abstract", () => this.unfold()) : "",
       button("Leave", () => this.leave()),
     );
-    this.node = element("li", { className: "card" }, this.label, this.text, this.footer);
+    this.node = element("li", { className: "card" }, this.label, this.text, replaces, this.footer);
     this.node.onclick = ({ target }) => {
       if (!target.closest("label, button") && getSelection().isCollapsed) this.box.click();
       this.box.focus({ preventScroll: true });
@@ -87,13 +88,12 @@ function watch(cards) {
   for (const card of cards) [card.label, card.footer].forEach((part) => onScreen.observe(part));
 }
 
-function show(label, items, unticked = []) {
+function show(label, { items, guideline, unticked = [] }) {
   const cards = items.map((item) => new Card(item, unticked.includes(item.id) ? "no" : "yes"));
   page = { label, cards, key: newKey() };
   noteShown(null, LOOK_MILLISECONDS);
   byId("label").value = label;
-  const guideline = byId("label").selectedOptions[0]?.dataset.description;
-  Object.assign(byId("guideline"), { textContent: guideline, hidden: !guideline });
+  Object.assign(byId("guideline"), { textContent: guideline ?? "", hidden: !guideline });
   byId("cards").replaceChildren(...cards.map((card) => card.node));
   byId("welcome").hidden = Boolean(label);
   byId("finished").hidden = !label || cards.length > 0;
@@ -112,7 +112,7 @@ async function load(news = "") {
   const asked = params();
   const reply = asked.label ? await call(`${api}next/`, asked) : { items: [], count: 0 };
   if (JSON.stringify(asked) !== JSON.stringify(params())) return load(news);
-  show(asked.label, reply.items);
+  show(asked.label, reply);
   say(asked.label ? `${news} ${counted(reply.count, "suggestion")} to go.` : news);
 }
 
@@ -140,7 +140,7 @@ async function undo() {
   const { label } = accepted.pop();
   byId("label").value = label;
   if (!reply.items.length) return load("Took the page back.");
-  show(label, reply.items, reply.unticked);
+  show(label, reply);
   say("Took the page back.");
 }
 
@@ -164,7 +164,7 @@ function neighbour(card, key) {
 
 document.addEventListener("keydown", (event) => {
   const { target, key } = event;
-  if (!isForPage(event) || target.matches("select")) return;
+  if (!isForPage(event) || target.matches("select, #label")) return;
   const card = page.cards.find(({ node }) => node.contains(target));
   const next = neighbour(card, key);
   const action = {

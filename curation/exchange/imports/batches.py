@@ -15,7 +15,7 @@ from curation.exchange.imports.params import ImportResult, RejectionReply, empty
 from curation.exchange.models import Duplicate, ImportEvent, RejectedRecord
 from curation.exchange.pubmed.fetching import Entry, RecordFetcher
 from curation.jobs.running import JobFailed, Run
-from curation.library.bulk import insert
+from curation.library.bulk import insert, new_row
 from curation.library.identity.matching import KnownItems, Match, first_items
 from curation.library.locking import writing
 from curation.library.models import Article, Collection, Item
@@ -214,7 +214,8 @@ class Importer:
             Duplicate.objects.bulk_create(rows, ignore_conflicts=True)
 
     def _event(self, stored: Stored, verdict: ImportedAnswer | None) -> ImportEvent:
-        return ImportEvent(
+        return new_row(
+            ImportEvent,
             job_id=self.job.pk,
             article_id=stored.item.article_id,
             is_new=stored.is_new,

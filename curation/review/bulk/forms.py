@@ -1,4 +1,4 @@
-"""The form for a new batch."""
+"""The form for a new batch, and the grid's choice of label."""
 
 from typing import Any
 
@@ -6,8 +6,23 @@ from django import forms
 from django.http import QueryDict
 
 from curation.library.models import Collection
+from curation.library.views.label_finder import SEPARATOR, LabelFinder, has_many_labels, offer_labels
 from curation.review.models import Batch
 from curation.web.wording import worded
+
+
+class _SeveralLabels(forms.Field):
+    def to_python(self, value: str | None) -> list[str]:
+        return [name for part in (value or "").split(SEPARATOR) if (name := part.strip())]
+
+
+class GridForm(forms.Form):
+    label = forms.CharField(required=False)
+
+    def __init__(self, collection: Collection, label: str) -> None:
+        super().__init__(auto_id=True, initial={"label": label})
+        offer_labels(self.fields["label"], collection, none="Choose a label")
+        self.fields["label"].widget.attrs["autocomplete"] = "off"
 
 
 class BatchForm(forms.Form):
@@ -39,6 +54,13 @@ class BatchForm(forms.Form):
             del fields["reason"]
         if retired:
             fields["label"].widget.choices.append(("Retired, so only to remove", retired))
+        if has_many_labels(collection):
+            fields["label"].widget = LabelFinder(collection, retired=True)
+            fields["labels"] = _SeveralLabels(
+                required=False,
+                widget=LabelFinder(collection, several=True),
+                help_text="These apply and the rest do not, so the articles count as decided.",
+            )
         if collection.task.binary:  # One verdict settles both of its labels.
             del fields["labels"]
             fields["label"].help_text = ""

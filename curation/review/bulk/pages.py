@@ -15,7 +15,7 @@ from curation.library.services import LabelIndex
 from curation.library.views.pages import render_in
 from curation.review.bulk import batches
 from curation.review.bulk.exemptions import Exemption
-from curation.review.bulk.forms import BatchForm
+from curation.review.bulk.forms import BatchForm, GridForm
 from curation.review.bulk.grid import CONFIDENT, accepted_pages
 from curation.review.models import Batch
 from curation.review.search.serializers import ItemSearchSerializer, in_words
@@ -74,6 +74,7 @@ def grid(request: HttpRequest, slug: str) -> HttpResponse:
         request,
         collection,
         "bulk/grid.html",
+        form=GridForm(collection, request.GET.get("label", "")),
         floors=(0.9, 0.8, CONFIDENT, 0.5),
         usual=CONFIDENT,
         accepted=accepted_pages(collection, signed_in(request)),

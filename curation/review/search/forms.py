@@ -8,6 +8,7 @@ from django.http import QueryDict
 from rest_framework import serializers
 
 from curation.library.models import Collection, How, Item
+from curation.library.views.label_finder import LabelFinder, as_choices, has_many_labels
 from curation.review.search.filters import reasons_to_find
 from curation.review.search.serializers import SYNTAX, ItemSearchSerializer
 from curation.web.wording import worded
@@ -21,7 +22,8 @@ class SearchForm(forms.Form):
     def __init__(self, data: QueryDict, collection: Collection) -> None:
         super().__init__(data, label_suffix="")
         self.search = ItemSearchSerializer(data=data)
-        labels = [(name, name) for name in collection.label_names().values()]
+        many = has_many_labels(collection)
+        labels = [] if many else as_choices(list(collection.label_names().values()))
         imports = collection.jobs.filter(kind="import").order_by("-pk")[:RECENT_IMPORTS]
         offered: dict[str, Any] = {
             "state": _worded(Item.State.choices, collection),
@@ -32,8 +34,14 @@ class SearchForm(forms.Form):
             "username": collection.members.order_by("user__username").values_list(*["user__username"] * 2),
             "job": [(job.pk, f"{job.created_at:%Y-%m-%d}: {job.title}") for job in imports.defer("result")],
         }
-        for name, field in self.search.fields.items():
+        self.has_tree = bool(collection.label_snapshot().parents)
+        filters: dict[str, Any] = dict(self.search.fields)
+        for name, field in filters.items():
             widget = _widget(field, offered.get(name), data.get(name, ""))
+            if many and name in ("label", "suggested"):
+                widget = LabelFinder(collection, retired=True)
+            elif name == "narrower":
+                widget = forms.Select(choices=[("", "Included"), *field.choices.items()])
             self.fields[name] = forms.Field(
                 label=worded(str(field.label), collection.task), required=False, widget=widget
             )

@@ -175,6 +175,7 @@ def _mostly_label_cells(values: list[str]) -> bool:
     return sum(map(_is_label_cell, values)) * 2 >= len(values)
 
 
+@lru_cache(maxsize=16)  # A wide table has thousands of columns of the same few values.
 def _is_label_cell(value: str) -> bool:
     """Tell whether a label column can hold the value. Scores count, so that only their rows are rejected."""
     return yes_or_no(value) is not None or says_unjudged(value) or bool(re.fullmatch(r"0[.,]\d+", value))

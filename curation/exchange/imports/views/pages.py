@@ -80,7 +80,7 @@ def preview(request: HttpRequest, slug: str, upload: UUID) -> HttpResponse:
         return render_in(request, collection, "exchange/preview.html", refusal=str(refusal), **context)
     form.show_encoding(found["encoding"])
     if found["columns"]:
-        context["label_roles"] = forms.label_roles(collection)
+        context |= forms.column_controls(collection, found["columns"], choices.get("mapping", {}))
     context |= {
         "preview": found,
         "chosen": choices.get("mapping", {}),
