@@ -7,17 +7,19 @@ from django.http import HttpRequest
 from rest_framework import authentication
 from rest_framework.exceptions import AuthenticationFailed
 
-from curation.accounts.models import Token, User
+from curation.accounts.models import User
 from curation.accounts.services import digest
+from curation.database.prepared import Prepared
+
+HOLDER = Prepared(lambda key_digest: User.objects.filter(tokens__digest=key_digest, is_active=True))
 
 
 class TokenAuthentication(authentication.TokenAuthentication):
-    def authenticate_credentials(self, key: str) -> tuple[User, Token]:
-        try:
-            token = Token.objects.select_related("user").get(digest=digest(key), user__is_active=True)
-        except Token.DoesNotExist:
-            raise AuthenticationFailed("This token is unknown or has been revoked.") from None
-        return token.user, token
+    def authenticate_credentials(self, key: str) -> tuple[User, None]:
+        holders = HOLDER.objects(digest(key))
+        if not holders:
+            raise AuthenticationFailed("This token is unknown or has been revoked.")
+        return holders[0], None
 
 
 def signed_in(request: HttpRequest) -> User:

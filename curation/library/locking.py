@@ -8,9 +8,10 @@ from functools import wraps
 from django.db import transaction
 from django.db.models import F, QuerySet
 
+from curation.database.prepared import Prepared
 from curation.library.models import Collection, Item
 
-LOCKED = Collection.objects.select_for_update(no_key=True)
+LOCKED = Prepared(lambda pk: Collection.objects.select_for_update(no_key=True).filter(pk=pk))
 _is_writing = ContextVar("is_writing", default=False)
 
 
@@ -22,7 +23,10 @@ def writing(collection: Collection) -> Iterator[Collection]:
     this lock before any other also rules out deadlocks. SQLite's transactions are exclusive anyway.
     """
     with transaction.atomic(), _is_writing.set(True):
-        yield LOCKED.get(pk=collection.pk)
+        locked = LOCKED.objects(collection.pk)
+        if not locked:
+            raise Collection.DoesNotExist(f"There is no collection {collection.pk}.")
+        yield locked[0]
 
 
 def requires_writing[**P, R](function: Callable[P, R]) -> Callable[P, R]:

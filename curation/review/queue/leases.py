@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from curation.accounts.models import User
+from curation.database.prepared import Prepared
 from curation.library.access import has_role
 from curation.library.bulk import insert, upsert
 from curation.library.label_sets import LabelSet
@@ -19,6 +20,7 @@ from curation.review.models import Decision, Lease, Pick
 from curation.review.queue.explaining import explain_suggestion
 
 HOLD = timedelta(minutes=15)
+LEASE_ON = Prepared(lambda item, user: Lease.objects.filter(item=item, user=user))
 _label_set = lru_cache(maxsize=16)(LabelSet.of)  # Or each lease would sort thousands of ids.
 
 
@@ -104,6 +106,8 @@ def free_for_reviewers(items: Sequence[Item]) -> None:
 
 
 def leases_on(items: Sequence[Item], user: User) -> dict[int, Lease]:
+    if len(items) == 1:
+        return {lease.item_id: lease for lease in LEASE_ON.objects(items[0].pk, user.pk)}
     leases = Lease.objects.filter(item__in=[item.pk for item in items], user=user.pk)
     return {lease.item_id: lease for lease in leases}
 
