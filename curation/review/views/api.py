@@ -54,7 +54,7 @@ def next_item(request: Request, slug: str) -> Response:
 
 @extend_schema(
     summary="Read the decision log",
-    **listing(log.LogEntryReply, "collections_decisions", log.LogFilterSerializer),
+    **listing(log.LogEntryReply, "collections_decisions", log.LogSerializer),
 )
 @extend_schema(
     methods=["POST"],
@@ -66,10 +66,9 @@ def next_item(request: Request, slug: str) -> Response:
 def decide(request: Request, slug: str) -> Response:
     collection = collection_for(request, slug)
     if request.method == "GET":
-        found = log.find_decisions(
-            collection, signed_in(request), **validated(log.LogFilterSerializer, request.query_params)
-        )
-        return page(request, found, partial(log.log_entries, collection, signed_in(request)))
+        filters = validated(log.LogSerializer, request.query_params)
+        entries = partial(log.log_entries, collection, signed_in(request), brief=filters.pop("brief"))
+        return page(request, log.find_decisions(collection, signed_in(request), **filters), entries)
     data = validated(serializers.NewDecisionSerializer, request.data)
     return Response(decision_fields(recording.decide(collection, signed_in(request), **data)), 201)
 

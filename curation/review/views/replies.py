@@ -143,9 +143,9 @@ def with_details(collection: Collection, items: QuerySet[Item]) -> QuerySet[Item
     return with_articles(collection, items).select_related("suggestion")
 
 
-def item_fields(item: Item, names: dict[int, str]) -> ItemFields:
+def item_fields(item: Item, names: dict[int, str], *, with_ruled_out: bool = True) -> ItemFields:
     suggestion = current_suggestion(item)
-    judged_so_far = item.judged if item.state == Item.State.OPEN else []
+    judged_so_far = item.judged if with_ruled_out and item.state == Item.State.OPEN else []
     reply: ItemFields = {
         "id": item.pk,
         **article_fields(item.article, abstract="" if item.field else None),
