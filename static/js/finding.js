@@ -12,10 +12,18 @@ let view = null; // What is shown instead of the article's list: its `labels`, a
 let pointer = 0;
 let turn = 0; // It moves on with each change of view, so that a late reply is dropped.
 let searching = null; // The latest search, as [typed, its reply].
-let ticking = Promise.resolve(true);
+let ticking = Promise.resolve(); // Ends when the labels that were typed ahead of the server are ticked.
+let missed = false; // One of those was not found, and the curator may not have noticed.
+let moved = false; // Within a group that was asked for. Until then, Enter is only Save pressed again.
 
-// Resolves when the labels that were typed ahead of the server are ticked, to whether all of them were found.
-export const typedLabelsFound = () => ticking;
+// Waits for the labels that were typed ahead, and says whether all were found. It tells of a miss only once.
+export async function typedLabelsFound() {
+  await ticking;
+  const found = !missed;
+  missed = false;
+  return found;
+}
+
 export const startFinding = () => finder.focus();
 const focusRow = (row) => row?.querySelector("input").focus();
 
@@ -63,14 +71,13 @@ async function find() {
 
 // Enter can come before the server's reply. The keys after it are commands again, and saving waits.
 function tickWhenFound(typed, wanted) {
-  const [earlier, found] = [ticking, search(typed)];
+  const found = Promise.allSettled([search(typed), ticking]);
   closeView();
-  const latest = (ticking = Promise.all([earlier, found]).then(([allFound, { results }]) => {
-    if (!results.length) throw new Error(`No label matches “${typed}”.`);
-    setTick(results[0], wanted);
-    return allFound;
-  }).catch((error) => (showProblem(error), false)));
-  latest.then(() => ticking === latest && (ticking = Promise.resolve(true)));
+  ticking = found.then(([{ value, reason }]) => {
+    if (value?.results.length) return setTick(value.results[0], wanted);
+    missed = true;
+    showProblem(reason ?? new Error(`No label matches “${typed}”.`));
+  });
 }
 
 function choose(label, wanted, { byRow }) {
@@ -99,12 +106,11 @@ export async function walk(label, direction) {
 
 export function askForGroup(group) {
   finder.value = "";
-  open({ labels: listed().filter((label) => label.group === group), group }, `One more thing: every article here needs a label for “${group}”. Choose one, then save.`);
+  open({ labels: listed().filter((label) => label.group === group), group }, `One more thing: every article here needs a label for “${group}”. Tick one, with ↓ and Space, then save.`);
   byId("view").scrollIntoView({ block: "center" });
   focusRow(shownRows()[0]);
   moved = false;
 }
-let moved = false; // Within a group that was asked for. Until then, Enter is only Save pressed again.
 
 const DIRECTIONS = { "<": "broader", ">": "narrower" };
 const ON_A_ROW = { ...DIRECTIONS, ArrowLeft: "broader", ArrowRight: "narrower" };
@@ -125,6 +131,7 @@ function onFinderKey({ key, shiftKey }) {
 }
 
 finder.addEventListener("input", find);
+finder.addEventListener("focus", () => (missed = false));
 for (const type of ["focus", "blur"]) finder.addEventListener(type, () => point(0));
 finder.addEventListener("keydown", (event) => {
   event.stopPropagation(); // Letters are not commands here.

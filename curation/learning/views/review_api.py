@@ -86,7 +86,7 @@ def next_in_queue(request: Request, slug: str, queue: str) -> Response:
         return Response(status=204)
     names = lease.snapshot.names
     named = None if hint is None else [names[label] for label in hint if label in names]
-    return Response(HintedReply(**served_fields(lease), hint=named))
+    return Response(HintedReply(**served_fields(lease, hint=hint or ()), hint=named))
 
 
 @extend_schema(

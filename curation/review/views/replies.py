@@ -182,12 +182,14 @@ def item_with_sentences(item: Item, names: dict[int, str]) -> ItemReply:
     return items_with_sentences([item], names)[0]
 
 
-def served_fields(lease: Lease) -> ServedReply:
+def served_fields(lease: Lease, *, hint: Sequence[int] = ()) -> ServedReply:
+    """Describe a served item. `hint` holds labels that a large scheme must list too."""
     item = lease.item
     names, offered = lease.snapshot.names, lease.snapshot.offered
     answers = [] if item.state == Item.State.OPEN else _answers_to_show(item, lease.user_id)
-    choices = _choices(lease, answers)
-    at_issue = {*choices, *item.labels, *(label for answer, _ in answers for label in answer.labels)}
+    mentioned = [*hint, *(label for answer, _ in answers for label in answer.labels)]
+    choices = _choices(lease, mentioned)
+    at_issue = {*choices, *item.labels, *mentioned}
     suggestion: ExplainedSuggestionReply | None = None
     if lease.shown:
         suggestion = {
@@ -216,14 +218,14 @@ def served_fields(lease: Lease) -> ServedReply:
     return reply
 
 
-def _choices(lease: Lease, answers: Sequence[tuple[Decision, str]]) -> list[int]:
+def _choices(lease: Lease, mentioned: Sequence[int]) -> list[int]:
     """Return the labels to list, in the scheme's order. A large scheme's are those that bear on the item.
 
     Where none does, as on an audit item, they are the scheme's first, which says nothing of the item.
     """
     offered = lease.snapshot.offered
     if len(offered) > SMALL_SCHEME:
-        named = {label for answer, _ in answers for label in answer.labels}
+        named = set(mentioned)
         named.update([] if lease.hides_labels else lease.item.labels)
         if lease.shown:
             named.update(lease.shown["labels"], map(int, lease.shown["scores"]))
