@@ -12,6 +12,7 @@ from classifiers.text.augmentation.copies import METHODS
 from curation.learning.models import Policy
 from curation.learning.views.serializers import MAX_DECISIONS, MAX_HOURS, policy_fields
 from curation.library.models import Collection
+from curation.library.views.label_finder import offer_labels
 from curation.web.filters import model_name
 
 
@@ -66,7 +67,7 @@ class PolicyForm(forms.Form):
             ("random", "At random"),
         ],
     )
-    label = forms.ChoiceField(required=False, label="That label")
+    label = forms.CharField(required=False, label="That label")
     after_decisions = forms.IntegerField(
         min_value=0,
         max_value=MAX_DECISIONS,
@@ -82,11 +83,7 @@ class PolicyForm(forms.Form):
 
     def __init__(self, data: Any, collection: Collection) -> None:
         super().__init__(data, initial=policy_fields(Policy.of(collection)))
-        label: Any = self.fields["label"]
-        label.choices = [
-            ("", "None"),
-            *((name, name) for name in collection.offered_labels().values_list("name", flat=True)),
-        ]
+        offer_labels(self.fields["label"], collection)
 
 
 class ArchiveForm(forms.Form):
