@@ -1,6 +1,5 @@
 """Which items the LLM is asked about next, and queueing the job that asks."""
 
-from collections.abc import Iterator
 from datetime import timedelta
 from itertools import chain, zip_longest
 
@@ -12,14 +11,11 @@ from curation.jobs.services import enqueue
 from curation.learning.datasets import trainable_items
 from curation.learning.models import Endpoint
 from curation.library.locking import writing
-from curation.library.models import How, Item
+from curation.library.models import Collection, How, Item
 from curation.library.selectors import items_of, open_items
+from curation.review.queue.head import head_of_queue
 
 ASK = "ask-llm"  # The kind of job.
-# The head of the queue: how far each of its three orders is asked about in advance.
-RANKED_AHEAD = 100
-RANDOM_AHEAD = 25
-AUDITS_AHEAD = 15
 MOST_DECIDED = 300  # Enough to weigh it by. As many audit items are enough to measure it.
 SHARE_FOR_THE_REST = 0.5  # Of the budget. Curators' decisions will change the head all day.
 RETRY_FAILED_AFTER = timedelta(minutes=1)
@@ -33,8 +29,8 @@ def next_items(endpoint: Endpoint, count: int) -> list[int]:
     guidelines = endpoint.collection.label_snapshot().version
     is_fresh = Exists(cached.filter(waits | Q(retry_at=None, guidelines=guidelines)))
     # Only the head is asked again when the labels or their guidelines change.
-    for ids, is_done in ((_head(endpoint), is_fresh), (_decided(endpoint), is_cached)):
-        wanted = list(dict.fromkeys(ids))
+    for select, is_done in ((head_of_queue, is_fresh), (_decided, is_cached)):
+        wanted = select(endpoint.collection)
         done = set(Item.objects.filter(is_done, pk__in=wanted).values_list("pk", flat=True))
         if found := [pk for pk in wanted if pk not in done]:
             return found[:count]
@@ -43,28 +39,15 @@ def next_items(endpoint: Endpoint, count: int) -> list[int]:
     return _first(rest, min(count, spare)) if spare > 0 else []
 
 
-def _head(endpoint: Endpoint) -> Iterator[int]:
-    collection = endpoint.collection
-    waiting = open_items(collection, audit=False)
-    orders = [_first(waiting.order_by("rank", "draw"), RANKED_AHEAD)]
-    if not collection.task.seeks_positives:
-        orders.append(_first(waiting.order_by("draw"), RANDOM_AHEAD))
-        orders.append(_first(open_items(collection, audit=True).order_by("draw"), AUDITS_AHEAD))
-    # Each order at the pace at which curators reach it.
-    places = ((place / len(ids), pk) for ids in orders for place, pk in enumerate(ids))
-    yield from (pk for _, pk in sorted(places, key=lambda entry: entry[0]))
-
-
-def _decided(endpoint: Endpoint) -> Iterator[int]:
-    """Yield items whose answers can weigh or measure the LLM. Its question never holds their own answer."""
-    collection = endpoint.collection
+def _decided(collection: Collection) -> list[int]:
+    """Return items whose answers can weigh or measure the LLM. No question holds its item's own answer."""
     samples = [
         _first(
             items.filter(state=Item.State.DECIDED).exclude(decided_by=How.BULK).order_by("draw"), MOST_DECIDED
         )
         for items in (trainable_items(collection), items_of(collection, audit=True))
     ]
-    yield from filter(None, chain.from_iterable(zip_longest(*samples)))
+    return [pk for pk in chain.from_iterable(zip_longest(*samples)) if pk]
 
 
 def _first(items: QuerySet[Item], count: int) -> list[int]:
