@@ -226,6 +226,7 @@ IMPORT_RUNNERS = {  # For the sources that are defined in a layer above `exchang
     "included": "curation.screening.forwarding.running.run_forwarding",
     "known": "curation.screening.known.running.run_known_papers",
 }
+OTHER_UNDOS = {"import-labels": "curation.labels.vocabularies.services.undo_import"}  # Likewise, by job kind.
 SCHEDULER_STEPS = [
     "curation.jobs.sweeping.sweep",
     "curation.learning.schedule.enqueue_due_work",

@@ -9,8 +9,10 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any, Unpack
 
+from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.db.models import Q
+from django.utils.module_loading import import_string
 
 from curation.accounts.models import User
 from curation.exchange.formats.options import ReadingOptions
@@ -224,6 +226,8 @@ def start_once(
 
 def undo_import(imported: Job, user: User) -> Job:
     """Start undoing an import. Asking again gives the same job or, if that failed, one that carries on."""
+    if starter := settings.OTHER_UNDOS.get(imported.kind):
+        return import_string(starter)(imported, user)
     if imported.kind != "import":
         raise Refused("Only an import can be undone.")
     if imported.is_active:

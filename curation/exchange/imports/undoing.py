@@ -72,6 +72,8 @@ class UndoForecastReply(TypedDict):
 
 def forecast(imported: Job) -> UndoForecastReply:
     """Count what undoing the import would do now. Merged articles' copies may each fare differently."""
+    if imported.kind == "import-labels":
+        raise Refused(f"GET labels/imports/{imported.pk}/undo/ says what undoing a vocabulary would do.")
     if imported.kind != "import":
         raise Refused("Only an import can be undone.")
     counts = UndoForecastReply(removed=0, restored=0, shared=0, kept=0, reopened=0, merged=0)
