@@ -44,8 +44,8 @@ function option(box, label, place) {
 
 function show(box, labels, note) {
   close();
-  const list = element("ul", { id: "label-matches", role: "listbox", ariaLabel: "Labels" }, ...labels.map((label, place) => option(box, label, place)));
-  const panel = element("div", { className: "matches", tabIndex: -1 }, list, element("p", { className: "muted", role: "status" }, note));
+  const list = element("ul", { id: "label-matches", role: "listbox", ariaLabel: "Labels", tabIndex: -1 }, ...labels.map((label, place) => option(box, label, place)));
+  const panel = element("div", { className: "matches" }, list, element("p", { className: "muted", role: "status" }, note));
   panel.onmousedown = (event) => event.preventDefault(); // The box keeps the focus.
   box.after(panel);
   panel.classList.toggle("leftwards", panel.getBoundingClientRect().right > document.documentElement.clientWidth);
