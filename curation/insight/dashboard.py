@@ -7,7 +7,7 @@ from classifiers.evaluation.intervals import Bootstrap
 from curation.insight.anchoring import Anchoring, anchoring, compare_with_model
 from curation.insight.correctness import measure_correctness
 from curation.insight.frequencies import Frequencies, label_frequencies
-from curation.insight.label_sets import IN_A_REPLY, LabelSets
+from curation.insight.label_sets import LabelSets
 from curation.insight.pace import measure_pace
 from curation.insight.productivity import Productivity, productivity
 from curation.insight.progress import Day, Forecast, decisions_by_day, progress
@@ -54,7 +54,7 @@ class Dashboard:
 
 
 def dashboard(
-    collection: Collection, sample: str | None = None, *, scripts: bool = True, labels: int = IN_A_REPLY
+    collection: Collection, sample: str | None = None, *, scripts: bool = True, labels: int | None = None
 ) -> Dashboard:
     """Work out every figure. Without `scripts`, the pace is that of people alone.
 

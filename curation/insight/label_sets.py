@@ -13,9 +13,6 @@ from curation.library.hierarchy import Hierarchy
 from curation.library.label_sets import LabelSet
 from curation.library.models import Collection
 
-ON_A_PAGE = 100  # Labels, the commonest first.
-IN_A_REPLY = 1000  # Unless the call asks for another number.
-
 
 def unparsed(field: str) -> Cast:
     """Read a JSON field as text. Thousands of rows hold a few distinct lists, each then parsed once."""
