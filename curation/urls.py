@@ -14,6 +14,7 @@ from curation.exchange.imports.views import undo
 from curation.insight import urls as insight
 from curation.jobs.health import healthz
 from curation.labels import urls as labels
+from curation.labels.vocabularies.views import new_collections
 from curation.learning import urls as learning
 from curation.library.views import api as library_api
 from curation.library.views import deactivation
@@ -48,7 +49,7 @@ collection_calls = [
 ]
 
 calls: list[URLPattern | URLResolver] = [
-    path("collections/", library_api.collections),
+    path("collections/", new_collections.call),
     path("collections/<slug:slug>/", include(collection_calls)),
     path("jobs/<int:job_id>/", library_api.job_detail),
     path("jobs/<int:job_id>/cancel/", library_api.cancel_job),
@@ -63,7 +64,7 @@ calls: list[URLPattern | URLResolver] = [
 urlpatterns = [
     path("api/v1/", include(calls)),
     path("", library.collections, name="collections"),
-    path("new/", library.new_collection, name="new-collection"),
+    path("new/", new_collections.page, name="new-collection"),
     path("demo/", demo, name="demo"),
     path("collections/<slug:slug>/", include(collection_pages)),
     path("jobs/<int:job_id>/", library.job_card, name="job"),

@@ -1,4 +1,6 @@
-"""The REST calls that list, change and merge labels."""
+"""The REST calls that list, change, merge and group labels."""
+
+from typing import Annotated, NotRequired, TypedDict
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -8,19 +10,26 @@ from rest_framework.response import Response
 
 from curation.accounts.authentication import signed_in
 from curation.jobs.serializers import JobSerializer
-from curation.labels.editing import edit_label, find_label
+from curation.labels.editing import add_label, edit_label, find_label
+from curation.labels.groups import set_group
 from curation.labels.merging import start_merge
 from curation.library.access import collection_for
-from curation.library.labels import MAX_DESCRIPTION, add_labels
-from curation.library.locking import writing
-from curation.library.models import COLOURS, Role
+from curation.library.hierarchy import Hierarchy
+from curation.library.labels import MAX_DESCRIPTION
+from curation.library.models import COLOURS, Collection, Role
 from curation.library.services import LabelIndex
-from curation.library.views.serializers import LabelSerializer
+from curation.library.views.serializers import LabelSerializer, VocabularyFieldsSerializer, label_list
 from curation.web.api import replies, validated
 from curation.web.paging import each, listing, page
 
 
-class LabelFieldsSerializer(serializers.Serializer):
+class ConfirmSerializer(serializers.Serializer):
+    confirm = serializers.BooleanField(
+        required=False, help_text="Agree that items whose labels would break a group go to a reviewer."
+    )
+
+
+class LabelFieldsSerializer(VocabularyFieldsSerializer, ConfirmSerializer):
     name = serializers.CharField()
     description = serializers.CharField(required=False, allow_blank=True, max_length=MAX_DESCRIPTION)
     colour = serializers.ChoiceField(COLOURS, required=False)
@@ -37,6 +46,24 @@ class LabelMergeSerializer(serializers.Serializer):
     into = serializers.CharField(help_text="The name of the label that stays.")
 
 
+class GroupChangeSerializer(ConfirmSerializer):
+    name = serializers.CharField()
+    labels = label_list(required=False, help_text="All that it is to have. With none, the group is removed.")
+    required = serializers.BooleanField(required=False, help_text="Whether an answer must have one of them.")
+    new_name = serializers.CharField(required=False)
+
+
+class GroupReply(TypedDict):
+    name: str
+    labels: Annotated[list[str], "An item has at most one of them. Retired ones are listed too."]
+    required: bool
+    to_review: NotRequired[Annotated[int, "How many items the change has sent to a reviewer."]]
+
+
+class GroupsReply(TypedDict):
+    results: list[GroupReply]
+
+
 @extend_schema(summary="List the labels, retired ones too", **listing(LabelSerializer, "collections_labels"))
 @extend_schema(
     methods=["POST"],
@@ -49,10 +76,8 @@ def labels(request: Request, slug: str) -> Response:
     if request.method != "POST":
         return page(request, collection_for(request, slug).labels.all(), each(LabelSerializer))
     collection = collection_for(request, slug, Role.MANAGER)
-    fields = validated(LabelFieldsSerializer, request.data)
-    with writing(collection):
-        (label,) = add_labels(collection, [(fields.pop("name"), fields.pop("description", ""))])
-        return Response(LabelSerializer(edit_label(collection, label.pk, **fields)).data, status=201)
+    label = add_label(collection, **validated(LabelFieldsSerializer, request.data))
+    return Response(LabelSerializer(label).data, status=201)
 
 
 @extend_schema(methods=["GET"], summary="Show a label", responses=replies(200, LabelSerializer))
@@ -83,3 +108,33 @@ def merge(request: Request, slug: str, label_id: int) -> Response:
     (target,) = LabelIndex(collection).ids([into], field="into")
     job = start_merge(collection, signed_in(request), label_id, target)
     return Response(JobSerializer(job).data, status=202)
+
+
+@extend_schema(methods=["GET"], summary="List the groups of labels", responses=replies(200, GroupsReply))
+@extend_schema(
+    methods=["POST"],
+    summary="Make, change or remove a group of labels (manager)",
+    request=GroupChangeSerializer,
+    responses=replies(200, GroupReply),
+)
+@api_view(["GET", "POST"])
+def groups(request: Request, slug: str) -> Response:
+    if request.method != "POST":
+        return Response(GroupsReply(results=list(_groups(collection_for(request, slug)).values())))
+    collection = collection_for(request, slug, Role.MANAGER)
+    name, to_review = set_group(collection, **validated(GroupChangeSerializer, request.data))
+    collection.refresh_from_db()
+    group = _groups(collection).get(name, GroupReply(name=name, labels=[], required=False))
+    return Response(group | {"to_review": to_review})
+
+
+def _groups(collection: Collection) -> dict[str, GroupReply]:
+    tree = Hierarchy(collection)
+    return {
+        name: GroupReply(
+            name=name,
+            labels=[tree.snapshot.names[pk] for pk in group.labels],
+            required=name in collection.required_groups,
+        )
+        for name, group in sorted(tree.groups.items())
+    }

@@ -1,12 +1,20 @@
 """Renaming, describing and retiring labels. None of it touches a decision."""
 
+import copy
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 from django.http import Http404
 from django.utils import timezone
 
 from curation.jobs.models import Job, JobKind
+from curation.labels import places
+from curation.labels.groups import settle_groups
 from curation.learning.registry.columns import follow_labels
 from curation.library.labels import (
     LABEL_KEYS,
+    add_labels,
+    check_label_count,
     check_labels_suit_task,
     checked_name,
     free_keys,
@@ -18,6 +26,8 @@ from curation.library.models import Collection, Hue, Label
 from curation.library.schemes import comparable
 from curation.web.errors import Conflict, Refused
 
+READ_BY_MODELS = ("name", "description", "synonyms", "parents", "group", "retired")
+
 
 def find_label(collection: Collection, label_id: int) -> Label:
     label = collection.labels.filter(pk=label_id).first()
@@ -26,41 +36,78 @@ def find_label(collection: Collection, label_id: int) -> Label:
     return label
 
 
+def add_label(collection: Collection, *, name: str, description: str = "", **fields: Any) -> Label:
+    """Add a label, with any of the fields that `edit_label` takes."""
+    with writing(collection):
+        (added,) = add_labels(collection, [(name, description)])
+        label = edit_label(collection, added.pk, **fields)
+        label.edited = []  # It is as it was made, so a release may update it.
+        label.save(update_fields=["edited"])
+        return label
+
+
 def edit_label(
     collection: Collection,
     label_id: int,
     *,
     name: str | None = None,
     description: str | None = None,
+    identifier: str | None = None,
+    synonyms: Sequence[str] | None = None,
+    parents: Sequence[str] | None = None,
+    group: str | None = None,
     colour: str | None = None,
     key: str | None = None,
     retired: bool | None = None,
+    confirm: bool = False,
 ) -> Label:
-    """Change what is given, or nothing if any of it is refused."""
+    """Change what is given, or nothing if any of it is refused.
+
+    It takes `confirm` to send items to a reviewer because their labels now break a group.
+    """
+    if identifier or synonyms or parents or group:
+        places.refuse_if_labels_are_flat(collection)
     with writing(collection) as collection:
         label = find_label(collection, label_id)
         if label.merging_into:
             raise Conflict(f"“{label.name}” is being merged into “{label.merging_into.name}”.")
         others = list(collection.labels.exclude(pk=label.pk))
-        before = (label.name, label.description, label.retired)
+        before = copy.copy(label)
         if name is not None and name != label.name:
             _rename(label, name, others)
-        if description is not None and description != label.description:
+        if description is not None:
             label.description = description
-            label.described_at = timezone.now()
+        if identifier is not None and identifier != label.identifier:
+            label.identifier = places.free_identifier(label, identifier)
+        if synonyms is not None and list(synonyms) != label.synonyms:
+            label.synonyms = places.checked_synonyms(label.name, synonyms)
+        if parents is not None:
+            label.parents = places.checked_parents(label, parents)
+        if group is not None:
+            label.group = places.checked_group(group, {other.group for other in others})
         if colour is not None:
             label.hue = Hue[colour.upper()]
         if retired is not None and retired != label.retired:
             (retire if retired else _bring_back)(label, others)
         if key is not None and key.lower() != label.key:
             _give_key(label, key.lower(), others)
-        label.save()
-        if (label.name, label.description, label.retired) != before:  # The models read these.
-            check_labels_suit_task(collection, collection.offered_labels().values_list("name", flat=True))
-            note_change(collection, texts=True)
-        if label.name != before[0]:
-            follow_name(collection, before[0], label.name)
+        _save(collection, label, before, confirm)
         return label
+
+
+def _save(collection: Collection, label: Label, before: Label, confirm: bool) -> None:
+    changed = {field for field in READ_BY_MODELS if getattr(label, field) != getattr(before, field)}
+    label.edited = sorted(changed.union(label.edited))
+    if changed & {"description", "synonyms"}:
+        label.described_at = timezone.now()
+    label.save()
+    if changed:
+        check_labels_suit_task(collection, collection.offered_labels().values_list("name", flat=True))
+        note_change(collection, texts=True)
+    if "name" in changed:
+        follow_names(collection, {before.name: label.name})
+    if "group" in changed or (label.group and "retired" in changed):
+        settle_groups(collection, confirm=confirm)
 
 
 def refuse_if_labels_are_fixed(collection: Collection, *, field: str | None = None) -> None:
@@ -82,16 +129,17 @@ def retire(label: Label, others: list[Label]) -> None:
 
 
 @requires_writing
-def follow_name(collection: Collection, old: str, new: str) -> None:
-    """Rename the label wherever it is held by name, which another may take."""
+def follow_names(collection: Collection, renamed: Mapping[str, str]) -> None:
+    """Rename the labels wherever they are held by name, which others may take. `renamed` is by old name."""
+    new_names = {comparable(old): new for old, new in renamed.items()}
     for saved in collection.saved_queries.exclude(label=""):
-        if comparable(saved.label) == comparable(old):
+        if new := new_names.get(comparable(saved.label)):
             collection.saved_queries.filter(pk=saved.pk).update(label=new)
     for job in collection.jobs.filter(kind=JobKind.IMPORT, state__in=Job.ACTIVE):
-        if comparable(job.params.get("label") or "") == comparable(old):
+        if new := new_names.get(comparable(job.params.get("label") or "")):
             collection.jobs.filter(pk=job.pk).update(params=job.params | {"label": new})
     for batch in collection.batches.filter(job=None).only("collection", "labels"):
-        labels = dict.fromkeys(new if name == old else name for name in batch.labels)
+        labels = dict.fromkeys(renamed.get(name, name) for name in batch.labels)
         collection.batches.filter(pk=batch.pk).update(labels=list(labels))
     for version in collection.versions.all():
         follow_labels(version)
@@ -108,6 +156,7 @@ def _rename(label: Label, name: str, others: list[Label]) -> None:
 
 
 def _bring_back(label: Label, others: list[Label]) -> None:
+    check_label_count(1 + sum(not other.retired for other in others), 1 + len(others), field="retired")
     label.retired = False
     label.key = next(iter(free_keys(others)), "")
 

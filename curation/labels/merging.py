@@ -21,6 +21,9 @@ def check_merge(source: Label, target: Label) -> None:
         raise Refused("Choose another label to merge it into.", field="into")
     if target.retired:
         raise Refused(f"“{target.name}” is retired. Bring it back first.", field="into")
+    if source.group != target.group:
+        message = "These labels differ in their groups. Put both in the same group, or neither, first."
+        raise Refused(message, field="into")
     if source.merging_into and source.merging_into != target:
         raise Conflict(f"“{source.name}” is being merged into “{source.merging_into.name}”.", field="into")
 

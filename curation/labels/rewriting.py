@@ -17,7 +17,7 @@ from django.utils import timezone
 from curation.exchange.models import ImportEvent
 from curation.jobs.models import Job, JobKind
 from curation.jobs.running import Run
-from curation.labels.editing import follow_name
+from curation.labels.editing import follow_names
 from curation.labels.folding import Fold
 from curation.labels.places import hand_over_place
 from curation.learning.models import OutsideScore, WithheldSuggestion
@@ -145,5 +145,5 @@ def _finish(collection: Collection, fold: Fold) -> None:
     target.save()
     source.delete()
     collection.doubts.all().delete()  # The next update finds them again.
-    follow_name(collection, source.name, target.name)
+    follow_names(collection, {source.name: target.name})
     note_change(collection)

@@ -13,7 +13,11 @@ from curation.library.schemes import comparable
 from curation.web.errors import Conflict, Refused
 
 LABEL_KEYS = "1234567890qwrtyiopadfghjklzcvbnm"  # The review page keeps s, u, e and x for its own actions.
-MERGE = "merge-labels"  # The kind of job.
+MERGE = "merge-labels"  # This and the next three are kinds of job.
+IMPORT_LABELS = "import-labels"
+PREVIEW_LABELS = "preview-labels"
+UNDO_LABELS = "undo-labels"
+LABEL_JOBS = (MERGE, IMPORT_LABELS, PREVIEW_LABELS, UNDO_LABELS)
 MAX_LABELS = 5000  # In use.
 MAX_WITH_RETIRED = 10_000
 MAX_LABEL_NAME = 200
@@ -21,6 +25,11 @@ MAX_DESCRIPTION = 5000
 MAX_IDENTIFIER = 200
 MAX_SYNONYMS = 300
 MAX_GROUP_NAME = 100
+MAX_BRANCH = 2000
+BRANCH_HELP = (
+    "To import only a part, give its top term's name or identifier, or a MeSH tree number such as C04. "
+    "Put semicolons between several."
+)
 NAME_KEPT = timedelta(days=1)  # As long as a review page may stay open, or a batch await its confirmation.
 # Far apart on the colour wheel first, so that a small scheme's labels are the easiest to tell apart.
 HUES_IN_TURN = (

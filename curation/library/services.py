@@ -29,7 +29,14 @@ def create_collection(
     if task.fixed_labels:
         built_in = SCHEMES[task.name].labels
         labels = [(comparable(name), text or built_in[comparable(name)]) for name, text in labels]
-    collection = Collection(slug=slug, name=name, kind=kind or task.name)
+    collection = new_collection(slug=slug, name=name, kind=kind or task.name)
+    add_labels(collection, labels)
+    return collection
+
+
+def new_collection(*, slug: str, name: str, kind: str) -> Collection:
+    """Create a collection, in a transaction that goes on to give it labels."""
+    collection = Collection(slug=slug, name=name, kind=kind)
     collection.reasons = list(collection.task.starting_reasons)
     if collection.task.seeks_positives:
         collection.audit_share = 0
@@ -37,7 +44,6 @@ def create_collection(
         collection.save()
     except IntegrityError as error:
         raise Conflict(f"There is already a collection called “{slug}”.", field="slug") from error
-    add_labels(collection, labels)
     return collection
 
 

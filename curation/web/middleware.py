@@ -29,7 +29,7 @@ from curation.web.errors import Refused
 
 View = Callable[[HttpRequest], HttpResponse]
 
-UPLOAD_PATHS = ("/imports/", "/imports/preview/")
+UPLOAD_PATHS = ("/imports/", "/imports/preview/", "/api/v1/collections/")
 
 
 class AppendSlash(CommonMiddleware):
@@ -81,7 +81,8 @@ def refuse_unusable_requests(get_response: View) -> View:
     """Refuse a body that is too large or has no declared size, before anything reads it."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        is_upload = request.content_type == "multipart/form-data" and request.path.endswith(UPLOAD_PATHS)
+        takes_files = request.path.endswith(UPLOAD_PATHS) or request.path == reverse("new-collection")
+        is_upload = request.content_type == "multipart/form-data" and takes_files
         limit = settings.MAX_UPLOAD_BYTES if is_upload else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         if int(request.META.get("CONTENT_LENGTH") or 0) > limit:
             advice = "Compress the file with gzip, or split it." if is_upload else "Send it as a file."

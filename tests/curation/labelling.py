@@ -43,3 +43,19 @@ def download(person, number=None):
 def adopt(person, content):
     path = f"/api/v1/collections/{person.slug}/models/imports/"
     return person.client.post(path, {"file": SimpleUploadedFile("model.zip", content)})
+
+
+def send_vocabulary(person, content, path="labels/imports/", **options):
+    """Uploads a vocabulary, and returns its job once that has ended."""
+    body = {"file": SimpleUploadedFile("terms", content.encode() if isinstance(content, str) else content)}
+    return person.finish(person.client.post(f"/api/v1/collections/{person.slug}/{path}", body | options))
+
+
+def import_vocabulary(person, content, **options):
+    job = send_vocabulary(person, content, **options)
+    assert job["state"] == "done", job["error"]
+    return job
+
+
+def labels_of(person):
+    return {label["name"]: label for label in person.get("labels/", limit=1000).json()["results"]}

@@ -12,6 +12,7 @@ from curation.jobs.models import Job
 from curation.library.models import Collection
 from curation.library.services import create_collection, set_member
 from curation.review.bulk.batches import propose
+from tests.curation.labelling import import_vocabulary
 
 PREFIXES = {"page": "collections/<slug:slug>/", "call": "api/v1/collections/<slug:slug>/"}
 # Each line of a file in routes/ names the least visitor who is allowed, a method and a route.
@@ -55,6 +56,7 @@ def addresses(collection, copy, admin, peer, visitor):
         "member_id": collection.members.get(user=peer.user).pk,
         "person_id": peer.user.pk,
         "label_id": collection.labels.first().pk,
+        "import_id": import_vocabulary(admin, f"name,synonyms\nTreatment,Care {job['id']}\n")["id"],
         "number": collection.versions.first().number,
         "upload": uuid.uuid4(),
         "pair_id": collection.duplicates.get_or_create(first=first, second=second)[0].pk,
@@ -63,6 +65,7 @@ def addresses(collection, copy, admin, peer, visitor):
         "source_id": collection.outside_sources.get_or_create(name="Ours")[0].pk,
         "token_id": visitor.tokens.get().pk,
     }
+    collection.label_snapshot()  # Or the first route would pay for reading the changed labels.
     by_area = {"compliance": in_copy, "screening": {"slug": screening_beside(collection).slug}}
     for method, route, least, area in RULES:
         ids = by_area.get(area.partition("_")[0], values)

@@ -134,7 +134,11 @@ def test_every_page(site, admin_page):
     admin = site.api("admin")
     first, *_, last = (label["id"] for label in admin.read("labels/")["results"])
     batch = admin.call("batches/", action="set", labels=[MARKUP])["id"]
+    terms = {"file": (MARKUP, f"id,name,parents\nX:1,{MARKUP} again,Treatment\n".encode())}
+    vocabulary = admin.post("collections/covid/labels/imports/", files=terms).json()
+    admin.finish(vocabulary)
     unlinked = [
+        f"/collections/covid/labels/imports/{vocabulary['id']}/",
         page.url,
         f"/collections/covid/batches/{batch}/",
         "/collections/covid/items/?q=img",

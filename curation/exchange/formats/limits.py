@@ -7,3 +7,4 @@ MAX_RECORD_CHARACTERS = 20_000_000  # As written in the file, with its markup an
 MAX_NESTING = 256  # The XML library's own limit, which JSON shares.
 ENCODING_FROM_BYTES = 16 * 1024**2  # How much of a file its encoding is told from.
 MAX_PMID_DIGITS = 12
+MAX_TERMS = 500_000  # In the file of a vocabulary.

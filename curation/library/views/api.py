@@ -7,43 +7,18 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from curation.accounts.authentication import require_admin, signed_in
 from curation.jobs.models import Job
 from curation.jobs.serializers import JobFilterSerializer, JobSerializer
 from curation.jobs.services import cancel
 from curation.library import services
-from curation.library.access import collection_for, job_for, visible_collections
+from curation.library.access import collection_for, job_for
 from curation.library.models import Role
 from curation.library.views.serializers import (
-    CollectionFilterSerializer,
     CollectionSerializer,
     MemberSerializer,
-    NewCollectionSerializer,
 )
 from curation.web.api import replies, validated
 from curation.web.paging import each, listing, page
-
-
-@extend_schema(
-    summary="List your collections",
-    **listing(CollectionSerializer, "collections", CollectionFilterSerializer),
-)
-@extend_schema(
-    methods=["POST"],
-    summary="Create a collection from a scheme or from labels (admin)",
-    request=NewCollectionSerializer,
-    responses=replies(201, CollectionSerializer),
-)
-@api_view(["GET", "POST"])
-def collections(request: Request) -> Response:
-    if request.method == "GET":
-        wanted = validated(CollectionFilterSerializer, request.query_params)
-        visible = visible_collections(signed_in(request)).filter(**wanted).prefetch_related("labels")
-        return page(request, visible, each(CollectionSerializer))
-    require_admin(request)
-    data = validated(NewCollectionSerializer, request.data)
-    data["labels"] = [(label["name"], label["description"]) for label in data["labels"]]
-    return Response(CollectionSerializer(services.create_collection(**data)).data, status=201)
 
 
 @extend_schema(summary="Show a collection", responses=replies(200, CollectionSerializer))

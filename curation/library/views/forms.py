@@ -7,9 +7,14 @@ from django.utils.html import format_html
 from django.utils.text import slugify
 
 from classifiers.tasks.registry import TASKS
+from curation.library.labels import BRANCH_HELP, MAX_BRANCH
 from curation.library.models import Collection, Role
 from curation.library.schemes import SCHEMES
 
+VOCABULARY_HELP = (
+    "OBO, MeSH's descriptors in XML, or a CSV or Excel table with the column “name” and perhaps "
+    "“id”, “description”, “synonyms”, “parents” and “group”. It may be gzipped."
+)
 JOBS = {
     Collection.Kind.TOPICS: ("Tag topics", "Say what each article is about, with labels that you choose."),
     Collection.Kind.SCREENING: (
@@ -56,12 +61,16 @@ class CollectionForm(forms.Form):
         choices=[
             *((name, scheme.title) for name, scheme in SCHEMES.items() if name not in TASKS),
             ("own", "My own labels"),
+            ("file", "A vocabulary from a file, such as MeSH or an ontology"),
         ],
         initial="litcovid",
         required=False,
         widget=forms.RadioSelect,
     )
     labels = LabelLinesField(label="Your labels", required=False)
+    file = forms.FileField(label="Vocabulary", required=False, help_text=VOCABULARY_HELP)
+    branch = forms.CharField(required=False, max_length=MAX_BRANCH, help_text=BRANCH_HELP)
+    upload = forms.UUIDField(required=False, widget=forms.HiddenInput)  # A file that has been read already.
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
@@ -72,6 +81,10 @@ class CollectionForm(forms.Form):
             data["scheme"] = ""
         else:
             data["labels"] = []  # The box is hidden while a scheme is chosen.
+        if data.get("scheme") == "file" and not (
+            data.get("file") or data.get("upload") or self.has_error("file")
+        ):
+            self.add_error("file", "Choose the vocabulary's file.")
         return data | {"slug": free_slug(data.get("name", ""))}
 
 

@@ -9,15 +9,15 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from curation.accounts.authentication import require_admin, signed_in
+from curation.accounts.authentication import signed_in
 from curation.accounts.models import User
 from curation.jobs.models import Queue
 from curation.jobs.services import cancel
 from curation.library import services
 from curation.library.access import collection_for, has_role, job_for, visible_collections
-from curation.library.labels import MERGE
+from curation.library.labels import LABEL_JOBS
 from curation.library.models import Collection, Item, Role
-from curation.library.views.forms import CollectionForm, MemberForm
+from curation.library.views.forms import MemberForm
 from curation.web.pages import refusals_shown_on, submitted
 
 
@@ -48,19 +48,6 @@ def collections(request: HttpRequest) -> HttpResponse:
         (each, Role.MANAGER if user.is_admin else roles.get(each.pk), counts[each.pk]) for each in visible
     ]
     return render(request, "library/collections.html", {"rows": rows})
-
-
-def new_collection(request: HttpRequest) -> HttpResponse:
-    require_admin(request)
-    form = CollectionForm(submitted(request))
-    if form.is_valid():
-        with refusals_shown_on(form):
-            collection = services.create_collection(**form.cleaned_data)
-            if collection.task.has_criteria and form.cleaned_data["labels"]:
-                messages.info(request, "With the labels Include and Exclude, this is a screening collection.")
-            first_step = "products" if collection.by_sentence else "imports"
-            return redirect("criteria" if collection.task.has_criteria else first_step, collection.slug)
-    return render(request, "library/new_collection.html", {"form": form})
 
 
 def team(request: HttpRequest, slug: str) -> HttpResponse:
@@ -135,5 +122,5 @@ def cancel_job(request: HttpRequest, job_id: int) -> HttpResponse:
     job = job_for(request, job_id, Role.MANAGER)
     cancel(job)
     learning = "overview" if job.collection.task.seeks_positives else "models"
-    page = "labels" if job.kind == MERGE else "imports" if job.queue == Queue.DEFAULT else learning
+    page = "labels" if job.kind in LABEL_JOBS else "imports" if job.queue == Queue.DEFAULT else learning
     return redirect(page, job.collection.slug)

@@ -6,6 +6,8 @@ from typing import Annotated, Any, TypedDict
 from rest_framework import serializers
 
 from curation.library.labels import (
+    BRANCH_HELP,
+    MAX_BRANCH,
     MAX_DESCRIPTION,
     MAX_GROUP_NAME,
     MAX_IDENTIFIER,
@@ -15,6 +17,8 @@ from curation.library.labels import (
 )
 from curation.library.models import COLOURS, Article, Collection, How, Label, Role
 from curation.library.schemes import SCHEMES
+
+MOST_IN_FULL = 1000
 
 
 class LabelSerializer(serializers.ModelSerializer):
@@ -61,9 +65,14 @@ class VocabularyFieldsSerializer(serializers.Serializer):
     )
 
 
-class NewLabelSerializer(serializers.Serializer):
+class NewLabelSerializer(VocabularyFieldsSerializer):
     name = serializers.CharField(max_length=MAX_LABEL_NAME)
     description = serializers.CharField(default="", allow_blank=True, max_length=MAX_DESCRIPTION)
+
+
+class BranchField(serializers.CharField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_blank=True, max_length=MAX_BRANCH, help_text=BRANCH_HELP, **options)
 
 
 class NewCollectionSerializer(serializers.Serializer):
@@ -74,10 +83,30 @@ class NewCollectionSerializer(serializers.Serializer):
     )
     scheme = serializers.ChoiceField(list(SCHEMES), required=False)
     labels = serializers.ListField(child=NewLabelSerializer(), default=list, max_length=MAX_LABELS)
+    file = serializers.FileField(required=False, help_text="A vocabulary, in place of a scheme or labels.")
+    branch = BranchField(required=False)
+
+
+class CollectionLabelsSerializer(serializers.ListSerializer):
+    """A collection's labels. So many that they would make the reply slow are given in brief."""
+
+    def get_attribute(self, collection: Collection) -> list[Label]:
+        return collection.all_labels()
+
+    def to_representation(self, labels: Any) -> Any:
+        if len(labels) <= MOST_IN_FULL:
+            return super().to_representation(labels)
+        return [
+            {"id": each.pk, "name": each.name, "identifier": each.identifier, "retired": each.retired}
+            for each in labels
+        ]
 
 
 class CollectionSerializer(serializers.ModelSerializer):
-    labels = LabelSerializer(many=True)
+    labels = CollectionLabelsSerializer(
+        child=LabelSerializer(),
+        help_text="Of over 1,000, each has only `id`, `name`, `identifier` and `retired`. See `labels/`.",
+    )
 
     class Meta:
         model = Collection

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -14,6 +14,7 @@ from curation.exchange.formats.streams.source import Source, record_too_long
 from curation.exchange.formats.tables.formulas import unescape_cell
 from curation.exchange.formats.tables.layouts import (
     HEADER_WITHIN_ROWS,
+    Layout,
     Row,
     Table,
     find_layout,
@@ -29,6 +30,8 @@ _DELIMITERS = "\x1f,;\t|"
 # The csv module has only this process-wide setting, and its default is shorter than some author lists.
 csv.field_size_limit(limits.MAX_RECORD_CHARACTERS * 2)
 
+type _Score = Callable[[Sequence[str]], float]  # How much a row looks like a header.
+
 
 @dataclass(frozen=True)
 class _Split:
@@ -41,12 +44,27 @@ class _Split:
 
 
 def table(source: Source) -> Table:
-    lines = [line[:_LONGEST_HEADER] for line in islice(source.lines(), HEADER_WITHIN_ROWS)]
-    splits = [_likeliest_header(lines, start) for start in range(len(lines))]
+    lines = _top(source)
+    splits = [_likeliest_header(lines, start, header_score) for start in range(len(lines))]
     if not (layout := find_layout([split.cells for split in splits])):
         splits = max((list(_splits(lines, 0, delimiter)) for delimiter in _DELIMITERS), key=_regularity)
         layout = guess_layout([split.cells for split in splits])
-    first = splits[layout.start]
+    return _table(source, lines, splits[layout.start], layout)
+
+
+def table_under(source: Source, score: _Score) -> Table | None:
+    """Read a table of something other than articles, under the row that scores best as a header, if any."""
+    lines = _top(source)
+    splits = (_likeliest_header(lines, start, score) for start in range(len(lines)))
+    header = max(splits, key=lambda split: score(split.cells))
+    return _table(source, lines, header, Layout(header.lines_before)) if score(header.cells) else None
+
+
+def _top(source: Source) -> list[str]:
+    return [line[:_LONGEST_HEADER] for line in islice(source.lines(), HEADER_WITHIN_ROWS)]
+
+
+def _table(source: Source, lines: list[str], first: _Split, layout: Layout) -> Table:
     skipped_lines = first.last_line if layout.has_header else first.lines_before
     names = list(map(unescape_cell, first.cells))
     if layout.has_header and _has_row_names(lines[first.lines_before :], first.delimiter):
@@ -66,9 +84,9 @@ def _has_row_names(lines: list[str], delimiter: str) -> bool:
     )
 
 
-def _likeliest_header(lines: list[str], start: int) -> _Split:
+def _likeliest_header(lines: list[str], start: int, score: _Score) -> _Split:
     splits = (next(_splits(lines, start, delimiter)) for delimiter in _DELIMITERS)
-    return max(splits, key=lambda split: (header_score(split.cells), len(split.cells)))
+    return max(splits, key=lambda split: (score(split.cells), len(split.cells)))
 
 
 def _splits(lines: list[str], start: int, delimiter: str) -> Iterator[_Split]:

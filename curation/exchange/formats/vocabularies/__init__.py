@@ -1,0 +1,1 @@
+"""Reading vocabularies: tables, OBO and MeSH's XML."""

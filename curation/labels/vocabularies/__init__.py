@@ -1,0 +1,1 @@
+"""Importing a vocabulary as a collection's labels, and its newer releases."""
