@@ -140,5 +140,7 @@ def _summary(rows, offered):
             judged,
             row["abstract"],
             row.get("reason"),
+            row.get("evidence"),
+            row["note"] if is_told and "evidence" in row else "",
         )
     return summary

@@ -91,6 +91,10 @@ class Machine(RuleBasedStateMachine):
         """A person's action, ticks and reason."""
         return action, [] if action == "out-of-scope" else self.pick_labels(data, choices), ""
 
+    def pick_evidence(self, article, ticked):
+        """The words that a person marks, by label."""
+        return {}
+
     def check_row(self, row, article):
         """Checks what only one kind of collection exports."""
 

@@ -56,6 +56,7 @@ class Answer:
     action: str = "label"
     leaning: Sequence[Label] = ()  # The ticks of someone who is unsure.
     reason: str = ""
+    evidence: dict[Label, list[str]] = field(default_factory=dict)
     time: int = field(default_factory=_clock.__next__)
 
 

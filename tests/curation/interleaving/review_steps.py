@@ -55,6 +55,10 @@ class ReviewSteps(Machine):
         action, ticked, reason = self.pick_answer(data, choices, action)
         note = self.new_note()
         body = {"item": article.id, "action": action, "labels": names(ticked), "note": note}
+        evidence = self.pick_evidence(article, ticked)
+        body["evidence"] = {
+            label.name: [{"text": text} for text in texts] for label, texts in evidence.items()
+        }
         reply = self.site.call(person, "post", "decisions/", **body, judged=names(choices), reason=reason)
         how = "adjudicated" if is_ruling else "person"
         assert ONE_PERSONS.get(reply["how"], reply["how"]) == how
@@ -63,7 +67,7 @@ class ReviewSteps(Machine):
         fields = (
             {"whole": True, "reason": reason} if action == "label" else {"action": action, "leaning": ticked}
         )
-        reference.record_answer(article, write, how, verdicts, **fields)
+        reference.record_answer(article, write, how, verdicts, evidence=evidence, **fields)
         reference.log[reply["id"]] = (person, note)
         return is_ruling
 

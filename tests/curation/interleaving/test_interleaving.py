@@ -15,6 +15,7 @@ from hypothesis.stateful import initialize, run_state_machine_as_test
 from curation.library.services import set_member
 from tests.curation.conftest import Person
 from tests.curation.interleaving.bulk_steps import BulkSteps
+from tests.curation.interleaving.evidence_steps import EvidenceSteps
 from tests.curation.interleaving.forwarding_steps import ForwardingSteps
 from tests.curation.interleaving.import_steps import ImportSteps
 from tests.curation.interleaving.label_steps import LabelSteps
@@ -38,14 +39,14 @@ class Started(ImportSteps, ReviewSteps):
             self._answer(data, person, pick(data, self.reference.articles), pick(data, ACTIONS))
 
 
-class Topics(BulkSteps, LabelSteps, Started):
+class Topics(EvidenceSteps, BulkSteps, LabelSteps, Started):
     runs = 14
     # The runs meet each of these several times, so a change of seed cannot miss one.
     essential = (
         *("awaiting", "disputed", "out-of-scope", "a label in use is merged", "merged copies conflict"),
         *("an answered article outlives its import", "an import's undo restores text"),
         *("adjudicate", "undo_answer", "undo_merge", "undo_batch", "compare_sealed_answers"),
-        "export_and_import_afresh",
+        *("export_and_import_afresh", "evidence stands"),
     )
 
     @initialize(data=st.data(), audit_share=st.sampled_from([0.3, 0]), overlap=st.booleans())
