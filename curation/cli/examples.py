@@ -1,16 +1,19 @@
 """Turning the records of labelled files into examples for a model."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from classifiers.data import PICKED, Document, Examples, Floats, Label, Sources
+from classifiers.data import PICKED, Document, Examples, Floats, Label, Sources, Span
 from classifiers.tasks.base import Task
 from curation.cli.commands.files import records_in
+from curation.exchange.formats.evidence import CONFIRMED
 from curation.exchange.formats.record import Record
 from curation.library.schemes import built_in_descriptions, comparable
+from curation.review.evidence.anchoring import locate
 
 # As sources. The models find out for themselves whether each part of a file is a sample.
 JUDGED_WHOLLY = 1
@@ -27,6 +30,18 @@ def as_document(record: Record) -> Document:
         publication_types=tuple(record.publication_types),
         group=record.group,
     )
+
+
+def marked_in(record: Record, names: Mapping[str, str]) -> dict[str, list[Span]]:
+    """Return the sentences that people confirmed, by label. `names` has the labels by comparable name."""
+    texts = {"title": record.title, "abstract": record.abstract}
+    marked: dict[str, list[Span]] = {}
+    for label, sentences in record.evidence.items():
+        for each in sentences:
+            span = locate(each["text"], texts, Span(each["field"], each["start"], each["end"]))
+            if span and each["status"] in CONFIRMED and comparable(label) in names:
+                marked.setdefault(names[comparable(label)], []).append(span)
+    return marked
 
 
 def label_names(records: Sequence[Record], known: Sequence[str] = ()) -> list[str]:
@@ -84,6 +99,6 @@ def with_valid_answers(records: list[Record], task: Task, path: Path) -> list[Re
 def as_examples(records: Sequence[Record], names: Sequence[str], task: Task) -> Examples:
     descriptions = built_in_descriptions(names)
     labels = [Label(name, descriptions.get(comparable(name), "")) for name in names]
-    return Examples(
-        labels, [as_document(record) for record in records], targets_of(records, names), task=task
-    )
+    known = {comparable(name): name for name in names}
+    documents = [replace(as_document(record), marked=marked_in(record, known)) for record in records]
+    return Examples(labels, documents, targets_of(records, names), task=task)

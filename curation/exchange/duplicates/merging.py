@@ -29,6 +29,7 @@ from curation.review.decisions.final_labels import (
 )
 from curation.review.decisions.imported import ImportedAnswer, take_back
 from curation.review.decisions.replaced_text import follow_text
+from curation.review.evidence.marks import placed_marks
 from curation.review.queue.leases import free_for_reviewers, is_held_by_another
 from curation.review.queue.overlap import stop_waiting
 from curation.review.queue.serving import find_item
@@ -244,3 +245,7 @@ def _note_what_was_seen(kept: Item, restored: Item) -> None:
         lease.shown = lease.skipped_at = None
         lease.adjudicating = False
     insert(leases)
+    for item in (kept, restored):  # Neither keeps the other's words, which a purge would then miss.
+        for lease in item.leases.exclude(proposed=[]):
+            lease.proposed = placed_marks(lease.proposed, item.article)
+            lease.save(update_fields=["proposed"])

@@ -39,7 +39,7 @@ def export_items(collection: Collection, extension: str, **search: Any) -> tuple
     writer = _choose(writers_for(collection), extension)
     items = find_items(collection, **search)
     labels = list(collection.offered_labels().values_list("name", flat=True))
-    return writer.write(_rows(collection, items), labels), writer.media_type
+    return writer.write(_rows(collection, items, writer), labels), writer.media_type
 
 
 def export_log(
@@ -57,15 +57,15 @@ def _choose[AnyWriter](writers: Mapping[str, AnyWriter], extension: str) -> AnyW
     return writers[extension]
 
 
-def _rows(collection: Collection, items: QuerySet[Item]) -> Iterator[dict[str, Any]]:
+def _rows(collection: Collection, items: QuerySet[Item], writer: Writer) -> Iterator[dict[str, Any]]:
     # The search runs once, not once for each chunk.
     ids = array("q", items.values_list("pk", flat=True).iterator())
     detailed = with_details(collection, Item.objects.order_by("pk"))
     for batch in batched(ids, CHUNK, strict=False):
-        yield from _rows_of(collection, list(detailed.filter(pk__in=batch)))
+        yield from _rows_of(collection, list(detailed.filter(pk__in=batch)), writer)
 
 
-def _rows_of(collection: Collection, items: list[Item]) -> Iterator[dict[str, Any]]:
+def _rows_of(collection: Collection, items: list[Item], writer: Writer) -> Iterator[dict[str, Any]]:
     """Yield the items' rows. Nothing is done for each item that grows with the number of labels."""
     notes = {} if collection.by_sentence else joined_notes(items)
     evidence = evidence_of(items) if takes_evidence(collection) else None
@@ -77,7 +77,7 @@ def _rows_of(collection: Collection, items: list[Item]) -> Iterator[dict[str, An
         return [names[label] for label in sorted(labels.offered - judged.members)] if judged else []
 
     for item in items:
-        row: dict[str, Any] = {**item_fields(item, names)}
+        row: dict[str, Any] = {**item_fields(item, names, with_ruled_out=writer.writes_every_key)}
         if collection.task.has_criteria:
             row |= screening_fields(item, names)
         row["checked_by_person"] = item.decided_by in BY_A_PERSON

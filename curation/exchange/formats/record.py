@@ -17,7 +17,7 @@ class Sentence(TypedDict):
     start: int
     end: int
     text: str
-    status: str  # These two are empty unless the file says.
+    status: str
     chosen_by: str
 
 

@@ -31,15 +31,5 @@ def imported_marks(record: Record, article: Article, labels: Container[int], ind
 
 
 def _as_mark(label: int, sentence: Sentence) -> Mark:
-    by_model = sentence["chosen_by"] == "model"
-    status = sentence["status"] or (Status.SUGGESTED if by_model else Status.PICKED)
-    if status not in Status or sentence["chosen_by"] not in ("", "person", "model"):
-        raise Refused(
-            f"A sentence's status is one of {', '.join(Status)}, and it is chosen by a person or a model."
-        )
-    if status == Status.PICKED and by_model:  # The file says of no person that they looked at it.
-        status = Status.SUGGESTED
-    by_model |= status in (Status.ACCEPTED, Status.SUGGESTED)
-    return Mark(
-        label, sentence["field"], sentence["start"], sentence["end"], sentence["text"], status, by_model
-    )
+    span = (sentence["field"], sentence["start"], sentence["end"])
+    return Mark(label, *span, sentence["text"], sentence["status"], by_model=sentence["chosen_by"] == "model")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.http import Http404
 
 from curation.accounts.models import User
@@ -18,12 +18,14 @@ from curation.library.access import visible_collections
 from curation.library.documents import group_of_text
 from curation.library.locking import note_change, writing
 from curation.library.models import Article, Collection, Item, Upload
-from curation.review.models import Decision
+from curation.review.evidence.marks import marks_in
+from curation.review.models import HAS_EVIDENCE, Decision
 from curation.web.errors import Conflict
 
 PURGED_TITLES = {"import": "Import (name purged)", "undo": "Undo an import (name purged)"}
 NO_REASON = "The reason was purged."
 KEPT_PARAMS = ("source", "source_name", "origin", "fills_gaps")  # For the flow diagram.
+SEARCHED = ("q", "note")  # The filters that hold words.
 LEARNING = (*AUTOMATIC, "train", "predict")
 
 
@@ -73,6 +75,7 @@ def purge(article: Article, user: User, *, deep_models: bool = False) -> Job:
             _count_as_purged(collection, ids)
         _forget_import_history(collection, ids)
         _forget_searches(collection)
+        _forget_quotes(collection, article)
         remember_purged(collection, ids)
         gone = traces(ids)  # With these, restoring an older backup purges them again.
         Article.objects.filter(pk__in=ids).only("pk").delete()
@@ -147,6 +150,17 @@ def _forget_rejections(imports: QuerySet[Job]) -> None:
 
 def _forget_searches(collection: Collection) -> None:
     """Blank the words that bulk actions searched for, which they keep only to show them."""
-    for batch in collection.batches.filter(filters__has_key="q").only("collection", "filters"):
-        if batch.filters["q"]:
-            collection.batches.filter(pk=batch.pk).update(filters=batch.filters | {"q": "purged"})
+    for batch in collection.batches.filter(filters__has_any_keys=SEARCHED).only("collection", "filters"):
+        if blanked := {name: "purged" for name in SEARCHED if batch.filters.get(name)}:
+            collection.batches.filter(pk=batch.pk).update(filters=batch.filters | blanked)
+
+
+def _forget_quotes(collection: Collection, article: Article) -> None:
+    """Remove the article's words from the evidence on others, which had them for a while, as in a merge."""
+    on_changed_text = collection.decisions.filter(HAS_EVIDENCE, revision__lt=F("item__revision"))
+    for decision in on_changed_text.select_related("item__article"):
+        marks = marks_in(decision.evidence)
+        kept = [mark for mark in marks if mark.placed(decision.item.article) or not mark.placed(article)]
+        if kept != marks:
+            decision.evidence = kept
+            decision.save(update_fields=["evidence"])

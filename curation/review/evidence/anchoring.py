@@ -3,12 +3,16 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from itertools import takewhile
 
 from classifiers.data import Span
 
 # Words, and the signs that change what a figure means. Other punctuation varies between copies of an article.
-_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_][^\W\d_\u0300-\u036f]*(?:[\u0300-\u036f]+[^\W\d_]*)*|[<>=≤≥+%]")
+_TOKEN = re.compile(
+    r"\d+(?:[.,]\d+)*|[^\W\d_](?:[^\W\d_]|[\u0300-\u036f])*|[<>=≤≥+%]|(?<![\w)%])[-\u2212\u2013](?=\d)"
+)
+_MINUS = str.maketrans("\u2212\u2013", "--")
 _CLOSING = ".?!)]\"'\u2019\u201d"
 
 
@@ -25,15 +29,11 @@ def locate(quote: str, texts: Mapping[str, str], near: Span) -> Span | None:
 
 def _places(quote: str, text: str) -> Iterator[tuple[int, int]]:
     quoted = list(_TOKEN.finditer(quote))
-    if not quoted:
+    tokens, codes, searched = _coded(text)
+    words = [_plain(token[0]) for token in quoted]
+    if not words or not all(word in codes for word in words):
         return
-    tokens = list(_TOKEN.finditer(text))
-    # One character for each distinct token, so that a search for text does the matching.
-    codes: dict[str, str] = {}
-    sought, searched = (
-        "".join(codes.setdefault(_plain(token[0]), chr(len(codes))) for token in each)
-        for each in (quoted, tokens)
-    )
+    sought = "".join(codes[word] for word in words)
     before, after = quote[: quoted[0].start()], quote[quoted[-1].end() :]
     first = searched.find(sought)
     while first >= 0:
@@ -46,5 +46,13 @@ def _places(quote: str, text: str) -> Iterator[tuple[int, int]]:
         first = searched.find(sought, first + len(quoted))
 
 
+@lru_cache(4)  # An article's sentences are looked for one after another.
+def _coded(text: str) -> tuple[list[re.Match[str]], dict[str, str], str]:
+    """Return the tokens, a character for each distinct one, and the text in those characters."""
+    tokens = list(_TOKEN.finditer(text))
+    codes: dict[str, str] = {}
+    return tokens, codes, "".join(codes.setdefault(_plain(token[0]), chr(len(codes))) for token in tokens)
+
+
 def _plain(token: str) -> str:
-    return unicodedata.normalize("NFKC", token).casefold()
+    return unicodedata.normalize("NFKC", token).casefold().translate(_MINUS)

@@ -133,8 +133,9 @@ def _own_last_marks(
         (label,) = index.ids([index.names[source]])
         for earlier in last_words(source, own) if label in labels else ():
             for mark in marks_in(earlier.evidence):
-                if mark.label == source and mark.status != Status.SUGGESTED:
-                    placed = mark.placed(decision.item.article) or mark
+                # Words that have gone may come back, unless they are those of a copy that was merged away.
+                placed = mark.placed(decision.item.article) or (None if earlier.side else mark)
+                if placed and mark.label == source and mark.status != Status.SUGGESTED:
                     kept.setdefault((label, placed.span), placed._replace(label=label))
     return list(kept.values())
 

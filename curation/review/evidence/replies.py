@@ -62,7 +62,7 @@ def evidence_in(decision: Decision) -> dict[str, list[MarkReply]]:
     """Return all of a decision's marks that its article still has the words of."""
     if not decision.evidence:
         return {}
-    return evidence_fields(shown_marks(decision, decision.item), decision.collection.label_names())
+    return evidence_fields(shown_marks(decision, decision.item), decision.collection.label_snapshot().names)
 
 
 class SentenceSerializer(serializers.Serializer):
@@ -100,4 +100,6 @@ class EvidenceField(serializers.DictField):
         lists = data.values() if isinstance(data, dict) else ()
         if sum(len(each) or 1 for each in lists if isinstance(each, list)) > MAX_MARKS:
             raise serializers.ValidationError(f"A decision's evidence is at most {MAX_MARKS} sentences.")
+        for name in data if isinstance(data, dict) else ():
+            serializers.CharField().run_validation(name)
         return super().to_internal_value(data)

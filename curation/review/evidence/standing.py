@@ -4,6 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import batched
 
+from django.db.models import Q, TextField
+from django.db.models.functions import Cast
+
 from classifiers.data import Span
 from curation.library.models import BY_A_PERSON, Collection, How, Item
 from curation.review.decisions.final_labels import TO_CONCLUDE_FROM, strongest_first
@@ -92,6 +95,9 @@ def fully_supported(collection: Collection) -> list[int]:
 
 def _confirmed(collection: Collection) -> Iterator[tuple[Item, list[Mark]]]:
     marked = Decision.objects.filter(HAS_EVIDENCE, collection=collection)
+    # Most decisions have only the model's sentences, and are not worth reading.
+    confirming = Q(written__contains=f'"{Status.PICKED}"') | Q(written__contains=f'"{Status.ACCEPTED}"')
+    marked = marked.alias(written=Cast("evidence", TextField())).filter(confirming)
     ids = sorted(set(marked.values_list("item", flat=True)))
     items = Item.objects.select_related("article").order_by("pk")
     items = items.only("labels", "field", "audit", "decided_by", "article__title", "article__abstract")

@@ -1,6 +1,7 @@
 """The pages for reviewing, an item, a curator's history and sampling."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -12,12 +13,14 @@ from django.shortcuts import get_object_or_404, redirect
 from curation.accounts.authentication import signed_in
 from curation.jobs.models import Job
 from curation.library.access import collection_for
-from curation.library.models import Collection, Role
-from curation.library.sections import sections_of
+from curation.library.models import Collection, Label, Role
 from curation.library.selectors import items_of, state_counts
 from curation.library.views.pages import render_in
 from curation.review.blindness import hides_answers, note_lookup, readable_by
 from curation.review.decisions.final_labels import PRECEDENCE, last_decision_id, standing_decisions
+from curation.review.evidence.display import highlighted, highlighted_sections, quotes_by_label
+from curation.review.evidence.marks import marks_in
+from curation.review.evidence.standing import evidence_of
 from curation.review.models import Decision
 from curation.review.queue.sampling import set_sampling
 from curation.review.search.pages import checkers_for
@@ -61,14 +64,18 @@ def item_detail(request: HttpRequest, slug: str, item_id: int) -> HttpResponse:
         return redirect("item", slug, kept.pk)
     note_lookup(item, signed_in(request))
     abstract = "" if item.field else item.article.abstract
+    marks = evidence_of([item]).get(item.pk, [])
+    labels = collection.label_snapshot()
     decisions = readable_by(signed_in(request).pk, item, item.decisions.all())
     return render_in(
         request,
         collection,
         "review/item.html",
-        item=item_fields(item, collection.label_names()),
-        sections=[(abstract[start:body], abstract[body:end]) for start, body, end in sections_of(abstract)],
-        history=_with_labels(collection, decisions.select_related("user", "job")),
+        item=item_fields(item, labels.names),
+        title=highlighted(item.article.title, marks, "title"),
+        sections=highlighted_sections(abstract, marks),
+        quotes=quotes_by_label(marks, labels.labels),
+        history=_with_labels(labels.labels, decisions.select_related("user", "job")),
         sealed=hides_answers(item),
         merged=item.article.aliases.filter(record__isnull=False).values_list("record", flat=True),
         checkers=checkers_for(request, collection),
@@ -83,7 +90,7 @@ def history(request: HttpRequest, slug: str) -> HttpResponse:
     if "before" in params:
         own = own.filter(pk__lt=params.pop("before"))
     own = own.filter(**params).select_related("item__article").defer("item__article__abstract")
-    rows = _with_labels(collection, own, PAGE_SIZE + 1)
+    rows = _with_labels(collection.label_snapshot().labels, own, PAGE_SIZE + 1)
     older = rows[PAGE_SIZE - 1][0].pk if len(rows) > PAGE_SIZE else None
     return render_in(
         request, collection, "review/history.html", form=form, rows=rows[:PAGE_SIZE], older=older
@@ -91,10 +98,9 @@ def history(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _with_labels(
-    collection: Collection, decisions: QuerySet[Decision], limit: int | None = None
+    labels: Mapping[int, Label], decisions: QuerySet[Decision], limit: int | None = None
 ) -> list[tuple[Decision, dict[str, Any]]]:
-    """Return the decisions, newest first, each with its labels and whether a later one replaced it."""
-    labels = collection.labels.in_bulk()
+    """Return the decisions, newest first, with their labels and evidence, and whether each was replaced."""
     shown = list(decisions.select_related("undone_by").order_by("-pk")[:limit])
     answers = defaultdict(list)
     for answer in standing_decisions().filter(
@@ -104,7 +110,9 @@ def _with_labels(
     rows = []
     for decision in shown:
         judged = [] if decision.complete else decision.judged
+        marks = [mark for mark in marks_in(decision.evidence) if mark.is_shown_on(decision.item)]
         details = {
+            "quotes": quotes_by_label(marks, labels),
             "applied": [labels[pk] for pk in decision.labels],
             "denied": [labels[pk] for pk in judged if pk not in decision.labels],
             "replaced": any(
@@ -120,7 +128,7 @@ def _replaces(answer: Decision, earlier: Decision) -> bool:
     if answer.pk <= earlier.pk or answer.side != earlier.side or earlier.action not in Decision.ANSWERS:
         return False
     is_partial = answer.action == Decision.Action.LABEL and not answer.complete
-    covers = not is_partial or set(earlier.judged) <= set(answer.judged)
+    covers = not is_partial or earlier.judged.members <= answer.judged.members
     return covers and PRECEDENCE[answer.how] <= PRECEDENCE[earlier.how]
 
 

@@ -109,6 +109,7 @@ def test_the_server_says_who_chose_a_sentence(collection, item, curator):
         {"Treatment": sentences(0, status="sure")},
         {"Treatment": sentences(0) * 501},
         {"Treatment": "Masks"},
+        {"\x00": sentences(0)},
     ],
 )
 def test_bad_evidence_is_refused(collection, item, curator, evidence):
@@ -176,6 +177,7 @@ def test_offsets_follow_their_words_when_the_abstract_changes(item, manager, cur
         ("It's “safe”.", 'Aim: it\u2019s  "safe". So.', 'it\u2019s  "safe".'),
         ("Caf\u00e9 helps.", "Yes. Cafe\u0301 helps.", "Cafe\u0301 helps."),
         ("It rose by 1.5 mg.", "It rose by 15 mg.", None),
+        ("It changed by -2.", "It changed by 2.", None),
         ("It is safe.", "It is unsafe.", None),
         ("It is safe", "It is safer.", None),
     ],
@@ -270,3 +272,27 @@ def test_a_record_with_bad_evidence_is_rejected_and_a_foreign_column_is_not_read
     job = manager.imports([record | {"evidence": each} for each in (*bad, {"Treatment": [SENTENCES[1]]})])
     assert (counts(job), final(manager, item)) == ([0, 1, 0, 3], {"Treatment": picked(1)})
     assert counts(upload(manager, b"title,labels,evidence\nMasks,Prevention,IDA\n")) == [1, 0, 0, 0]
+
+
+def test_the_pages_show_evidence_as_text(client, collection, manager, curator):
+    manager.imports([{"title": "Masks", "abstract": "AIM: To see. RESULTS: A <b>rise</b> in 😷. No more."}])
+    [item] = manager.items()
+    curator.decide(item, "Treatment", evidence={"Treatment": [{"text": "A <b>rise</b> in 😷."}]})
+    client.force_login(curator.user)
+    page, history = (
+        client.get(f"/collections/covid/{path}").text for path in (f"items/{item['id']}/", "history/")
+    )
+    assert "<mark>A &lt;b&gt;rise&lt;/b&gt; in 😷.</mark> No more." in page
+    assert page.count("Picked by a person") == 2 * history.count("Picked by a person") == 2
+
+
+def test_a_purge_takes_its_words_from_an_article_that_it_was_once_merged_with(item, admin):
+    admin.imports([{"title": "Without an abstract"}])
+    other = admin.items()[1]
+    merge = admin.post("merges/", keep=other["id"], drop=item["id"]).json()
+    admin.decide(other, "Treatment", evidence={"Treatment": [*sentences(1), {"text": other["title"]}]})
+    admin.post(f"merges/{merge['merge']}/undo/")
+    assert SENTENCES[1] in admin.get("decisions/").text
+    assert admin.post(f"items/{item['id']}/purge/").status_code == 202
+    assert SENTENCES[1] not in admin.get("decisions/").text
+    assert final(admin, other) == {"Treatment": [(other["title"], "picked", "person")]}

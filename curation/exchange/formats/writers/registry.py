@@ -25,6 +25,7 @@ class Writer:
     media_type: str
     write: Callable[[Iterable[ItemRow], Sequence[str]], Iterator[bytes]]  # From rows and the labels' names.
     holds_sentences: bool = False
+    writes_every_key: bool = False  # And not just the columns that it knows.
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,9 @@ TABLE_WRITERS = {
 def _item_table(extension: str) -> Writer:
     table = TABLE_WRITERS[extension]
     write = items.write_json_lines if extension == "jsonl" else partial(items.write_table, table.write)
-    return Writer(table.title, table.media_type, write, holds_sentences=True)
+    return Writer(
+        table.title, table.media_type, write, holds_sentences=True, writes_every_key=extension == "jsonl"
+    )
 
 
 WRITERS = {extension: _item_table(extension) for extension in TABLE_WRITERS} | {
