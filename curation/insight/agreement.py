@@ -9,9 +9,10 @@ import numpy as np
 from classifiers.evaluation import agreement
 from classifiers.model import Flags
 from curation.accounts.models import User
-from curation.insight.label_sets import IN_A_REPLY, LabelSets
+from curation.insight.label_sets import LabelSets
 from curation.insight.overlap import Answers, read_overlap
 from curation.library.models import Collection
+from curation.library.views.listed_labels import number_listed
 
 MOST_ANSWERS = 10_000
 MOST_VERDICTS = 10_000_000  # Answers times labels, which bounds the time and the memory.
@@ -58,7 +59,7 @@ class Agreement:
 
 
 def measure_agreement(
-    collection: Collection, curators: Sequence[str] = (), most_labels: int = IN_A_REPLY
+    collection: Collection, curators: Sequence[str] = (), most_labels: int | None = None
 ) -> Agreement:
     """Measure agreement among these curators, or among all. The labels that they gave most are listed."""
     sets = LabelSets(collection)
@@ -67,7 +68,7 @@ def measure_agreement(
     names = dict(User.objects.filter(pk__in=set(answers.users.tolist())).values_list("pk", "username"))
     chosen = np.isin(answers.users, [pk for pk, name in names.items() if name in curators or not curators])
     given = (answers.targets == 1)[chosen].sum(axis=0)
-    listed = np.sort(np.argsort(-given, kind="stable")[:most_labels]).tolist()
+    listed = np.sort(np.argsort(-given, kind="stable")[: number_listed(len(given), most_labels)]).tolist()
     return Agreement(
         most_answers,
         len(sets.ids),

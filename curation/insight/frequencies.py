@@ -12,6 +12,7 @@ from classifiers.evaluation.intervals import Estimate, frequencies, sum_by_group
 from curation.insight.label_sets import LabelSets, unparsed
 from curation.insight.recent import FEWEST, WINDOW, Picked
 from curation.library.models import Collection, How, Item
+from curation.library.views.listed_labels import number_listed
 
 SAMPLES = ("random", "all")
 FEWEST_RANDOM = 30  # To be the default sample.
@@ -46,7 +47,7 @@ def label_frequencies(
     sets: LabelSets,
     counts: dict[str, int],
     sample: str | None,
-    most: int,
+    most: int | None,
 ) -> Frequencies:
     """Estimate each label's share from `random` picks, or from `all` decided items, which are biased.
 
@@ -62,7 +63,7 @@ def label_frequencies(
     # By share, so that a label which was added later is not lost. Those that nobody judged come last.
     judgements = (~np.isnan(targets)).sum(axis=0)
     share = np.where(judgements, (targets == 1).sum(axis=0) / np.maximum(judgements, 1), -1)
-    listed = np.argsort(-share, kind="stable")[:most]
+    listed = np.argsort(-share, kind="stable")[: number_listed(len(share), most)]
     targets = targets[:, listed]
     trend_by, periods, places = _periods(np.array([year or 0 for year in years]))
     shares = frequencies(targets, np.array(draws))

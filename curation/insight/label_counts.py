@@ -10,10 +10,11 @@ from typing import NamedTuple
 from django.db.models import Case, Count, Q, Value, When
 from django.utils import timezone
 
-from curation.insight.label_sets import ON_A_PAGE, unparsed
+from curation.insight.label_sets import unparsed
 from curation.insight.recent import by_people, not_undone
 from curation.library.hierarchy import Hierarchy
 from curation.library.models import Collection, How, Item, Label
+from curation.library.views.listed_labels import COMMONEST
 from curation.review.models import Decision
 
 PERIODS = 6
@@ -74,8 +75,8 @@ def count_labels(collection: Collection, periods: list[Period], within: int | No
     totals = sum(tallies.values(), Counter())
     offered = tree.snapshot.offered
     wanted = offered & tree.with_descendants([within]) if within else offered
-    listed = sorted(wanted, key=lambda label: (-totals[label], label != within, label))[:ON_A_PAGE]
-    if len(wanted) > ON_A_PAGE:
+    listed = sorted(wanted, key=lambda label: (-totals[label], label != within, label))[:COMMONEST]
+    if len(wanted) > COMMONEST:
         listed = [label for label in listed if totals[label]]
     counts = []
     for label in listed:

@@ -4,34 +4,24 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import CharField, ChoiceField, IntegerField, ListField, Serializer
+from rest_framework.serializers import CharField, ChoiceField, ListField
 
 from curation.insight.agreement import Agreement, measure_agreement
 from curation.insight.dashboard import Dashboard, dashboard
 from curation.insight.frequencies import SAMPLES
-from curation.insight.label_sets import IN_A_REPLY
 from curation.library.access import collection_for
-from curation.library.labels import MAX_LABELS
+from curation.library.views.listed_labels import ListedLabelsSerializer
 from curation.web.api import replies, validated
 from curation.web.replies import serializer_for
 
 
-class MostLabelsSerializer(Serializer):
-    labels = IntegerField(
-        default=IN_A_REPLY,
-        min_value=0,
-        max_value=MAX_LABELS,
-        help_text="List at most so many, the commonest.",
-    )
-
-
-class DashboardQuerySerializer(MostLabelsSerializer):
+class DashboardQuerySerializer(ListedLabelsSerializer):
     sample = ChoiceField(
         SAMPLES, required=False, help_text="For label frequencies: `random` picks, or `all` decided items."
     )
 
 
-class AgreementQuerySerializer(MostLabelsSerializer):
+class AgreementQuerySerializer(ListedLabelsSerializer):
     curator = ListField(child=CharField(), required=False, help_text="Only among these usernames.")
 
 

@@ -8,7 +8,6 @@ from curation.insight.agreement import measure_agreement
 from curation.insight.dashboard import dashboard, recent_jobs, running_workers
 from curation.insight.frequencies import SAMPLES
 from curation.insight.label_counts import count_labels, publication_years, review_weeks
-from curation.insight.label_sets import ON_A_PAGE
 from curation.insight.pace import IDLE_AFTER, measure_pace
 from curation.insight.progress import decisions_by_day, progress
 from curation.insight.recent import FEWEST
@@ -20,6 +19,7 @@ from curation.library.access import collection_for
 from curation.library.models import Collection
 from curation.library.services import LabelIndex
 from curation.library.views.label_finder import LabelFinder, has_many_labels
+from curation.library.views.listed_labels import COMMONEST
 from curation.library.views.pages import render_in
 
 SERVICE_NAMES = {
@@ -73,7 +73,7 @@ def _labels_found(request: HttpRequest, collection: Collection) -> dict[str, Any
 def statistics(request: HttpRequest, slug: str) -> HttpResponse:
     collection = collection_for(request, slug)
     sample = request.GET.get("sample")
-    figures = dashboard(collection, sample if sample in SAMPLES else None, scripts=False, labels=ON_A_PAGE)
+    figures = dashboard(collection, sample if sample in SAMPLES else None, scripts=False, labels=COMMONEST)
     return render_in(
         request,
         collection,
@@ -92,7 +92,7 @@ def statistics(request: HttpRequest, slug: str) -> HttpResponse:
 def agreement(request: HttpRequest, slug: str) -> HttpResponse:
     collection = collection_for(request, slug)
     curators = request.GET.getlist("curator")
-    figures = measure_agreement(collection, curators, ON_A_PAGE)
+    figures = measure_agreement(collection, curators, COMMONEST)
     ways = {"blind": figures.blind, "assisted": figures.assisted}
     measured = {name: way for name, way in ways.items() if way.items}
     return render_in(

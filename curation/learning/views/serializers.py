@@ -11,7 +11,9 @@ from classifiers.neural.hyperparameters import OFFERED_PRESETS
 from classifiers.text.augmentation.copies import METHODS
 from curation.learning.models import ModelVersion, Policy
 from curation.library.limits import MAX_LENGTH, MAX_LIST_ITEMS
+from curation.library.views.listed_labels import number_listed
 from curation.review.views.replies import ItemReply
+from curation.web.filters import commonest_first
 
 MAX_PREDICTED = 200
 MAX_HOURS = 24 * 366
@@ -80,7 +82,7 @@ class TrainingSerializer(serializers.Serializer):
 
 class VersionSerializer(serializers.ModelSerializer):
     live = serializers.BooleanField(source="is_live")
-    metrics = serializers.JSONField(help_text="On audit items, under `curators` and `imported`.")
+    metrics = serializers.SerializerMethodField(help_text="On audit items, under `curators` and `imported`.")
     comparison = serializers.DictField(help_text="With what was live; `passed` says whether it went live.")
 
     class Meta:
@@ -89,6 +91,16 @@ class VersionSerializer(serializers.ModelSerializer):
             *("number", "kind", "live", "encoder", "augmentation", "examples", "fingerprint"),
             *("metrics", "comparison", "adopted", "seconds", "created_at"),
         )
+
+    def get_metrics(self, version: ModelVersion) -> dict[str, Any]:
+        return {source: self._shortened(figures) for source, figures in version.metrics.items()}
+
+    def _shortened(self, figures: dict[str, Any]) -> dict[str, Any]:
+        rows = figures.get("per_label", {})
+        most = number_listed(len(rows), self.context.get("labels"))
+        if len(rows) <= most:
+            return figures
+        return figures | {"per_label": dict(commonest_first(rows)[:most]), "label_count": len(rows)}
 
 
 def _text(field: str, **options: Any) -> serializers.CharField:
