@@ -71,7 +71,9 @@ class Chat:
             raise ChatError("The server could not be reached, or its certificate is not trusted.") from None
         except httpx.HTTPError, httpx.InvalidURL:
             raise ChatError("The connection broke before the server had answered.") from None
-        if status in _MALFORMED and (named := [name for name in optional if name.encode() in content]):
+        sent = str(body["messages"])  # An error may repeat the article, whose words must decide nothing.
+        named = [name for name in optional if name.encode() in content and name not in sent]
+        if status in _MALFORMED and named:
             raise Unsupported(min(named, key=lambda name: content.index(name.encode())))
         if httpx.codes.is_redirect(status):
             raise ChatError(

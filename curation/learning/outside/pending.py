@@ -23,6 +23,8 @@ RETRY_FAILED_AFTER = timedelta(minutes=1)
 
 def next_items(endpoint: Endpoint, count: int) -> list[int]:
     """Return the most urgent items that have no cached answer: the head, decided ones, then the rest."""
+    if not (endpoint.collection.quick_version or endpoint.collection.task.seeks_positives):
+        return []  # The queue has no order yet, and nothing can tell the likeliest labels.
     cached = endpoint.source.scores.filter(item=OuterRef("pk"), revision=OuterRef("revision"))
     waits = Q(retry_at__gt=timezone.now())
     is_cached = Exists(cached.filter(waits | Q(retry_at=None)))
@@ -61,8 +63,7 @@ def ask_where_due() -> None:
         jobs = collection.jobs.filter(kind=ASK)
         has_just_failed = ~Q(state=Job.State.DONE) & Q(ended_at__gt=timezone.now() - RETRY_FAILED_AFTER)
         in_the_way = jobs.filter(Q(state__in=Job.ACTIVE) | has_just_failed)
-        has_model = collection.quick_version or collection.task.seeks_positives
-        if not (endpoint.may_be_asked and has_model) or in_the_way.exists() or not next_items(endpoint, 1):
+        if not endpoint.may_be_asked or in_the_way.exists() or not next_items(endpoint, 1):
             continue
         with writing(collection):
             if not in_the_way.exists():  # A second scheduler may have been first.

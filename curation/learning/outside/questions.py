@@ -6,7 +6,7 @@ import numpy as np
 from django.db.models import QuerySet
 
 from classifiers.data import Document, Floats
-from classifiers.model import key_hashes
+from classifiers.model import ModelError, key_hashes
 from classifiers.outside.prompt import MOST_LABELS, Example, Question
 from classifiers.quick.model import QuickModel
 from classifiers.screening.features import pool_features
@@ -47,7 +47,9 @@ class Questions:
 
     @cached_property
     def _quick(self) -> tuple[QuickModel, list[int]]:
-        version = self.collection.versions.get(number=self.collection.quick_version)
+        self.collection.refresh_from_db(fields=["quick_version"])  # Every decision replaces it.
+        if not (version := self.collection.versions.numbered(self.collection.quick_version)):
+            raise ModelError("The quick model is being made again.")
         return QuickModel.load(version.folder), version.label_ids
 
     def _decided(self) -> QuerySet[Item]:

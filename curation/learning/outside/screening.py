@@ -20,7 +20,7 @@ from curation.library.selectors import open_items
 from curation.review.decisions.final_labels import standing_decisions
 from curation.review.models import Decision
 
-MOST_CANDIDATES = 5000  # Of our own likeliest, and of each source's.
+MOST_CANDIDATES = 2000  # Of our own likeliest, and of each source's.
 
 
 class OutsideOrder:
