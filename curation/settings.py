@@ -194,6 +194,7 @@ SPECTACULAR_SETTINGS = {
         "Action": "curation.review.models.Decision.Action",
         "AnswerAction": "curation.review.models.Decision.ANSWERS",
         "BatchAction": "curation.review.models.Batch.Action",
+        "SourceStatus": ["untested", "no-weight", "has-weight"],
         "How": "curation.library.models.How",
     },
 }
