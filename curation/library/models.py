@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.db import models
-from django.db.models import Q, Sum
+from django.db import connection, models
+from django.db.models import Q
 
 from classifiers.tasks.base import Task
 from classifiers.tasks.registry import TASKS
@@ -100,13 +100,17 @@ class Collection(models.Model):
 
     def label_snapshot(self) -> LabelSnapshot:
         """Return the labels as they stand. It takes one small query, unless a label has changed."""
-        labels = Label.objects.filter(collection=self)
         snapshot = _snapshots.get(self.pk)
-        if not snapshot or snapshot.version != labels.aggregate(version=Sum("stamp", default=0))["version"]:
+        if not snapshot or snapshot.version != self._sum_of_stamps():
             if len(_snapshots) > SNAPSHOTS_KEPT:
                 _snapshots.clear()
-            snapshot = _snapshots[self.pk] = LabelSnapshot(labels)
+            snapshot = _snapshots[self.pk] = LabelSnapshot(Label.objects.filter(collection=self))
         return snapshot
+
+    def _sum_of_stamps(self) -> int:
+        with connection.cursor() as cursor:  # A decision asks several times, and the ORM is slow to ask.
+            cursor.execute("SELECT SUM(stamp) FROM library_label WHERE collection_id = %s", [self.pk])
+            return int(cursor.fetchone()[0] or 0)
 
     def label_names(self) -> dict[int, str]:
         """Return the labels' names by id. Retired ones are there too, since earlier decisions name them."""

@@ -102,7 +102,3 @@ class MemberForm(forms.Form):
         max_length=150, widget=forms.TextInput({"list": "candidates", "autocomplete": "off"})
     )
     role = forms.ChoiceField(choices=Role.choices)
-
-
-def label_choices(collection: Collection, none: str) -> list[tuple[str, str]]:
-    return [("", none), *collection.offered_labels().values_list("name", "name")]

@@ -49,7 +49,7 @@ def _stanzas(source: Source) -> Iterator[tuple[int, str, _Clauses]]:
     start, kind, size = 1, "", 0
     clauses: _Clauses = []
     for number, raw in enumerate(source.lines(), 1):
-        line = raw.strip().lstrip("\ufeff")
+        line = raw.replace("\0", "").strip().lstrip("\ufeff")
         if heading := _STANZA.match(line):
             yield start, kind, clauses
             start, kind, size, clauses = number, heading[0], 0, []

@@ -107,7 +107,7 @@ def _terms(header: list[str], rows: Iterator[Row], vocabulary: Vocabulary) -> It
                 f"The row at {position} has more cells than there are headings. "
                 "Put quotes around a cell that holds the table's separator."
             )
-        cells = [cell.strip() for cell in cells] + [""] * (len(header) - len(cells))
+        cells = [cell.replace("\0", "").strip() for cell in cells] + [""] * (len(header) - len(cells))
         if any(cells[at] for at in used) and (len(header) == 1 or list(map(_heading, cells)) != headings):
             values = {field: [cells[at] for at in found] for field, found in columns.items()}
             yield _term(position, values, from_bioportal)
