@@ -9,14 +9,15 @@ from rest_framework.exceptions import AuthenticationFailed
 
 from curation.accounts.models import User
 from curation.accounts.services import digest
-from curation.database.prepared import Prepared
 
-HOLDER = Prepared(lambda key_digest: User.objects.filter(tokens__digest=key_digest, is_active=True))
+# Plain SQL, because Django takes longer to build a query than the database takes to run it.
+HOLDER = """SELECT * FROM accounts_user
+    WHERE is_active AND id = (SELECT user_id FROM accounts_token WHERE digest = %s)"""
 
 
 class TokenAuthentication(authentication.TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[User, None]:
-        holders = HOLDER.objects(digest(key))
+        holders = list(User.objects.raw(HOLDER, [digest(key)]))
         if not holders:
             raise AuthenticationFailed("This token is unknown or has been revoked.")
         return holders[0], None

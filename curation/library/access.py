@@ -6,13 +6,10 @@ from django.http import Http404, HttpRequest
 
 from curation.accounts.authentication import signed_in
 from curation.accounts.models import User
-from curation.database.prepared import Prepared
 from curation.jobs.models import Job
 from curation.library.models import Collection, Role
 
 BY_NAME = Collection.objects.order_by("name")
-WITH_SLUG = Prepared(lambda slug: Collection.objects.filter(slug=slug))
-WITH_MEMBER = Prepared(lambda slug, user: Collection.objects.filter(slug=slug, members__user=user))
 
 
 def visible_collections(user: User) -> QuerySet[Collection]:
@@ -28,10 +25,10 @@ def has_role(user: User, collection: Collection, role: Role) -> bool:
 def collection_for(request: HttpRequest, slug: str, role: Role = Role.CURATOR) -> Collection:
     """Return the collection, if the visitor has the role in it. To an outsider, it does not exist."""
     user = signed_in(request)
-    found = WITH_SLUG.objects(slug) if user.is_admin else WITH_MEMBER.objects(slug, user.pk)
-    if not found:
-        raise Http404("There is no such collection, or you are not a member of it.")
-    (collection,) = found
+    try:
+        collection = visible_collections(user).get(slug=slug)
+    except Collection.DoesNotExist:
+        raise Http404("There is no such collection, or you are not a member of it.") from None
     if role != Role.CURATOR and not has_role(user, collection, role):
         raise PermissionDenied(f"Only a {role} of this collection may do this.")
     return collection

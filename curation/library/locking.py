@@ -5,13 +5,19 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
 
-from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db import connection, transaction
+from django.db.models import QuerySet
 
-from curation.database.prepared import Prepared
 from curation.library.models import Collection, Item
 
-LOCKED = Prepared(lambda pk: Collection.objects.select_for_update(no_key=True).filter(pk=pk))
+# Plain SQL, because every write runs these, and Django takes longer to build a query than to run it.
+LOCK = {
+    "sqlite": "SELECT * FROM library_collection WHERE id = %s",
+    "postgresql": "SELECT * FROM library_collection WHERE id = %s FOR NO KEY UPDATE",
+}
+COUNT_CHANGE = (
+    "UPDATE library_collection SET changes = changes + 1, text_changes = text_changes + %s WHERE id = %s"
+)
 _is_writing = ContextVar("is_writing", default=False)
 
 
@@ -23,7 +29,7 @@ def writing(collection: Collection) -> Iterator[Collection]:
     this lock before any other also rules out deadlocks. SQLite's transactions are exclusive anyway.
     """
     with transaction.atomic(), _is_writing.set(True):
-        locked = LOCKED.objects(collection.pk)
+        locked = list(Collection.objects.raw(LOCK[connection.vendor], [collection.pk]))
         if not locked:
             raise Collection.DoesNotExist(f"There is no collection {collection.pk}.")
         yield locked[0]
@@ -48,5 +54,5 @@ def end_holds(items: QuerySet[Item]) -> None:
 
 def note_change(collection: Collection, *, texts: bool = False) -> None:
     """Move the counters by which the scheduler sees that background work is due."""
-    counters = ("changes", "text_changes") if texts else ("changes",)
-    Collection.objects.filter(pk=collection.pk).update(**{name: F(name) + 1 for name in counters})
+    with connection.cursor() as cursor:
+        cursor.execute(COUNT_CHANGE, [int(texts), collection.pk])

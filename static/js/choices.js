@@ -13,6 +13,7 @@ const list = byId("labels");
 let item = null;
 let sections = []; // The article's own list, as [heading, labels]. A search takes its place for a while.
 let ticks = new Set(); // Of names.
+let firstTicks = new Set(); // As the list was set up.
 let borrowing = []; // Names of labels that have no key. Shift and a digit ticks one.
 let rows = new Map(); // Those on show, by name.
 
@@ -45,6 +46,7 @@ function onOffer() {
 export function drawChoices(served, names, others) {
   item = served;
   ticks = new Set(names.map((name) => labelNamed(name).name));
+  firstTicks = new Set(ticks);
   const [heading, offered] = onOffer();
   const required = scheme.labels.filter(({ group }) => scheme.required_groups.includes(group));
   const atIssue = [...names, ...others].map(labelNamed);
@@ -102,8 +104,9 @@ function drawRow(label) {
 function drawScore(confidence, label) {
   const { suggestion, judged, labels } = item;
   if (scoreOf(label) === null || judged.includes(label.name) || labels.includes(label.name)) return;
-  if (isTicked(label) !== suggestion.labels.includes(label.name)) return;
-  confidence.textContent = scoreText(scoreOf(label), { suggested: isTicked(label), calibrated: suggestion.calibrated });
+  const suggested = suggestion.labels.includes(label.name);
+  if (firstTicks.has(label.name) !== suggested) return;
+  confidence.textContent = scoreText(scoreOf(label), { suggested, calibrated: suggestion.calibrated });
   confidence.classList.toggle("scored", confidence.textContent.endsWith("%"));
   confidence.style.setProperty("--score", confidence.textContent);
 }

@@ -1,7 +1,5 @@
 """Conditions on items that the queues share."""
 
-from datetime import datetime
-
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
@@ -12,8 +10,8 @@ from curation.review.models import Lease
 SKIPPED_ITEMS = Lease.objects.filter(skipped_at__isnull=False).values("item")
 
 
-def is_free(now: datetime | None = None) -> Q:
-    return Q(held_until=None) | Q(held_until__lte=now or timezone.now())
+def is_free() -> Q:
+    return Q(held_until=None) | Q(held_until__lte=timezone.now())
 
 
 def skipped_by(user: int) -> Q:

@@ -8,7 +8,6 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from curation.accounts.models import User
-from curation.database.prepared import Prepared
 from curation.library.access import has_role
 from curation.library.bulk import insert, upsert
 from curation.library.label_sets import LabelSet
@@ -20,7 +19,7 @@ from curation.review.models import Decision, Lease, Pick
 from curation.review.queue.explaining import explain_suggestion
 
 HOLD = timedelta(minutes=15)
-LEASE_ON = Prepared(lambda item, user: Lease.objects.filter(item=item, user=user))
+LEASE_ON = "SELECT * FROM review_lease WHERE item_id = %s AND user_id = %s"
 _label_set = lru_cache(maxsize=16)(LabelSet.of)  # Or each lease would sort thousands of ids.
 
 
@@ -106,8 +105,8 @@ def free_for_reviewers(items: Sequence[Item]) -> None:
 
 
 def leases_on(items: Sequence[Item], user: User) -> dict[int, Lease]:
-    if len(items) == 1:
-        return {lease.item_id: lease for lease in LEASE_ON.objects(items[0].pk, user.pk)}
+    if len(items) == 1:  # Quicker than having Django build the query.
+        return {lease.item_id: lease for lease in Lease.objects.raw(LEASE_ON, [items[0].pk, user.pk])}
     leases = Lease.objects.filter(item__in=[item.pk for item in items], user=user.pk)
     return {lease.item_id: lease for lease in leases}
 

@@ -1,8 +1,6 @@
 """Which item a curator gets next."""
 
 from collections.abc import Iterator
-from functools import cache
-from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.db.models.expressions import RawSQL
@@ -10,7 +8,6 @@ from django.utils import timezone
 
 from classifiers.active.strategies import source_of_turn
 from curation.accounts.models import User
-from curation.database.prepared import Prepared
 from curation.library.locking import writing
 from curation.library.models import UNRANKED, Collection, Item
 from curation.review.models import Decision, Lease, Pick
@@ -20,6 +17,7 @@ from curation.review.suggestions import load_word_weights
 from curation.web.api import MAX_ID
 from curation.web.errors import Conflict, Refused
 
+# Built once, since Django takes far longer to build a query than the database takes to run it.
 IDS = Item.objects.values_list("pk", flat=True)
 QUEUES = {
     Pick.OVERLAP: IDS.filter(state=Item.State.AWAITING).order_by("audit", "draw"),
@@ -29,13 +27,9 @@ QUEUES = {
 }
 FIRST_DECISION = Subquery(Decision.objects.filter(item=OuterRef("pk")).order_by("pk").values("pk")[:1])
 TO_SERVE = Item.objects.select_related("article", "suggestion")
-IN_COLLECTION = Prepared(lambda pk, collection: Item.objects.filter(pk=pk, collection=collection))
-HELD = Prepared(
-    lambda collection, user: (
-        Item.objects.filter(collection=collection, held_by=user)
-        .order_by("held_until", "pk")
-        .values_list("pk", "state")
-    )
+IN_COLLECTION = "SELECT * FROM library_item WHERE id = %s AND collection_id = %s"
+HELD = (
+    "SELECT id, state FROM library_item WHERE collection_id = %s AND held_by_id = %s ORDER BY held_until, id"
 )
 LIKELIEST_FROM = 1_000_000  # The ranks of a likeliest-first order start here, which tells it from the others.
 
@@ -49,7 +43,7 @@ def take_next(
     """
     load_word_weights(collection)
     with writing(collection) as collection:
-        held = dict(HELD.values(collection.pk, user.pk))
+        held = {item.pk: item.state for item in Item.objects.raw(HELD, [collection.pk, user.pk])}
         if after and after not in held:
             raise Conflict("You no longer hold that item.", field="after")
         unanswered = (pk for pk, state in held.items() if pk != after and _is_unanswered(pk, state, user))
@@ -104,26 +98,16 @@ def _sources(collection: Collection) -> Iterator[Pick]:
 
 
 def _first(collection: Collection, user: User, pick: Pick, *, other_than: int | None) -> Item | None:
-    # In screening they come as first read, since a later rank could give that answer away.
-    as_first_read = pick == Pick.OVERLAP and collection.task.seeks_positives
-    found = _head_of(pick, as_first_read).values(collection.pk, user.pk, other_than or 0, timezone.now())
-    # Joining only the one that is found keeps the planner on the queue's index.
-    return TO_SERVE.get(pk=found[0][0]) if found else None
-
-
-@cache
-def _head_of(pick: Pick, as_first_read: bool) -> Prepared[Item]:
-    """Return the query for the id of a queue's first item that is free for this user."""
-
-    def build(collection: Any, user: Any, other_than: Any, now: Any) -> QuerySet[Item, int]:
-        items = QUEUES[pick].filter(is_free(now), ~skipped_by(user), collection=collection)
-        if pick == Pick.OVERLAP:
-            items = items.filter(~answered_by(user))
-        if as_first_read:
+    items = QUEUES[pick].filter(is_free(), ~skipped_by(user.pk), collection=collection.pk)
+    if other_than:
+        items = items.exclude(pk=other_than)
+    if pick == Pick.OVERLAP:
+        items = items.filter(~answered_by(user.pk))
+        if collection.task.seeks_positives:  # As first read, since a later rank could give that answer away.
             items = items.order_by(FIRST_DECISION)
-        return items.exclude(pk=other_than)[:1]
-
-    return Prepared(build)
+    # Joining only the one that is found keeps the planner on the queue's index.
+    first = items.first()
+    return TO_SERVE.get(pk=first) if first else None
 
 
 def take_item(collection: Collection, user: User, item_id: int) -> Lease:
@@ -137,7 +121,7 @@ def take_item(collection: Collection, user: User, item_id: int) -> Lease:
 
 
 def find_item(collection: Collection, item_id: int) -> Item:
-    found = IN_COLLECTION.objects(item_id, collection.pk) if item_id <= MAX_ID else []
+    found = list(Item.objects.raw(IN_COLLECTION, [item_id, collection.pk])) if item_id <= MAX_ID else []
     if not found:
         raise Refused(f"This collection has no item {item_id}.", field="item")
     (item,) = found
