@@ -46,7 +46,7 @@ class EndpointForm(forms.Form):
     examples = forms.IntegerField(
         label="Decided examples in each request", min_value=0, max_value=endpoints.MOST_EXAMPLES
     )
-    enabled = forms.BooleanField(required=False, label="Send this text to the server, and use its answers")
+    enabled = forms.BooleanField(required=False, label="Send this text to the server")
 
     def __init__(self, data: Any, endpoint: Endpoint) -> None:
         shown = ("url", "model", "daily_budget", "examples", "enabled")
