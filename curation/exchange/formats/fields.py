@@ -102,7 +102,7 @@ def record_from_fields(
             if value is None or value == "" or field in _CLUES_TO_PMID:
                 continue
             if field == "evidence":
-                record.evidence = read_evidence(value, fields)
+                record.evidence = read_evidence(value, fields, _one_line)
             elif field in LABEL_LISTS:
                 if isinstance(value, str):
                     value = _label_names(value, known_labels, is_own_export="decided_by" in fields)
