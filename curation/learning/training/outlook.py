@@ -15,7 +15,7 @@ from curation.web.errors import Refused
 _SHORTEST_GUIDE = 30  # Seconds. A training that should take less is mostly loading.
 
 
-class ChoiceReply(TypedDict):
+class TrainingChoiceReply(TypedDict):
     preset: str
     encoder: str
     at_hand: Annotated[bool, "Whether the encoder needs no download."]
@@ -25,7 +25,7 @@ class ChoiceReply(TypedDict):
 
 class TrainingOutlookReply(TypedDict):
     machine: Annotated[str | None, "The `gpu` worker's hardware, or null if none runs."]
-    choices: list[ChoiceReply]
+    choices: list[TrainingChoiceReply]
     encoders_at_hand: list[str]
 
 
@@ -56,7 +56,7 @@ def outlook(collection: Collection, labelled: int) -> TrainingOutlookReply:
             collection.task, preset, encoder, machine, labelled=labelled, unlabelled=unlabelled
         )
         choices.append(
-            ChoiceReply(
+            TrainingChoiceReply(
                 preset=preset,
                 encoder=encoder,
                 at_hand=encoder in machine.encoders,

@@ -27,10 +27,11 @@ from curation.learning.views.serializers import (
 )
 from curation.library.access import collection_for
 from curation.library.models import Role
+from curation.library.views.listed_labels import ListedLabelsSerializer
 from curation.library.views.serializers import CollectionSerializer
 from curation.web.api import ErrorSerializer, replies, validated
 from curation.web.errors import Refused
-from curation.web.paging import each, listing, page
+from curation.web.paging import listing, page
 
 
 @extend_schema(
@@ -54,12 +55,19 @@ def trainings(request: Request, slug: str) -> Response:
 
 
 @extend_schema(
-    summary="List model versions, newest first", **listing(VersionSerializer, "collections_models")
+    summary="List model versions, newest first",
+    **listing(VersionSerializer, "collections_models", ListedLabelsSerializer),
 )
 @api_view(["GET"])
 def list_versions(request: Request, slug: str) -> Response:
     found = collection_for(request, slug).versions.all()
-    return page(request, found, each(VersionSerializer), newest_first=True)
+    listed = validated(ListedLabelsSerializer, request.query_params)
+    return page(
+        request,
+        found,
+        lambda rows: VersionSerializer(rows, many=True, context=listed).data,
+        newest_first=True,
+    )
 
 
 @extend_schema(
