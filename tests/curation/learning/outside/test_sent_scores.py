@@ -114,11 +114,13 @@ def test_a_source_orders_a_screening_queue_only_while_there_are_finds(client, re
     head = screen(items[:60])
     assert standings(manager)["Ours"]["comparisons"][0]["alone"]["value"] == 1
     assert sum(head) >= 15 and not all(head)
-    assert not manager.next()["suggestion"]
+    served = manager.next()
+    assert not served["suggestion"]
+    screen([served])
     client.force_login(manager.user)
     assert "another model" in client.get("/collections/review/prisma/").text
 
-    screen([item for item in items[60:] if item["id"] not in wanted][:PATIENCE])
+    screen([item for item in items[60:] if item["id"] not in {*wanted, served["id"]}][:PATIENCE])
     ranks = list(review.items.order_by("pk").values_list("rank", flat=True))
     manager.client.delete(f"/api/v1/collections/review/sources/{review.outside_sources.get().pk}/")
     catch_up()
