@@ -28,8 +28,8 @@ class SentenceFeatures:
         counts = count_documents([Document("", abstract=text) for text in texts])
         columns, values = vocabulary.weigh(counts)
         known = columns >= 0
-        self.words = columns[known]  # Their columns in the vocabulary.
-        self._word_rows = counts.rows[known]
+        self.words = columns[known].astype(np.int64)  # Their columns in the vocabulary.
+        self._word_rows = counts.rows[known].astype(np.int64)
         self._word_values = values[known]
         self._idf = vocabulary.idf[self.words]
 

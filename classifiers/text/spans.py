@@ -42,8 +42,8 @@ def position_prior(sentences: Sequence[Span]) -> Floats:
     """
     rising = np.minimum(positions(sentences) / _BACKGROUND_SHARE, 1) ** 2
     fields = np.array([span.field for span in sentences], dtype=str)
-    by_field = [_TITLE_PRIOR, _OPENING_PRIOR + (1 - _OPENING_PRIOR) * rising]
-    return np.select([fields == "title", fields == "abstract"], by_field, 1).astype(np.float32)
+    prior = np.where(fields == "abstract", _OPENING_PRIOR + (1 - _OPENING_PRIOR) * rising, 1)
+    return np.where(fields == "title", _TITLE_PRIOR, prior).astype(np.float32)
 
 
 def field_starts(document: Document) -> dict[str, int]:
