@@ -26,6 +26,18 @@ from curation.library.models import Collection, Hue, Label
 from curation.library.schemes import comparable
 from curation.web.errors import Conflict, Refused
 
+# All that an edit needs to know of the other labels, of which there may be thousands.
+COMPARED = (
+    "collection",
+    "name",
+    "key",
+    "group",
+    "retired",
+    "merging_into",
+    "former_names",
+    "merged_names",
+    "names_left_at",
+)
 READ_BY_MODELS = ("name", "description", "synonyms", "parents", "group", "retired")
 
 
@@ -71,7 +83,7 @@ def edit_label(
         label = find_label(collection, label_id)
         if label.merging_into:
             raise Conflict(f"“{label.name}” is being merged into “{label.merging_into.name}”.")
-        others = list(collection.labels.exclude(pk=label.pk))
+        others = list(collection.labels.exclude(pk=label.pk).only(*COMPARED))
         before = copy.copy(label)
         if name is not None and name != label.name:
             _rename(label, name, others)
