@@ -1,6 +1,6 @@
 """What goes into a model and what comes out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
@@ -62,6 +62,17 @@ class Label:
 
 
 @dataclass(frozen=True, slots=True)
+class Further:
+    """More labelled documents than a fit can hold. Only the quick model's words learn from them."""
+
+    size: int = 0
+    readers: Sequence[Callable[[], Examples]] = ()  # One for each part.
+
+    def __iter__(self) -> Iterator[Examples]:
+        return (read() for read in self.readers)
+
+
+@dataclass(frozen=True, slots=True)
 class Examples:
     labels: list[Label]
     documents: list[Document]
@@ -69,6 +80,7 @@ class Examples:
     weights: Floats | None = None  # For each document, or for each target.
     sources: Sources | None = None  # For each target. Without them, all are sampled.
     task: Task = _UNSTATED  # By default, the one that the labels' names imply.
+    further: Further = field(default_factory=Further)
 
     def __post_init__(self) -> None:
         if self.task is _UNSTATED:

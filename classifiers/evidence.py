@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import chain, zip_longest
 from pathlib import Path
 from threading import Lock
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +14,11 @@ from numpy.typing import NDArray
 from classifiers import storage
 from classifiers.data import Document, Evidence, Floats, Passages, Span
 from classifiers.rationales import Rationales, SentenceFeatures
+from classifiers.sparse_weights import SparseWeights
 from classifiers.tasks.base import Task
 from classifiers.tasks.registry import TASKS
 from classifiers.text.spans import MAX_PHRASES, select_evidence
-from classifiers.text.words import WORD, Integers, Vocabulary, blocks, count_features, find_features
+from classifiers.text.words import WORD, Vocabulary, blocks, count_features, find_features
 
 _WORDS = "words.safetensors"
 _RATIONALES = "rationales."
@@ -31,11 +32,15 @@ class WordWeights:
     task: Task
     labels: list[str]
     vocabulary: Vocabulary
-    weights: NDArray[np.float16]  # Features by labels.
+    weights: SparseWeights
     rationales: Rationales | None = None
 
     def save(self, folder: Path) -> None:
-        arrays = {"ids": self.vocabulary.ids, "idf": self.vocabulary.idf, "weights": self.weights}
+        arrays: dict[str, Any] = {
+            "ids": self.vocabulary.ids,
+            "idf": self.vocabulary.idf,
+            **vars(self.weights),
+        }
         if self.rationales:
             arrays |= {_RATIONALES + name: array for name, array in vars(self.rationales).items()}
         storage.write_arrays(folder / _WORDS, arrays)
@@ -47,17 +52,21 @@ class WordWeights:
         taught = {
             name.removeprefix(_RATIONALES): arrays[name] for name in arrays if name.startswith(_RATIONALES)
         }
+        if "weights" in arrays:  # As in format 0.1.
+            weights = SparseWeights.of_dense(arrays["weights"])
+        else:
+            weights = SparseWeights(arrays["starts"], arrays["columns"], arrays["values"])
         return cls(
             TASKS[manifest["task"]],
             manifest["labels"],
             Vocabulary(arrays["ids"], arrays["idf"]),
-            arrays["weights"],
+            weights,
             Rationales(**taught) if taught else None,
         )
 
-    def block(self, features: Integers, labels: Sequence[int]) -> Floats:
+    def block(self, features: NDArray[np.integer], labels: Sequence[int]) -> Floats:
         """Returns the weights of these features for the labels in these columns."""
-        return self.weights[np.ix_(features, labels)].astype(np.float32)
+        return self.weights.block(features, labels)
 
     def explain(self, document: Document, labels: Container[str] | None = None) -> Evidence:
         """Shares each feature's part of the logit among the words that it was found in."""

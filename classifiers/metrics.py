@@ -10,6 +10,8 @@ from classifiers.evaluation.calibration import Numbers
 from classifiers.evaluation.intervals import resample, sum_by_group
 
 _DRAWS = 2000
+_MOST_DRAWN = 400_000  # Draws times labels. With many labels, each one's interval takes fewer draws,
+_FEWEST_DRAWS = 200  # but at least these.
 _FIGURES = ("precision", "recall", "f1")
 
 
@@ -112,9 +114,9 @@ def _add_intervals(result: dict[str, Any], counts: NDArray[np.int64], active: Fl
     The plain bootstrap gives [1, 1] for three right answers. For one label, this equals Clopper-Pearson.
     """
     random = np.random.default_rng(0)
-    draws = resample(counts.reshape(len(counts), 3 * len(active)), random, _DRAWS).reshape(
-        _DRAWS, 3, len(active)
-    )
+    count = min(max(_MOST_DRAWN // len(active), _FEWEST_DRAWS), _DRAWS)
+    draws = resample(counts.reshape(len(counts), 3 * len(active)), random, count).reshape(count, 3, -1)
+    totals = draws.sum(axis=2) if count == _DRAWS else resample(counts.sum(axis=2), random, _DRAWS)
 
     def bounds(hits: Numbers, false_alarms: Numbers, misses: Numbers) -> Numbers:
         """Low and high, by figure, by draw."""
@@ -132,7 +134,7 @@ def _add_intervals(result: dict[str, Any], counts: NDArray[np.int64], active: Fl
         return {f"{name}_interval": pair for name, pair in zip(_FIGURES, found.tolist(), strict=True)}
 
     by_label = bounds(*draws.transpose(1, 0, 2))
-    result["micro"] |= named(ends(bounds(*draws.sum(axis=2).T)))
+    result["micro"] |= named(ends(bounds(*totals.T)))
     result["macro"] |= named(ends(by_label[..., active if active.any() else ~active].mean(axis=3)))
     for entry, found in zip(result["per_label"].values(), ends(by_label).transpose(1, 0, 2), strict=True):
         entry |= named(found)

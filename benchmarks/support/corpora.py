@@ -28,7 +28,7 @@ def table(corpus: str, part: str) -> list[dict[str, str]]:
 
 def read(corpus: str, part: str) -> Examples:
     rows = table(corpus, part)
-    names = sorted({name for row in rows for name in _listed(row["label"])})
+    labels = mesh_labels() if corpus == "mesh" else _described_labels(rows)
     documents = [
         Document(
             row.get("pmid") or row["id"],
@@ -41,9 +41,21 @@ def read(corpus: str, part: str) -> Examples:
         )
         for row in rows
     ]
-    targets = np.array([[name in _listed(row["label"]) for name in names] for row in rows], np.float32)
+    given = (set(_listed(row["label"])) for row in rows)
+    targets = np.array([[label.name in names for label in labels] for names in given], np.float32)
+    return Examples(labels, documents, targets)
+
+
+def mesh_labels() -> list[Label]:
+    with path_of("mesh", "train").with_name("scheme.csv").open(encoding="utf-8", newline="") as file:
+        labels = [Label(row["name"], parents=_listed(row["parents"])) for row in csv.DictReader(file)]
+    return sorted(labels, key=lambda label: label.name)
+
+
+def _described_labels(rows: list[dict[str, str]]) -> list[Label]:
+    names = sorted({name for row in rows for name in _listed(row["label"])})
     descriptions = built_in_descriptions(names)
-    return Examples([Label(name, descriptions[comparable(name)]) for name in names], documents, targets)
+    return [Label(name, descriptions[comparable(name)]) for name in names]
 
 
 def split(corpus: str, *, test: bool, limit: int | None = None) -> tuple[Examples, Examples]:

@@ -85,7 +85,8 @@ class Replay:
         sources = np.outer(np.where(likeliest, PICKED, SAMPLED), np.ones(len(self.pool.labels))).astype(
             np.int32
         )
-        filler = list(islice(self._ordinary, unlabelled_wanted(sources)))
+        sampled = int((sources == SAMPLED).all(axis=1).sum())
+        filler = list(islice(self._ordinary, unlabelled_wanted(sampled, self.pool.labels)))
         self._embed(trained + filler)
         examples = rows_of(self.pool, np.array(trained + filler, np.int64))
         examples.targets[len(trained) :] = np.nan

@@ -11,6 +11,9 @@ from classifiers.data import Floats
 Numbers = NDArray[np.floating[Any]]
 
 _NEWTON_STEPS = 30
+_MOST_CELLS = 160_000  # Beyond these, each label is fitted on a sample of its rows,
+_FEWEST_ROWS = 100  # of at least so many.
+_LEAST_CHANCE = 0.007
 _USUAL_F1 = 0.7  # Assumed of a label until its own positives outweigh the next line's.
 _USUAL_F1_WEIGHT = 5
 _LOWEST_THRESHOLD = 0.2
@@ -40,8 +43,9 @@ def log_loss(logits: Numbers, targets: Floats) -> Numbers:
 
 def combine(signals: Sequence[Numbers], coefficients: Floats) -> Floats:
     """Logits from signals (each documents by labels) and coefficients (labels by signals, then intercept)."""
-    total = sum(signal * coefficients[:, index] for index, signal in enumerate(signals))
-    return (total + coefficients[:, -1]).astype(np.float32)
+    by_signal = np.ascontiguousarray(coefficients.T)
+    total = sum(signal * weights for signal, weights in zip(signals, by_signal, strict=False))
+    return (total + by_signal[-1]).astype(np.float32, copy=False)
 
 
 def fit_combination(
@@ -52,6 +56,9 @@ def fit_combination(
     One logistic regression per label, pulled towards weights that all labels share, which are pulled towards
     the priors. So a label with few examples borrows from the others, and with none the priors stand.
     """
+    if len(targets) > (count := max(_MOST_CELLS // targets.shape[1], _FEWEST_ROWS)):
+        rows, weights = _telling_rows(signals, targets, weights, priors, count)
+        targets, *signals = (np.take_along_axis(array, rows, axis=0) for array in (targets, *signals))
     inputs = np.stack([*(signal.T for signal in signals), np.ones(targets.T.shape)], axis=2)
     truth = np.nan_to_num(targets.T)
     sample_weight = weights.T
@@ -96,6 +103,23 @@ def fit_combination(
         if gain < 1e-2:
             break
     return own.astype(np.float32)
+
+
+def _telling_rows(
+    signals: Sequence[Numbers], targets: Floats, weights: Floats, priors: Sequence[Prior], count: int
+) -> tuple[NDArray[np.intp], Floats]:
+    """Samples rows for each label, and returns them with weights that make up for the rest.
+
+    It is priority sampling. Positives and near misses are likeliest, since easy negatives are all alike.
+    """
+    expected = combine(signals, np.array([[prior.mean for prior in priors]], np.float32))
+    chances = np.fmax(targets, np.exp(expected.clip(-20, 0) / 2) + _LEAST_CHANCE) * (weights > 0)
+    priorities = chances.T / (1 - np.random.default_rng(0).random(chances.T.shape, np.float32))
+    rows = np.argpartition(priorities, -count - 1)[:, -count - 1 :]
+    first_left_out = np.take_along_axis(priorities, rows[:, :1], axis=1).T
+    rows = rows[:, 1:].T
+    chances, weights = (np.take_along_axis(array, rows, axis=0) for array in (chances, weights))
+    return rows, weights * np.maximum(first_left_out / chances.clip(_LEAST_CHANCE), 1)
 
 
 def fit_thresholds(probabilities: Floats, weights: Floats | None = None) -> Floats:

@@ -10,6 +10,7 @@ from classifiers.evaluation.calibration import Numbers
 
 _DRAWS = 1000
 _EXPONENTIAL = -np.log((np.arange(_DRAWS) + 0.5) / _DRAWS)  # Its quantiles are steadier than draws.
+_WIDEST_COMPARED = 300  # Wider rows are seldom equal, and slow to compare.
 _Z = 1.96
 UNKNOWN = np.array([[0.0], [1.0]])  # A drawn share that may be anything.
 
@@ -23,7 +24,9 @@ def sum_by_group(counts: NDArray[Any], groups: NDArray[Any]) -> NDArray[np.int64
 
 def resample(counts: NDArray[Any], random: np.random.Generator, draws: int) -> Numbers:
     """Draws the totals of the rows by Bayesian bootstrap. Equal rows share one random weight."""
-    patterns, repeats = np.unique(counts, axis=0, return_counts=True)
+    patterns, repeats = counts, np.ones(len(counts), np.int64)
+    if counts.shape[1] <= _WIDEST_COMPARED:
+        patterns, repeats = np.unique(counts, axis=0, return_counts=True)
     weights = random.standard_gamma(repeats, size=(draws, len(repeats)))
     return weights.astype(np.float32) @ patterns.astype(np.float32)
 

@@ -15,9 +15,9 @@ from classifiers.data import Document, Examples, Floats
 from classifiers.evaluation.calibration import Prior, combine, fit_combination
 from classifiers.model import FOLDS, Progress, fold_numbers, key_hashes, portion
 from classifiers.quick.answers import Answers
-from classifiers.quick.bag_of_words import BagOfWords
 from classifiers.quick.embedding_signals import description_directions
 from classifiers.quick.label_propagation import ridge, spread, surroundings
+from classifiers.quick.words.bag_of_words import BagOfWords
 from classifiers.text.features import BATCH
 from classifiers.text.normalising import plain
 from classifiers.text.words import Integers, blocks

@@ -1,7 +1,7 @@
 """The quick model, which weighs its two views by how they did on examples that they had not seen."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from itertools import compress
 from pathlib import Path
@@ -28,17 +28,21 @@ from classifiers.model import (
 )
 from classifiers.neural.encoders import resolve
 from classifiers.quick.answers import Answers
-from classifiers.quick.bag_of_words import BagOfWords
 from classifiers.quick.embedding_signals import EmbeddingSignals
 from classifiers.quick.kernel_ridge import KernelRidge
 from classifiers.quick.label_dependence import LabelDependence
 from classifiers.quick.neighbours import Neighbours
 from classifiers.quick.out_of_domain import Domain
+from classifiers.quick.words.bag_of_words import BagOfWords
+from classifiers.quick.words.name_matches import NameMatches
+from classifiers.quick.words.ranker import Ranker
+from classifiers.scale import are_many, rows_scored
 from classifiers.selection_bias.positive_unlabelled import presume
 from classifiers.selection_bias.weighting import weigh
+from classifiers.sparse_weights import SparseWeights
 from classifiers.tasks.binary import both_columns
 from classifiers.text.features import BATCH
-from classifiers.unlabelled import rows_of, with_bounded_unlabelled
+from classifiers.unlabelled import in_parts, rows_of, with_bounded_unlabelled
 from classifiers.vectors import embedding_size, embeddings_of
 
 _PRIORS = (
@@ -48,8 +52,16 @@ _PRIORS = (
     Prior(0.1, 0.2, 0.1),  # Neighbours
     Prior(-1, 0.5, 0.3),  # Intercept
 )
+_MANY_LABELS_PRIORS = (
+    Prior(1, 0.1, 0.05),
+    Prior(0, 0.05, 0.01),
+    Prior(4.5, 2, 1),
+    Prior(0.15, 0.1, 0.05),
+    Prior(-0.2, 0.5, 0.15),
+)
 _LENIENCE = 0.35
 _FEW_POSITIVES = 50
+_CELLS_FOR_A_THRESHOLD = 600_000
 _OFF_TOPIC = 2.5  # Log odds. Without embeddings, only a strong match then earns a label.
 
 
@@ -75,10 +87,11 @@ class Stack:
         """Stacks the signals. `words` holds out-of-fold logits, and so does the result."""
         embeddings, signals = EmbeddingSignals.fit(labels, vectors, answers, portion(progress, 0, 0.2))
         neighbours, near = Neighbours.fit(vectors, *answers.teaching, portion(progress, 0.2, 0.7))
-        coefficients = fit_combination([words, *signals, near], *answers.sample, _PRIORS)
+        priors = _MANY_LABELS_PRIORS if are_many(labels) else _PRIORS
+        coefficients = fit_combination([words, *signals, near], *answers.sample, priors)
         logits = combine([words, *signals, near], coefficients)
         progress(0.8, "Calibrating")
-        dependence = LabelDependence.fit(logits, answers, needs_one=always_labelled(answers.given))
+        dependence = LabelDependence.fit(labels, logits, answers, needs_one=always_labelled(answers.given))
         domain = Domain.fit(labels, vectors, answers.given == 1)
         stack = cls(embeddings, neighbours, coefficients, dependence, domain)
         return stack, dependence.apply(logits) - domain.penalties(vectors)
@@ -106,6 +119,8 @@ class QuickModel(Model):
         """Fits the model. Documents with nothing judged are welcome, since they show what is usual."""
         if binary := examples.task.binary:
             examples = with_bounded_unlabelled(examples)
+        elif are_many(examples.labels):
+            examples = in_parts(examples)
         weights = weigh(examples)
         presumed = presume(
             examples, weights, partial(cls.fit, options=options, progress=portion(progress, 0, 0))
@@ -117,13 +132,16 @@ class QuickModel(Model):
         )
         # Only the words learn from copies: the other views leave one example out, and its copy would stay in.
         real = are_real(examples.documents)
-        examples = rows_of(examples, np.flatnonzero(real))
-        answers = answers.rows(real)
-        words = words[real]
+        if not real.all():
+            examples = rows_of(examples, np.flatnonzero(real))
+            answers = answers.rows(real)
+            words = words[real]
         labels = bag_of_words.words.labels
         targets = examples.targets
         weights = answers.weights
-        dependence = LabelDependence.fit(words, answers, needs_one=always_labelled(targets) and on_topic)
+        dependence = LabelDependence.fit(
+            examples.labels, words, answers, needs_one=always_labelled(targets) and on_topic
+        )
         if not (on_topic or binary):
             dependence.coefficients[:, -1] -= _OFF_TOPIC
         logits = dependence.apply(words)
@@ -145,7 +163,7 @@ class QuickModel(Model):
         held_out = _held_out(examples, scores, weights.measurable(examples.documents))
         goal = {}
         if not binary:
-            thresholds = _thresholds(scores, answers)
+            thresholds = _thresholds(scores, answers, many=are_many(labels))
         else:
             risk = examples.positive
             goal = aim(options, targets[weights.sample[:, risk] > 0, risk], scores[~judged, risk])
@@ -165,7 +183,7 @@ class QuickModel(Model):
                 "embedded": int(embedded.sum()),
                 "positives": (targets == 1).sum(axis=0).tolist(),
                 "picked_files": weights.picked_files,
-                "features": len(bag_of_words.words.weights),
+                "features": len(bag_of_words.words.vocabulary.ids),
                 "seed": options.seed,
                 **goal,
             },
@@ -193,9 +211,10 @@ class QuickModel(Model):
 
     def scores(self, documents: Sequence[Document], progress: Progress = silent) -> Floats:
         scores = np.zeros((len(documents), len(self.labels)), np.float32)
-        for start in range(0, len(documents), BATCH):
+        step = rows_scored(self.labels, BATCH)
+        for start in range(0, len(documents), step):
             progress(start / len(documents), "Scoring")
-            batch = documents[start : start + BATCH]
+            batch = documents[start : start + step]
             words = self.bag_of_words.logits(batch)
             logits = self.dependence.apply(words)
             if self.stack:
@@ -203,7 +222,7 @@ class QuickModel(Model):
                 logits[embedded] = self._jointly(
                     self.stack, list(compress(batch, embedded)), words[embedded], vectors
                 )
-            scores[start : start + BATCH] = _probabilities(logits, self)
+            scores[start : start + step] = _probabilities(logits, self)
         return scores
 
     def _jointly(
@@ -232,6 +251,9 @@ class QuickModel(Model):
             self.bag_of_words.words.save(staging)
             # The parts keep the names that they have in stored folders.
             arrays = {"intercepts": self.bag_of_words.intercepts, **_named("interplay", self.dependence)}
+            if ranker := self.bag_of_words.ranker:
+                arrays |= {"ranker": ranker.coefficients, **_named("names", ranker.names)}
+                arrays |= _named("cues", ranker.cues) if ranker.cues else {}
             if self.checked.keys.size > self.held_out.keys.size:
                 arrays |= _named("checked", self.checked)
             if isinstance(stack := self.stack, KernelRidge):
@@ -257,7 +279,9 @@ class QuickModel(Model):
             views = EmbeddingSignals(**part("meaning")), Neighbours(**part("neighbours"))
             domain = Domain(**part("scope")) if part("scope") else Domain.unlimited()  # As in format 0.1.
             stack = Stack(*views, arrays["coefficients"], LabelDependence(**part("joint")), domain)
-        bag_of_words = BagOfWords(WordWeights.load(folder), arrays["intercepts"])
+        cues = SparseWeights(**part("cues")) if part("cues") else None
+        ranker = Ranker(NameMatches(**part("names")), cues, arrays["ranker"]) if part("names") else None
+        bag_of_words = BagOfWords(WordWeights.load(folder), arrays["intercepts"], ranker)
         checked = HeldOut(**part("checked")) if part("checked") else shared["held_out"]
         return cls(
             **shared,
@@ -274,13 +298,19 @@ def _held_out(examples: Examples, scores: Floats, kept: Flags) -> HeldOut:
     return HeldOut(key_hashes(examples.documents)[rows], scores[rows], targets[rows])
 
 
-def _thresholds(scores: Floats, answers: Answers) -> Floats:
-    """Chooses each label's threshold.
+def _thresholds(scores: Floats, answers: Answers, *, many: bool) -> Floats:
+    """Chooses each label's threshold. Many labels share one, since most have too few examples for their own.
 
     Lower while a label has few examples, for the next may be unlike them all.
     """
-    inexperience = _FEW_POSITIVES / (_FEW_POSITIVES + (answers.given == 1).sum(axis=0))
-    calibrated = fit_thresholds(scores, answers.weights.usual * answers.weights.importance)
+    few = 1 if many else _FEW_POSITIVES
+    inexperience = few / (few + (answers.given == 1).sum(axis=0))
+    weights = answers.weights.usual * answers.weights.importance
+    if many:
+        rows = np.flatnonzero(weights)[:: scores.size // _CELLS_FOR_A_THRESHOLD + 1]
+        calibrated = fit_thresholds(scores[rows].reshape(-1, 1), weights[rows].repeat(scores.shape[1]))
+    else:
+        calibrated = fit_thresholds(scores, weights)
     lenient = (calibrated * (1 - _LENIENCE * inexperience)).astype(np.float32)
     return answers.presumed.thresholds(scores, lenient)
 
@@ -301,5 +331,5 @@ def _opposed(log_odds: Floats, positive: int) -> Floats:
     return np.outer(log_odds, [-1, 1] if positive else [1, -1]).astype(np.float32)
 
 
-def _named(name: str, part: object) -> dict[str, Any]:
-    return {f"{name}.{field}": array for field, array in vars(part).items()}
+def _named(name: str, part: Any) -> dict[str, Any]:
+    return {f"{name}.{field.name}": getattr(part, field.name) for field in fields(part)}

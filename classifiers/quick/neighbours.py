@@ -1,10 +1,12 @@
 """What the most similar labelled documents say about a label."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from classifiers.data import Floats
 from classifiers.evaluation.calibration import logit
@@ -53,9 +55,7 @@ class Neighbours:
         if len(self.places) < 2:
             return signal
         places = self.places.T.astype(np.float32) * np.float32(_SHARPNESS / 127)
-        votes = np.hstack([self.verdicts == 1, self.verdicts != 0]).astype(np.float32)
-        positives, judged = np.hsplit(votes.sum(axis=0), 2)
-        usual = (positives + 0.5) / (judged + 1)
+        positives, judged, pattern, usual = self._votes
         for start in range(0, len(vectors), _BATCH):
             rows = slice(start, start + _BATCH)
             nearness = _place(vectors[rows], self.projection) @ places
@@ -63,11 +63,22 @@ class Neighbours:
                 remembered = np.flatnonzero(own[rows] >= 0)
                 nearness[remembered, own[rows][remembered]] = -np.inf
             nearness -= nearness.max(axis=1, keepdims=True)
-            positives, judged = np.hsplit(np.exp(nearness, out=nearness) @ votes, 2)
-            signal[rows] = logit((positives + _USUAL_WEIGHT * usual) / (judged + _USUAL_WEIGHT)) - logit(
-                usual
-            )
+            np.exp(nearness, out=nearness)
+            near_positives = (positives @ np.ascontiguousarray(nearness.T)).T
+            share = (near_positives + _USUAL_WEIGHT * usual) / (nearness @ judged + _USUAL_WEIGHT)[:, pattern]
+            signal[rows] = logit(share) - logit(usual)
         return signal
+
+    @cached_property
+    def _votes(self) -> tuple[sparse.csr_matrix, Floats, list[int], Floats]:
+        """The labels' positives, the distinct sets of judged examples, and each label's set and frequency."""
+        positives = sparse.csr_matrix(self.verdicts.T == 1, dtype=np.float32)
+        judged = np.ascontiguousarray(self.verdicts.T != 0)
+        numbers: dict[bytes, int] = {}
+        pattern = [numbers.setdefault(row.tobytes(), len(numbers)) for row in judged]
+        distinct = judged[np.unique(pattern, return_index=True)[1]].T.astype(np.float32)
+        usual = (positives.getnnz(axis=1) + 0.5) / (judged.sum(axis=1) + 1)
+        return positives, distinct, pattern, usual.astype(np.float32)
 
 
 def _place(vectors: Floats, projection: Floats) -> Floats:

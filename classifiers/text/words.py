@@ -3,7 +3,7 @@
 import re
 import threading
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -131,9 +131,11 @@ class Vocabulary:
     idf: Floats  # One more than `ids`: the last is that of a feature outside the vocabulary.
 
     @classmethod
-    def learn(cls, batches: Sequence[Counts], documents: int, required: Counts, limit: int) -> Self:
+    def learn(cls, batches: Iterable[Counts], documents: int, required: Counts, limit: int) -> Self:
         """Makes a vocabulary of the batches' commonest features, and all the required ones."""
-        frequency = np.bincount(np.concatenate([required.ids, *(batch.ids for batch in batches)]))
+        frequency = np.bincount(required.ids, minlength=FEATURE_IDS)
+        for batch in batches:
+            frequency += np.bincount(batch.ids, minlength=FEATURE_IDS)
         ids = np.flatnonzero(frequency >= (2 if documents > 200 else 1))
         ids = np.union1d(ids[np.argsort(-frequency[ids], kind="stable")[:limit]], required.ids)
         idf = np.log((documents + 2) / (np.append(frequency[ids], 1) + 1)).clip(0) + 1

@@ -125,7 +125,7 @@ def build_parser(command: str = "") -> ArgumentParser:
     worker = add("worker", "Run one worker")
     worker.add_argument("queue", choices=["instant", "interactive", "default", "gpu"])
     worker.add_argument("--spare", action="store_true", help=SUPPRESS)  # Started by a busy worker.
-    worker.add_argument("--outside", action="store_true", help=SUPPRESS)  # A spare that asks an LLM.
+    worker.add_argument("--hosted", help=SUPPRESS)  # A spare's queue, if that has no worker of its own.
     for process in (worker, add("scheduler", "Run the scheduler alone")):
         process.add_argument("--alive-file", metavar="FILE", type=Path, help="touched at each heartbeat")
     return parser

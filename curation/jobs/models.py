@@ -15,8 +15,8 @@ from django.utils import timezone
 SILENCE_MEANS_DEAD = timedelta(seconds=settings.WORKER_TIMEOUT)
 HEARTBEAT = SILENCE_MEANS_DEAD / 18
 SCHEDULER = "scheduler"
-# The queue of jobs that wait on another server. It has no worker: the default queue's starts spares for it.
-OUTSIDE = "outside"
+OUTSIDE = "outside"  # The queue of jobs that wait on another server,
+LARGE_UPDATES = "large-updates"  # and that of updates with many labels, which would hold up the others.
 PICKUP_GRACE = timedelta(seconds=8)
 
 
@@ -25,6 +25,10 @@ class Queue(models.TextChoices):
     INTERACTIVE = "interactive"
     DEFAULT = "default"
     GPU = "gpu"
+
+
+# These queues have no worker. That of another queue starts spare workers for them when they are needed.
+HOSTS: dict[str, str] = {OUTSIDE: Queue.DEFAULT.value, LARGE_UPDATES: Queue.INTERACTIVE.value}
 
 
 class JobKind(models.TextChoices):
@@ -133,7 +137,7 @@ class Job(models.Model):
         """Say why a queued job has not started."""
         if self.state != self.State.QUEUED or timezone.now() - self.created_at < PICKUP_GRACE:
             return ""
-        queue = Queue.DEFAULT if self.queue == OUTSIDE else self.queue
+        queue = HOSTS.get(self.queue, self.queue)
         if queue in Worker.served_queues():
             if self.behind_others().filter(pk=self.pk).exists():
                 return "Waiting for an earlier change to this collection, so that they are made in order."

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from classifiers.kinds import KINDS
-from curation.jobs.models import OUTSIDE, Job, JobKind, Queue, Worker
+from curation.jobs.models import HOSTS, LARGE_UPDATES, OUTSIDE, Job, JobKind, Queue, Worker
 
 # About what a spare needs to load the libraries for such jobs. Any sooner, and waiting would be quicker.
 PATIENCE: dict[str, timedelta] = {
@@ -18,6 +18,7 @@ PATIENCE: dict[str, timedelta] = {
     Queue.INTERACTIVE: timedelta(seconds=5),
     Queue.DEFAULT: timedelta(seconds=1),
     Queue.GPU: timedelta(seconds=10),
+    LARGE_UPDATES: timedelta(seconds=10),
     OUTSIDE: timedelta(seconds=10),
 }
 
@@ -28,7 +29,7 @@ def long_jobs(queue: str) -> QuerySet[Job]:
 
 def is_held_up(queue: str) -> bool:
     """Say whether each of the queue's workers is at a long job or, where it never has any, a job waits."""
-    if queue == OUTSIDE:
+    if queue in HOSTS:
         return Job.objects.filter(queue=queue, state=Job.State.QUEUED).exists()
     workers = set(Worker.alive().filter(queue=queue).values_list("name", flat=True))
     return bool(workers) and workers <= set(long_jobs(queue).values_list("worker", flat=True))

@@ -8,7 +8,7 @@ from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
 from curation.celery import RUN_JOB, app, broker_connection
-from curation.jobs.models import OUTSIDE, Job
+from curation.jobs.models import HOSTS, Job
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ def notify_worker(job: Job) -> None:
     """Tell a worker to look at the job. A lost or repeated message is harmless."""
     try:
         Job.objects.filter(pk=job.pk).update(rung_at=Now())
-        if job.queue == OUTSIDE:  # Spare workers find their jobs in the database.
+        if job.queue in HOSTS:  # Spare workers find their jobs in the database.
             return
         with broker_connection() as connection:
             app.send_task(RUN_JOB, [job.pk], queue=job.queue, connection=connection)

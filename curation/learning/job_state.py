@@ -2,7 +2,9 @@
 
 from typing import NamedTuple, NotRequired, Self, TypedDict
 
-from curation.jobs.models import Job
+from classifiers.scale import are_many
+from curation.jobs.models import LARGE_UPDATES, Job, Queue
+from curation.library.models import Collection
 
 
 class Inputs(NamedTuple):
@@ -32,6 +34,11 @@ class UpdateResult(TypedDict):
     examples: int
     as_of: int  # The stamp on its suggestions.
     more: NotRequired[bool]  # See `has_more`.
+
+
+def update_queue(collection: Collection) -> str:
+    """Choose the queue for a collection's updates. With many labels they are slow, and so kept apart."""
+    return LARGE_UPDATES if are_many(collection.label_snapshot().offered) else Queue.INTERACTIVE
 
 
 def has_more(job: Job) -> bool:

@@ -1,19 +1,38 @@
 """How each answer came to be known, which decides whether the models may take it for a sample."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import batched
 
 import numpy as np
+from numpy.typing import NDArray
 
 from classifiers.data import PICKED, SAMPLED, Sources
 from curation.jobs.models import JobKind
+from curation.library.label_sets import LabelSet
 from curation.library.models import BY_A_PERSON, Collection, How, Item
 from curation.review.decisions.final_labels import standing_decisions, strongest_first
 from curation.review.models import Decision, Pick
 
 BY_HAND = 1  # Items that people looked up. Like a file, they may or may not resemble the collection.
 CHUNK = 5000
+
+
+class LabelColumns:
+    """Finds labels' columns. A set of judged labels may be long and shared, so each is looked up once."""
+
+    def __init__(self, label_ids: Sequence[int]) -> None:
+        self._columns = {label: column for column, label in enumerate(label_ids)}
+        self._of_sets: dict[LabelSet, NDArray[np.intp]] = {}
+
+    def of(self, labels: Iterable[int]) -> NDArray[np.intp]:
+        return np.array([self._columns[label] for label in labels if label in self._columns], np.intp)
+
+    def of_judged(self, labels: Iterable[int]) -> NDArray[np.intp]:
+        judged = LabelSet.of(labels)
+        if judged not in self._of_sets:
+            self._of_sets[judged] = self.of(judged)
+        return self._of_sets[judged]
 
 
 class Provenance:
@@ -30,7 +49,7 @@ class Provenance:
 
     def of_items(self, items: Sequence[Item], label_ids: Sequence[int]) -> Sources:
         """Return, for each item and label, the source of the decision that settles it."""
-        columns = {label: column for column, label in enumerate(label_ids)}
+        columns = LabelColumns(label_ids)
         sources = np.full((len(items), len(label_ids)), SAMPLED, np.int32)
         for chunk in batched(enumerate(items), CHUNK, strict=False):
             standing = _standing_on([item.pk for _, item in chunk if item.judged])
@@ -38,8 +57,7 @@ class Provenance:
                 # A second opinion or a ruling is about an item that was chosen for the first curator.
                 pick = next((each.pick for each in standing[item.pk] if each.how in BY_A_PERSON), "")
                 for decision in sorted(standing[item.pk], key=strongest_first, reverse=True):
-                    judged = [columns[label] for label in decision.judged if label in columns]
-                    sources[row, judged] = self.of_decision(decision, pick)
+                    sources[row, columns.of_judged(decision.judged)] = self.of_decision(decision, pick)
                     self.jobs.update([decision.job_id] if decision.job_id else [])
         return sources
 

@@ -11,13 +11,13 @@ from django.utils import timezone
 from curation.jobs.models import Job, JobKind, Queue, Worker
 from curation.jobs.services import enqueue
 from curation.learning.chunked_jobs import could_use_help
-from curation.learning.job_state import Inputs, has_more
+from curation.learning.job_state import Inputs, has_more, update_queue
 from curation.learning.models import Automation, ModelVersion
 from curation.learning.training.scheduled import start_due_trainings
 from curation.library.locking import writing
 from curation.library.models import Collection, Item
 
-AUTOMATIC = {
+AUTOMATIC: dict[JobKind, tuple[str, str]] = {
     JobKind.UPDATE: (Queue.INTERACTIVE, "Update the quick model"),
     JobKind.REBUILD: (Queue.GPU, "Rebuild the quick model"),
     JobKind.CHECK_DOCUMENTS: (Queue.GPU, "Check documents against the rules and labelling"),
@@ -31,6 +31,9 @@ SHARED = (JobKind.SCORE, JobKind.EMBED, JobKind.CHECK_SENTENCES)  # Among all fr
 RETRY_FAILED_AFTER = timedelta(minutes=10)
 WAIT_FOR_IMPORT = timedelta(seconds=15)  # A model fitted on half a file would be replaced at once.
 REST = 3  # Times the last job's length, for work that every decision asks for but that need not be prompt.
+SMALL_CHANGE = 0.01  # Of the examples. Adjustments cope with fewer decisions, so their rebuild rests longer:
+LONGER_REST = 30
+LONGEST_REST = timedelta(minutes=30)
 
 
 def enqueue_due_work() -> None:
@@ -93,7 +96,7 @@ def _inputs(collection: Any) -> dict[JobKind, Inputs]:
     if collection.task.seeks_positives:  # Its order is learnt from words alone.
         return inputs
     if collection.is_incremental:
-        inputs[JobKind.REBUILD] = Inputs(collection.changes)
+        inputs[JobKind.REBUILD] = Inputs(collection.changes, collection.text_changes)
     if collection.by_sentence:
         models = [settings.EMBEDDER, settings.ENTAILMENT]
         claims = collection.newest_labelling and collection.changes  # Any verdict may clear a claim.
@@ -136,8 +139,22 @@ def _is_due(previous: Job, inputs: Inputs, training: bool) -> bool:
     if can_wait and idle.total_seconds() < REST * previous.seconds_taken:
         return False
     if Inputs.of(previous) != inputs:
-        return True
+        return not (previous.kind == JobKind.REBUILD and _rests_longer(previous, inputs, idle))
     return has_more(previous) if previous.state == Job.State.DONE else idle > RETRY_FAILED_AFTER
+
+
+def _rests_longer(rebuild: Job, inputs: Inputs, idle: timedelta) -> bool:
+    """Say whether so little has changed since a rebuild that the next is not yet worth its time."""
+    rest = min(timedelta(seconds=LONGER_REST * rebuild.seconds_taken), LONGEST_REST)
+    if idle >= rest or Inputs.of(rebuild).model != inputs.model:
+        return False
+    live = rebuild.collection.versions.numbered(rebuild.collection.quick_version)
+    if not live or live.lineage["fitted_by"] != rebuild.pk:
+        return False
+    few = int(SMALL_CHANGE * live.examples)
+    since = rebuild.collection.decisions.filter(created_at__gte=rebuild.started_at)
+    jobs = list(since.values_list("job", flat=True)[: few + 1])
+    return 0 < len(jobs) <= few and not any(jobs)  # Adjustments learn nothing from imports.
 
 
 def _start_pass(collection: Collection, kind: JobKind, previous: Job | None, inputs: Inputs) -> None:
@@ -156,4 +173,6 @@ def _start_pass(collection: Collection, kind: JobKind, previous: Job | None, inp
 
 def _job(collection: Collection, kind: JobKind, inputs: Inputs) -> Job:
     queue, title = AUTOMATIC[kind]
+    if kind == JobKind.UPDATE:
+        queue = update_queue(collection)
     return Job(collection=collection, kind=kind, queue=queue, title=title, params={"inputs": inputs})

@@ -20,7 +20,7 @@ from curation.celery import IS_EMBEDDED, app
 from curation.cli.runtime.spares import SpareWorkers, work_as_spare
 from curation.cli.runtime.watchdog import die_with_supervisor
 from curation.database.fair_sqlite3.base import DatabaseWrapper as FairSqlite
-from curation.jobs.models import OUTSIDE, SCHEDULER, SILENCE_MEANS_DEAD
+from curation.jobs.models import HOSTS, SCHEDULER, SILENCE_MEANS_DEAD
 from curation.jobs.presence import Heartbeat
 from curation.jobs.scheduler import Scheduler
 
@@ -31,7 +31,7 @@ WARM_FOR = {"interactive": "refit", "default": "import"}  # So that no first job
 
 
 def worker(arguments: Namespace) -> None:
-    queue = OUTSIDE if arguments.outside else arguments.queue
+    queue = arguments.hosted or arguments.queue
     if settings.LOW_PRIORITY and not arguments.spare:  # A spare has inherited it.
         os.nice(NICENESS[queue])
     die_with_supervisor()
@@ -52,7 +52,7 @@ def worker(arguments: Namespace) -> None:
         Machine.here()  # Its imports must not race with those of the first job.
     Heartbeat(queue, arguments.alive_file, lambda: asdict(Machine.here()) if queue == "gpu" else None).start()
     with ExitStack() as stack:
-        for spared in (queue, OUTSIDE) if queue == "default" else (queue,):
+        for spared in (queue, *(hosted for hosted, host in HOSTS.items() if host == queue)):
             stack.enter_context(closing(SpareWorkers(spared))).start()
         _consume(queue)
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from django.db import Error, connection
 
 from curation.cli.runtime.children import Child, release_tagged
-from curation.jobs.models import OUTSIDE
+from curation.jobs.models import HOSTS
 from curation.jobs.overtaking import is_held_up, long_jobs, next_for_spare
 from curation.jobs.presence import TAG, Heartbeat
 from curation.jobs.running import run_job, stopping
@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 
 MOST_SPARES = 4  # For each worker. This bounds their memory.
 SECONDS_BETWEEN_LOOKS = 0.2
-SECONDS_BETWEEN_OUTSIDE_LOOKS = 2  # These are made even while the worker is idle.
+SECONDS_BETWEEN_HOSTED_LOOKS = 1  # These are made even while the worker is idle.
 SECONDS_KEPT = 300  # After a spare was last needed, so that the next long job finds it warm.
 
 
@@ -33,13 +33,13 @@ class SpareWorkers(threading.Thread):
         self.children: list[Child] = []
 
     def run(self) -> None:
-        is_outside = self.queue == OUTSIDE
-        while not stopping.wait(SECONDS_BETWEEN_OUTSIDE_LOOKS if is_outside else SECONDS_BETWEEN_LOOKS):
+        host = HOSTS.get(self.queue)
+        while not stopping.wait(SECONDS_BETWEEN_HOSTED_LOOKS if host else SECONDS_BETWEEN_LOOKS):
             with _surviving_outages():
                 self._remove_ended()
-                may_be_needed = is_outside or Heartbeat.job
+                may_be_needed = host or Heartbeat.job
                 if may_be_needed and len(self.children) < MOST_SPARES and self._all_are_at_long_jobs():
-                    served = ("default", "--outside") if is_outside else (self.queue,)
+                    served = (host, "--hosted", self.queue) if host else (self.queue,)
                     self.children.append(Child(self.tag_prefix, "worker", *served, "--spare"))
 
     def close(self) -> None:

@@ -65,6 +65,7 @@ class PinnedModel:
                 thresholds=np.array(mixed["thresholds"], np.float32),
                 at_least_one=mixed["at_least_one"],
                 held_out=self.quick.held_out,
+                groups=self.quick.groups,
             )
 
     def answer(self, items: list[Item], progress: Progress) -> list[PinnedScore]:

@@ -4,8 +4,10 @@ import numpy as np
 
 from classifiers.active.strategies import POOL, RANKED, rank
 from classifiers.data import Document, Floats
+from classifiers.scale import rows_scored
 from curation.learning.inference.suggester import Scored, Suggester
 from curation.learning.models import Policy
+from curation.library.hierarchy import Hierarchy
 from curation.library.selectors import open_items
 from curation.review.queue.serving import set_ranking
 
@@ -16,21 +18,24 @@ class Ranking:
         self.collection = suggester.collection
         policy = Policy.of(self.collection)
         self.strategy = policy.strategy
-        self.column: int | None = None  # Of the label whose likeliest items come first.
+        label_ids = suggester.version.label_ids
+        self.size = rows_scored(label_ids, POOL, fewest=RANKED)
+        self.columns: list[int] = []  # Of the label whose likeliest items come first, and those below it.
         self.likeliest: dict[int, float] = {}
-        if self.strategy == "most-likely" and policy.label_id in suggester.version.label_ids:
-            self.column = suggester.version.label_ids.index(policy.label_id)
+        if self.strategy == "most-likely" and policy.label_id:
+            sought = Hierarchy(self.collection).with_descendants([policy.label_id])
+            self.columns = [column for column, label in enumerate(label_ids) if label in sought]
 
     def pool(self) -> list[int]:
         """Choose the items to rescore and rank straight after an update, however large the collection."""
         waiting = open_items(self.collection, audit=False)
         if self.strategy == "newest":
-            return list(waiting.order_by("-pk").values_list("pk", flat=True)[:POOL])
-        found = waiting.order_by("rank", "draw").values_list("draw", "pk")[:POOL]
+            return list(waiting.order_by("-pk").values_list("pk", flat=True)[: self.size])
+        found = waiting.order_by("rank", "draw").values_list("draw", "pk")[: self.size]
         return [pk for _, pk in sorted(found)]
 
     def rank(self, pool: Scored) -> None:
-        if self.column is not None:
+        if self.columns:
             self.reconsider(pool)
             return
         rows = rank(
@@ -45,10 +50,10 @@ class Ranking:
 
     def reconsider(self, more: Scored) -> None:
         """Let more items compete to be the likeliest. For the other strategies, the pool is sample enough."""
-        if (column := self.column) is not None:
-            thresholds = self.suggester.cut.thresholds
-            rows = rank(more.scores, thresholds, RANKED, strategy="most-likely", label=column)
-            self.likeliest |= {more.items[row].pk: float(more.scores[row, column]) for row in rows}
+        if self.columns:
+            scores = more.scores[:, self.columns].max(axis=1, keepdims=True)
+            rows = rank(scores, self.suggester.cut.thresholds, RANKED, strategy="most-likely", label=0)
+            self.likeliest |= {more.items[row].pk: float(scores[row, 0]) for row in rows}
             ranked = sorted(self.likeliest, key=lambda pk: -self.likeliest[pk])[:RANKED]
             set_ranking(self.collection, ranked, likeliest=True)
 

@@ -8,6 +8,7 @@ from typing import Never
 from django.db.models import F, Q
 
 from classifiers.active.strategies import POOL
+from curation.jobs.models import Job
 from curation.jobs.running import Run
 from curation.learning.datasets import for_models
 from curation.learning.evaluation.audits import Audits
@@ -57,8 +58,9 @@ def _update_suggestions(run: Run) -> UpdateResult:
     result = UpdateResult(version=version.number, examples=version.examples, as_of=as_of)
     deadline = time.monotonic() + TIME_SLICE
     newer_decisions = Collection.objects.filter(pk=collection.pk, changes__gt=collection.changes)
-    for stale, urgent in _stale_ids(collection, as_of):
-        if not urgent and newer_decisions.exists():
+    others_wait = Job.ready().filter(queue=run.job.queue).exclude(params__has_key="continues")
+    for stale, urgent in _stale_ids(collection, as_of, ranking.size):
+        if not urgent and (newer_decisions.exists() or others_wait.exists()):
             return result | {"more": True}
         ranking.reconsider(_suggest(run, suggester, stale, as_of))
         if time.monotonic() > deadline:
@@ -79,7 +81,7 @@ def _suggest(run: Run, suggester: Suggester, ids: Sequence[int], as_of: int) -> 
     return scored
 
 
-def _stale_ids(collection: Collection, as_of: int) -> Iterator[tuple[Sequence[int], bool]]:
+def _stale_ids(collection: Collection, as_of: int, size: int) -> Iterator[tuple[Sequence[int], bool]]:
     """Yield items with no suggestion for their present text, which is urgent, then the longest unscored."""
     waiting = open_items(collection, audit=False)
     unscored = waiting.filter(Q(suggestion=None) | Q(suggestion__revision__lt=F("revision"))).order_by("pk")
@@ -87,5 +89,5 @@ def _stale_ids(collection: Collection, as_of: int) -> Iterator[tuple[Sequence[in
     for items, urgent in ((unscored, True), (outdated, False)):
         after = 0
         while ids := list(items.filter(pk__gt=after).values_list("pk", flat=True)[:FOUND_AT_ONCE]):
-            yield from ((chunk, urgent) for chunk in batched(ids, POOL, strict=False))
+            yield from ((chunk, urgent) for chunk in batched(ids, size, strict=False))
             after = ids[-1] if urgent else 0  # Or each batch of a running import would cost another scan.

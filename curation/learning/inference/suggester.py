@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +17,7 @@ from curation.learning.inference.blending import as_matrix, mixer_for, stored_sc
 from curation.learning.inference.findings import findings_mixer, signals_of
 from curation.learning.models import ModelVersion
 from curation.library.models import Collection, Item
+from curation.review.likeliest import likeliest_scores
 from curation.review.models import Suggestion
 
 
@@ -93,7 +93,8 @@ class Suggester:
 
     def suggestions(self, scored: Scored, as_of: int) -> list[Suggestion]:
         labels = self.version.label_ids
-        scores = scored.scores.astype(float).round(4).tolist()
+        scores = likeliest_scores(labels, scored.scores, scored.chosen)
+        chosen = ([labels[column] for column in np.flatnonzero(flags)] for flags in scored.chosen)
         return [
             Suggestion(
                 item_id=item.pk,
@@ -101,10 +102,10 @@ class Suggester:
                 as_of=as_of,
                 quick_version=self.version.number,
                 deep_version=self.collection.deep_version if self.uses_deep(item) else None,
-                confidence=min(compress(row, flags), default=None),
-                scores=dict(zip(labels, row, strict=True)),
-                labels=list(compress(labels, flags)),
+                confidence=min((row[label] for label in suggested), default=None),
+                scores=row,
+                labels=suggested,
             )
-            for item, row, flags in zip(scored.items, scores, scored.chosen.tolist(), strict=True)
+            for item, row, suggested in zip(scored.items, scores, chosen, strict=True)
             if item.pk not in scored.unchecked
         ]

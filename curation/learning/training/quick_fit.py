@@ -7,11 +7,14 @@ from typing import Any, NamedTuple
 from django.conf import settings
 from django.db.models import Q
 
+from classifiers.groups import groups_of
 from classifiers.model import ModelError, Options
 from classifiers.quick.model import QuickModel
+from classifiers.scale import are_many
+from classifiers.unlabelled import unlabelled_wanted
 from curation.jobs.models import JobKind
 from curation.jobs.running import Run
-from curation.learning.datasets import TrainingSet, documents_of, trainable_items
+from curation.learning.datasets import TrainingSet, decided_by_people, documents_of, trainable_items
 from curation.learning.evaluation.audits import Audits
 from curation.learning.evaluation.label_errors import renew_doubts
 from curation.learning.models import Lineage, ModelVersion
@@ -23,9 +26,9 @@ from curation.library.models import Collection
 from curation.review.decisions.final_labels import last_decision_id
 
 PROMPT_WORK = 200_000  # Examples times labels that are fitted in seconds.
+PROMPT_LABELS = 600  # With more, even a fit without examples is too slow to follow each decision.
 READING = 5  # What it costs to read an example, in labels.
-MOST_EXAMPLES = 100_000  # Bounds a rebuild's memory.
-RECENT = 1000  # People's decisions that a sample always holds, and the most that one adjustment learns from.
+MOST_EXAMPLES = 100_000  # Bounds a rebuild's time and memory.
 COLLAPSED = (
     "The latest update of the quick model did far worse than the one before, so it is not used. Look for "
     "wrong labels in recent imports. If they are right, choose the quick model under Options and press "
@@ -44,11 +47,14 @@ def update_quick_model(run: Run, audits: Audits) -> Fitted:
     """Bring the quick model up to date within seconds, however many decisions there are."""
     collection = run.job.collection
     count = trainable_items(collection).count()
-    prompt = PROMPT_WORK // (collection.offered_labels().count() + READING)
-    if count <= prompt:
+    labels = collection.label_snapshot().offered
+    prompt = PROMPT_WORK // (len(labels) + READING)
+    if count <= prompt and len(labels) <= PROMPT_LABELS:
         return _fit_from_scratch(run, audits, TrainingSet.current(collection))
     if run.job.created_by_id:
         return _fit_sample(run, audits, MOST_EXAMPLES)
+    if are_many(labels):  # Examples then cost little more than the unlabelled documents that they replace.
+        prompt = max(prompt, unlabelled_wanted(0, labels))
     return _fit_incrementally(run, audits, count) or _fit_sample(run, audits, prompt)
 
 
@@ -68,7 +74,7 @@ def _fit_sample(run: Run, audits: Audits, size: int) -> Fitted:
     lineage = Lineage(fitted_by=run.job.pk, until=last_decision_id(collection))
     items = trainable_items(collection)
     for cutoff in items.order_by("draw").values_list("draw", flat=True)[size : size + 1]:
-        items = items.filter(Q(draw__lt=cutoff) | Q(pk__in=_decided_by_people(collection, 0)))
+        items = items.filter(Q(draw__lt=cutoff) | Q(pk__in=decided_by_people(collection)))
     return _fit_from_scratch(run, audits, TrainingSet.current(collection, items), lineage)
 
 
@@ -100,14 +106,17 @@ def _fit_incrementally(run: Run, audits: Audits, count: int) -> Fitted | None:
     base = _adjustable_version(collection)
     if base is None or (quick := _load(base)) is None:
         return None
-    news = trainable_items(collection).filter(pk__in=_decided_by_people(collection, base.lineage["until"]))
+    news = trainable_items(collection).filter(pk__in=decided_by_people(collection, base.lineage["until"]))
     data = TrainingSet.current(collection, news, alone=True)
     if data.label_ids != present_ids(collection, base):
         return None
     rebuild = collection.jobs.filter(kind=JobKind.REBUILD).last()
     notice = rebuild.result.get("notice", "") if rebuild else ""
-    names = [label.name for label in data.examples.labels]
-    if not data.size and (base.number, quick.labels) == (collection.quick_version, names):
+    scheme_is_same = (quick.labels, list(quick.groups)) == (
+        data.examples.names,
+        groups_of(data.examples.labels),
+    )
+    if not data.size and base.number == collection.quick_version and scheme_is_same:
         return Fitted(base, quick, notice)
     model = quick.adjusted(data.examples)
     model.details |= base.lineage | {"until": until}
@@ -122,11 +131,6 @@ def _adjustable_version(collection: Collection) -> ModelVersion | None:
         adopted=False, recall=collection.recall, embeddings__endswith=f" by {settings.EMBEDDER}"
     )
     return max(versions, key=lambda version: (version.lineage["fitted_by"], version.number), default=None)
-
-
-def _decided_by_people(collection: Collection, after: int) -> list[int]:
-    decisions = collection.decisions.filter(pk__gt=after, user__isnull=False).order_by("-pk")
-    return list(decisions.values_list("item", flat=True)[:RECENT])
 
 
 def _load(version: ModelVersion | None) -> QuickModel | None:

@@ -1,0 +1,1 @@
+"""What the quick model learns from words."""
