@@ -183,6 +183,7 @@ class Batch(models.Model):
     action = models.CharField(max_length=6, choices=Action)
     labels = models.JSONField()  # By the names that they had then.
     reason = models.CharField(max_length=MAX_REASON, default="")
+    note = models.TextField(default="")  # For each of its decisions.
 
     item_ids = models.BinaryField()  # Of those that it is to change, 8 bytes each.
     count = models.PositiveIntegerField()

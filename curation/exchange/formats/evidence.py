@@ -22,7 +22,7 @@ def is_evidence(cell: str) -> bool:
 
 
 def read_evidence(
-    value: object, fields: Mapping[str, object], tidy: Callable[[str], str] = str.strip
+    value: object, fields: Mapping[str, object], tidy: Callable[[str], str]
 ) -> dict[str, list[Sentence]]:
     """Return the sentences by label. `fields` are the record's raw values, which any offsets count in."""
     if isinstance(value, str) and is_evidence(value):

@@ -149,7 +149,8 @@ def _forget_rejections(imports: QuerySet[Job]) -> None:
 
 
 def _forget_searches(collection: Collection) -> None:
-    """Blank the words that bulk actions searched for, which they keep only to show them."""
+    """Blank the words that bulk actions searched for, and their notes, which they keep only to show them."""
+    collection.batches.filter(job__isnull=False).exclude(job__state__in=Job.ACTIVE).update(note="")
     for batch in collection.batches.filter(filters__has_any_keys=SEARCHED).only("collection", "filters"):
         if blanked := {name: "purged" for name in SEARCHED if batch.filters.get(name)}:
             collection.batches.filter(pk=batch.pk).update(filters=batch.filters | blanked)
