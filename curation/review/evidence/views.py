@@ -19,7 +19,9 @@ from curation.web.pages import submitted
 
 
 class EvidenceRuleSerializer(serializers.Serializer):
-    required = serializers.BooleanField(help_text="Each label needs a sentence that a person has confirmed.")
+    required = serializers.BooleanField(  # type: ignore[assignment]
+        help_text="Each label needs a sentence that a person has confirmed."
+    )
 
 
 class EvidenceRuleForm(forms.Form):
