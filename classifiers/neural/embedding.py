@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
+from pathlib import Path
 
 import numpy as np
 from torch import Tensor, nn
 
 from classifiers.data import Document, Examples, Floats, Label
 from classifiers.model import Progress, silent
-from classifiers.neural.encoders import DEFAULT_EMBEDDER, Encoder, load_encoder
-from classifiers.neural.inference import Runner
+from classifiers.neural.encoders import DEFAULT_EMBEDDER, Encoder, load_encoder, resolve
+from classifiers.neural.inference import Runner, openvino_is_on
 from classifiers.neural.tokens import Tokens, tokenise_plainly
 
 MAX_TOKENS = 256
@@ -26,21 +27,21 @@ class MeanPooled(nn.Module):
     def forward(self, inputs: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         """Return the vectors of the documents, and of their tokens."""
         states = self.encoder(**inputs).last_hidden_state.float()
-        return (states * inputs["attention_mask"][:, :, None]).sum(dim=1) / inputs["attention_mask"].sum(
-            dim=1, keepdim=True
-        ), states
+        present = inputs["attention_mask"][:, :, None]
+        return (states * present).sum(dim=1) / present.sum(dim=1), states
 
 
 class Embedder:
     """Embeds text as the mean of an encoder's token vectors, at unit length."""
 
     def __init__(self, name: str | Encoder = DEFAULT_EMBEDDER) -> None:
-        encoder = name if isinstance(name, Encoder) else load_encoder(name)
-        tokeniser = partial(tokenise_plainly, encoder, limit=MAX_TOKENS)
-        self._runner = Runner(MeanPooled(encoder.network), encoder, tokeniser)
-        if encoder is not name:
-            encoder.network.to("meta")  # Frees the weights, of which the runner has its own copy.
-        self.size: int = encoder.network.config.hidden_size
+        if isinstance(name, Encoder):
+            self._runner = _runner_on(name)
+        elif openvino_is_on() and not Path(name).exists():
+            self._runner = _load_and_keep(resolve(name))
+        else:  # A folder's files may change, and a GPU's memory is wanted back.
+            self._runner = _load(name)
+        self.size: int = self._runner.encoder.network.config.hidden_size
         self.runtime = self._runner.runtime
 
     def documents(self, documents: Sequence[Document], progress: Progress = silent) -> Floats:
@@ -70,6 +71,20 @@ class Embedder:
         return [
             replace(item, embedding=next(vectors)) if item.embedding is None else item for item in documents
         ]
+
+
+def _runner_on(encoder: Encoder) -> Runner:
+    return Runner(MeanPooled(encoder.network), encoder, partial(tokenise_plainly, encoder, limit=MAX_TOKENS))
+
+
+def _load(name: str) -> Runner:
+    encoder = load_encoder(name)
+    runner = _runner_on(encoder)
+    encoder.network.to("meta")  # Frees the weights, of which the runner has its own copy.
+    return runner
+
+
+_load_and_keep = lru_cache(maxsize=2)(_load)  # Compiling takes seconds.
 
 
 def label_document(label: Label) -> Document:

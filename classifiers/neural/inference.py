@@ -1,9 +1,10 @@
 """Running a network over documents: the one path for embedding, scoring and entailment."""
 
 import copy
+import math
 import os
 import platform
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import batched, groupby
 from typing import NamedTuple
 
@@ -15,12 +16,21 @@ from classifiers.data import Document, Evidence, Floats
 from classifiers.model import Progress
 from classifiers.neural import attention, device
 from classifiers.neural.encoders import Encoder
-from classifiers.neural.tokens import ARTICLE_STEP, SENTENCE_STEP, Tokeniser, Tokens, pad, padded_arrays
+from classifiers.neural.tokens import (
+    ARTICLE_STEP,
+    SENTENCE_STEP,
+    Inputs,
+    Tokeniser,
+    Tokens,
+    pad,
+    padded_arrays,
+)
 from classifiers.text.spans import select_evidence
 lazy from classifiers.neural.compiled.network import CompiledNetwork, compile_network, sample_documents
 
 _CHUNK = 512  # Documents tokenised, and sorted by length, at a time.
 _LONGEST_SENTENCE = 64  # In tokens. Up to this, a whole step of padding would be much of the work.
+_OPENVINO_BATCH_TOKENS = 448  # Larger batches are no faster.
 _FEWEST_TO_COMPILE = 1_000_000  # Weights in dense layers. A smaller network would not repay the seconds.
 
 type _Numbered = tuple[int, Tokens]
@@ -48,7 +58,7 @@ class Runner:
         *,
         integers: bool = True,
     ) -> None:
-        self._encoder = encoder
+        self.encoder = encoder
         self._tokeniser = tokeniser
         self._step = step
         compiled = self._compile(network, integers=integers) if _suits_openvino(network) else None
@@ -71,16 +81,19 @@ class Runner:
         # Only the modules are copied here, since compiling copies the weights.
         frozen = copy.deepcopy(network, {id(weight): weight for weight in network.parameters()}).eval()
         attention.use_in(frozen)
-        sample = [padded_arrays(self._encoder, [tokens]) for tokens in self._tokeniser(sample_documents())]
+        sample = [self._arrays([tokens]) for tokens in self._tokeniser(sample_documents())]
         return compile_network(frozen, sample, integers=integers)
+
+    def _arrays(self, batch: Sequence[Tokens]) -> Inputs:
+        return padded_arrays(self.encoder, batch, _padded_length(batch[0]))
 
     def _forward(self, batch: Sequence[Tokens]) -> Iterator[Floats]:
         """Return the network's two outputs. One that is not asked for never leaves the GPU."""
         if not isinstance(self._network, nn.Module):
-            return iter(self._network(padded_arrays(self._encoder, batch)))
+            return iter(self._network(self._arrays(batch)))
         step = SENTENCE_STEP if len(batch[0].ids) <= _LONGEST_SENTENCE else self._step
         with torch.inference_mode():
-            outputs = self._network(pad(self._encoder, batch, step))
+            outputs = self._network(pad(self.encoder, batch, step))
         return (output.float().cpu().numpy() for output in outputs)
 
     def _rows(self, batch: Sequence[Tokens]) -> list[Floats]:
@@ -95,11 +108,7 @@ class Runner:
             longest_first = sorted(
                 enumerate(self._tokeniser(chunk), number * _CHUNK), key=_length, reverse=True
             )
-            if isinstance(self._network, nn.Module):
-                yield from _cut(longest_first)
-            else:  # Padding could tip the rounding to integers, and make a score depend on its batch.
-                for _, equally_long in groupby(longest_first, _length):
-                    yield from _cut(equally_long)
+            yield from (_for_torch if isinstance(self._network, nn.Module) else _for_openvino)(longest_first)
 
     def _each[Result](
         self,
@@ -124,26 +133,47 @@ class Runner:
                 yield from results
 
 
-def _suits_openvino(network: nn.Module) -> bool:
-    weights = sum(module.weight.numel() for module in network.modules() if isinstance(module, nn.Linear))
+def openvino_is_on() -> bool:
     return (
         device.device().type == "cpu"
         and platform.machine() in ("x86_64", "AMD64")
         and os.environ.get("LITCURATE_OPENVINO") != "off"
-        and weights >= _FEWEST_TO_COMPILE
     )
+
+
+def _suits_openvino(network: nn.Module) -> bool:
+    weights = sum(module.weight.numel() for module in network.modules() if isinstance(module, nn.Linear))
+    return weights >= _FEWEST_TO_COMPILE and openvino_is_on()
 
 
 def _length(numbered: _Numbered) -> int:
     return len(numbered[1].ids)
 
 
-def _cut(longest_first: Iterable[_Numbered]) -> Iterator[list[_Numbered]]:
-    waiting = list(longest_first)
-    while waiting:
-        size = max(1, device.batch_tokens() // _length(waiting[0]))
-        yield waiting[:size]
-        waiting = waiting[size:]
+def _padded_length(tokens: Tokens) -> int:
+    step = 4 if len(tokens.ids) <= _LONGEST_SENTENCE else 8
+    return math.ceil(len(tokens.ids) / step) * step
+
+
+def _for_torch(longest_first: list[_Numbered]) -> Iterator[list[_Numbered]]:
+    while longest_first:
+        size = max(1, device.batch_tokens() // _length(longest_first[0]))
+        yield longest_first[:size]
+        longest_first = longest_first[size:]
+
+
+def _for_openvino(longest_first: list[_Numbered]) -> Iterator[list[_Numbered]]:
+    """Cut batches of few shapes, since each new shape is compiled.
+
+    A document's padding depends on it alone. Otherwise its batch could tip the rounding to integers.
+    """
+    for length, alike in groupby(longest_first, lambda numbered: _padded_length(numbered[1])):
+        waiting = list(alike)
+        while waiting:
+            room = min(len(waiting), max(1, _OPENVINO_BATCH_TOKENS // length))
+            size = 2 ** int(math.log2(room))
+            yield waiting[:size]
+            waiting = waiting[size:]
 
 
 class Scorer:

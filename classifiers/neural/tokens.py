@@ -129,7 +129,7 @@ def pad(encoder: Encoder, batch: Sequence[Tokens], step: int) -> dict[str, torch
     return dict(zip(inputs, device.tensor(list(inputs.values()), torch.int64), strict=True))
 
 
-def padded_arrays(encoder: Encoder, batch: Sequence[Tokens], step: int = 1) -> Inputs:
+def padded_arrays(encoder: Encoder, batch: Sequence[Tokens], step: int) -> Inputs:
     lengths = np.array([len(tokens.ids) for tokens in batch])
     # Each new shape costs a compiled kernel and its memory, so lengths are rounded up.
     present = np.arange(min(math.ceil(lengths.max() / step) * step, encoder.max_tokens)) < lengths[:, None]
