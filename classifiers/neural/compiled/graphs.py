@@ -17,6 +17,7 @@ import torch
 from openvino import opset13 as ops
 from platformdirs import user_cache_path
 from torch import Tensor, nn
+from transformers import PreTrainedModel
 
 from classifiers.neural.tokens import Inputs
 
@@ -83,7 +84,7 @@ def _architecture(network: nn.Module, example: Inputs) -> str:
         repr(network),
         [(name, weight.shape) for name, weight in network.named_parameters()],
         [_settings(module) for module in modules],
-        sorted({module.config.to_json_string() for module in modules if hasattr(module, "config")}),
+        sorted({module.config.to_json_string() for module in modules if isinstance(module, PreTrainedModel)}),
     ]
     return hashlib.sha256(repr(described).encode()).hexdigest()
 
