@@ -25,9 +25,8 @@ class BulkSteps(ImportSteps):
             else:
                 verdicts = {label: action == "add"}
                 is_so_already = verdicts.items() <= outcome.verdicts.items()
-            if not (
-                is_so_already or reference.is_spared_in_bulk(article, None if action == "set" else label)
-            ):
+            judged = None if action == "set" else label
+            if not (is_so_already or reference.is_spared_in_bulk(article, judged, adding=action == "add")):
                 changes[article] = verdicts
         search = f"?state={state}" if state else ""
         batch = self.site.call("reviewer", "post", f"batches/{search}", action=action, labels=[label.name])

@@ -21,6 +21,7 @@ class Label(Brief):
     retired: bool = False
     late: bool = False  # A file that never uses it says nothing about it.
     merged_into: Label | None = None
+    siblings: Sequence[Label] = ()  # The other labels of its group.
 
     def __repr__(self):
         return f"<{self.name}>"
@@ -58,6 +59,11 @@ class Answer:
     reason: str = ""
     evidence: dict[Label, list[str]] = field(default_factory=dict)
     time: int = field(default_factory=_clock.__next__)
+
+    def __post_init__(self):
+        """A yes to one of a group is a no to the others."""
+        ticked = [label for label, applies in self.verdicts.items() if applies]
+        self.verdicts = {other: False for label in ticked for other in label.siblings} | self.verdicts
 
 
 class Outcome(NamedTuple):
@@ -118,6 +124,8 @@ class Article(Brief):
     def outcome(self):
         outcome = conclude(self.standing(), self.curators)
         if self.merged and outcome.state != "awaiting" and self.merged.is_in_conflict():
+            return Outcome("disputed")
+        if any(other in outcome.labels for label in outcome.labels for other in label.siblings):
             return Outcome("disputed")
         return outcome
 
@@ -256,12 +264,13 @@ class Reference:
         for copy in (kept, merge.dropped):
             self.stop_waiting(copy)
 
-    def is_spared_in_bulk(self, article, label):
+    def is_spared_in_bulk(self, article, label, adding=True):
         """Whether a batch or the grid leaves it alone. `label` is None where all labels are set."""
         outcome = article.outcome()
         seen = any(
             answer.how in ("person", "adjudicated")
             or (answer.write.kind == "grid" and (label is None or label in answer.verdicts))
+            or (answer.write.kind == "grid" and adding and any(map(answer.verdicts.get, label.siblings)))
             for answer in article.standing()
         )
         for_several = outcome.state == "open" and self.curators > 1

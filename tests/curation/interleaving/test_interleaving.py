@@ -17,9 +17,11 @@ from tests.curation.conftest import Person
 from tests.curation.interleaving.bulk_steps import BulkSteps
 from tests.curation.interleaving.evidence_steps import EvidenceSteps
 from tests.curation.interleaving.forwarding_steps import ForwardingSteps
+from tests.curation.interleaving.group_steps import GroupSteps
 from tests.curation.interleaving.import_steps import ImportSteps
 from tests.curation.interleaving.label_steps import LabelSteps
 from tests.curation.interleaving.machine import pick
+from tests.curation.interleaving.outside_steps import OutsideSteps
 from tests.curation.interleaving.records import RECORDS
 from tests.curation.interleaving.review_steps import ACTIONS, ReviewSteps
 from tests.curation.interleaving.screening_steps import ScreeningSteps
@@ -55,6 +57,17 @@ class Topics(EvidenceSteps, BulkSteps, LabelSteps, Started):
         self._start(data, overlap)
 
 
+class Grouped(GroupSteps, OutsideSteps, BulkSteps, Started):
+    runs = 4
+    essential = ("an article breaks a new group", "two of a group are refused")
+
+    @initialize(data=st.data(), overlap=st.booleans())
+    def start(self, data, overlap):
+        self.site.call("manager", "post", "sampling/", audit_share=0)
+        self._start(data, overlap)
+        self._start_with_a_group()
+
+
 class Screening(ScreeningSteps, ForwardingSteps, Started):
     runs = 7
     essential = (
@@ -74,7 +87,7 @@ class Screening(ScreeningSteps, ForwardingSteps, Started):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("machine", [Topics, Screening])
+@pytest.mark.parametrize("machine", [Topics, Grouped, Screening])
 def test_any_order_of_writes_agrees_with_the_reference(collection, machine):
     people = {name: Person(name) for name in ROLES}
     for name, role in ROLES.items():
