@@ -100,6 +100,8 @@ def build_parser(command: str = "") -> ArgumentParser:
         scoring = add(name, summary)
         scoring.add_argument("model", metavar="DIR", type=Path)
         scoring.add_argument("file", metavar="FILE", type=Path)
+        if name == "evaluate":
+            _add_scheme_argument(scoring)
 
     check = add("check-text", "Check a promotional piece with no database, and print its findings as JSON")
     check.add_argument("file", metavar="FILE", type=Path)
@@ -170,8 +172,14 @@ def _add_exchange_arguments(importing: ArgumentParser, export: ArgumentParser) -
         search.add_argument(option)
 
 
+def _add_scheme_argument(parser: ArgumentParser) -> None:
+    summary = "a vocabulary, so that labels may be given by identifier or synonym"
+    parser.add_argument("--scheme", metavar="FILE", type=Path, help=summary)
+
+
 def _add_training_arguments(train: ArgumentParser) -> None:
     train.add_argument("file", metavar="FILE", type=Path)
+    _add_scheme_argument(train)
     kinds = "; ".join(f"for {name}: {', '.join(kinds_for(task))}" for name, task in TASKS.items())
     train.add_argument("--model", required=True, metavar="KIND", help=kinds)
     train.add_argument("--out", required=True, metavar="DIR", type=Path)

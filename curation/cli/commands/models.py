@@ -25,6 +25,7 @@ from curation.cli.examples import (
 )
 from curation.cli.failures import exit_on
 from curation.cli.progress import progress_bar
+from curation.cli.scheme import SchemeFile
 
 PREDICT_BATCH = 2000
 
@@ -33,7 +34,10 @@ PREDICT_BATCH = 2000
 def train(arguments: Namespace) -> None:
     kinds.model_class(arguments.model)
     check_destination(arguments.out)
+    scheme = SchemeFile(arguments.scheme) if arguments.scheme else None
     records = labelled_records(arguments.file, arguments.encoding)
+    if scheme:
+        records = scheme.with_names(records, arguments.file)
     names = label_names(records)
     task = task_for_labels(names)
     kinds.check_task(arguments.model, task)
@@ -45,6 +49,8 @@ def train(arguments: Namespace) -> None:
     if arguments.unlabelled:
         records += records_in(arguments.unlabelled, labels=False, encoding=arguments.encoding)
     examples = replace(as_examples(records, names, task), sources=sources_of(records, names))
+    if scheme:
+        examples = replace(examples, labels=scheme.labels(names))
     out = arguments.out.resolve()
     checkpoints = out.with_name(f".{out.name}.checkpoints")  # So that the same command resumes after a crash.
     options = Options(
@@ -86,11 +92,16 @@ def predict(arguments: Namespace) -> None:
 def evaluate(arguments: Namespace) -> None:
     model = kinds.load_model(arguments.model)
     records = labelled_records(arguments.file, arguments.encoding, to_measure=True)
+    known = list(model.labels)
+    if arguments.scheme:
+        scheme = SchemeFile(arguments.scheme)
+        records = scheme.with_names(records, arguments.file)
+        known = list(map(scheme.name_for, known))  # It may have been trained on identifiers.
     records = with_valid_answers(records, model.task, arguments.file)
     with progress_bar() as progress:
         documents = kinds.prepare(model, [as_document(record) for record in records], progress)
         chosen = model.choose(model.scores(documents, progress))
     # A label that the model has never heard of counts against it.
-    names = label_names(records, model.labels)
+    names = label_names(records, known)
     chosen = np.pad(chosen, ((0, 0), (0, len(names) - len(model.labels))))
     print(json.dumps(metrics.evaluate(names, targets_of(records, names), chosen), indent=2))
