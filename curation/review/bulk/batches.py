@@ -53,9 +53,10 @@ def propose(
     action: str,
     labels: Sequence[str],
     reason: str = "",
+    note: str = "",
 ) -> Batch:
     """Count and store the items that the batch would change, so that confirming never reaches others."""
-    batch = Batch(collection=collection, created_by=user, filters=filters, action=action)
+    batch = Batch(collection=collection, created_by=user, filters=filters, action=action, note=note)
     batch.labels = checked_labels(collection, action, labels)
     batch.reason = checked_reason(collection, reason, batch.labels)
     ids, batch.left_out = tally(with_exemptions_from(batch, find_items(collection, **filters)))

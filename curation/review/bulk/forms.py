@@ -8,6 +8,7 @@ from django.http import QueryDict
 from curation.library.models import Collection
 from curation.library.views.label_finder import SEPARATOR, LabelFinder, has_many_labels, offer_labels
 from curation.review.models import Batch
+from curation.review.views.serializers import MAX_NOTE
 from curation.web.wording import worded
 
 
@@ -38,6 +39,7 @@ class BatchForm(forms.Form):
         help_text="The ticked ones apply and the rest do not, so the articles count as decided.",
     )
     reason = forms.CharField(required=False, widget=forms.Select)
+    note = forms.CharField(required=False, max_length=MAX_NOTE, help_text="It is saved with each decision.")
 
     def __init__(self, data: QueryDict | None, collection: Collection) -> None:
         super().__init__(data)
@@ -70,8 +72,9 @@ class BatchForm(forms.Form):
     def clean(self) -> dict[str, Any]:
         action = self.cleaned_data.get("action")
         label = self.cleaned_data.get("label")
+        shared = {"action": action, "note": self.cleaned_data.get("note", "")}
         if action == Batch.Action.SET and "labels" in self.fields:
-            return {"action": action, "labels": self.cleaned_data.get("labels")}
+            return shared | {"labels": self.cleaned_data.get("labels")}
         if not label:
             self.add_error("label", "Choose a label.")
-        return {"action": action, "labels": [label], "reason": self.cleaned_data.get("reason", "")}
+        return shared | {"labels": [label], "reason": self.cleaned_data.get("reason", "")}

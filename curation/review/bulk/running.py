@@ -44,6 +44,7 @@ def _label(batch: Batch, ids: list[int]) -> dict[str, int]:
             labels=[] if batch.action == Batch.Action.REMOVE else batch.labels,
             judged=None if batch.action == Batch.Action.SET else batch.labels,
             reason=batch.reason,
+            notes={item.pk: batch.note for item in reached},
             job=batch.job,
         )
     except Refused as refusal:  # Its label has been retired, or the groups have changed.

@@ -15,6 +15,7 @@ from curation.review.bulk.grid import CONFIDENT, PAGE
 from curation.review.models import Batch, Lease
 from curation.review.search.snippets import Piece, excerpt
 from curation.review.suggestions import evidence_for, is_calibrated
+from curation.review.views.serializers import MAX_NOTE
 from curation.web.api import MAX_ID
 
 MAX_LEFT = 500
@@ -27,6 +28,9 @@ class NewBatchSerializer(serializers.Serializer):
     labels = label_list()
     reason = serializers.CharField(
         default="", allow_blank=True, max_length=MAX_REASON, help_text="As for a single decision."
+    )
+    note = serializers.CharField(
+        default="", allow_blank=True, max_length=MAX_NOTE, help_text="For each item."
     )
 
 
@@ -50,7 +54,7 @@ class BatchSerializer(serializers.ModelSerializer):
     class Meta:
         model = Batch
         fields = (
-            *("id", "username", "created_at", "filters", "action", "labels", "reason"),
+            *("id", "username", "created_at", "filters", "action", "labels", "reason", "note"),
             *("count", "left_out", "replaces", "job", "undo"),
         )
 

@@ -223,3 +223,13 @@ def test_an_undone_batch_stays_undone_when_replaced_text_comes_back(manager, col
     then(manager, batch, "undo")
     undo(manager, wrong)
     assert labels(manager) == [([], "open", None)]
+
+
+def test_a_batch_gives_its_note_to_each_decision(manager, collection):
+    manager.post("sampling/", audit_share=0)
+    manager.imports([{"title": "Masks"}, {"title": "Gloves"}])
+    batch = manager.post(
+        "batches/", action="set", labels=["Prevention"], note="From the hygiene list."
+    ).json()
+    assert manager.post(f"batches/{batch['id']}/confirm/").status_code < 300
+    assert [item["note"] for item in manager.items(note="hygiene")] == ["From the hygiene list."] * 2
