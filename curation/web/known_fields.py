@@ -54,7 +54,7 @@ class OnlyKnownFields(BasePermission):
 def _described(callback: Any, method: str) -> Call:
     generator = SchemaGenerator()  # Its schemas last as long as it does.
     schema = _schema(generator, callback, method)
-    parameters = []
+    parameters: list[str] = []
     for each in schema.get_override_parameters():
         parameters += [each.name] if isinstance(each, OpenApiParameter) else each().fields
     if method in ("GET", "DELETE"):

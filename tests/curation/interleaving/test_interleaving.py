@@ -11,6 +11,7 @@ import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import initialize, run_state_machine_as_test
+from tests.curation.interleaving.vocabulary_steps import VocabularySteps
 
 from curation.library.services import set_member
 from tests.curation.conftest import Person
@@ -41,7 +42,7 @@ class Started(ImportSteps, ReviewSteps):
             self._answer(data, person, pick(data, self.reference.articles), pick(data, ACTIONS))
 
 
-class Topics(EvidenceSteps, BulkSteps, LabelSteps, Started):
+class Topics(VocabularySteps, EvidenceSteps, BulkSteps, LabelSteps, Started):
     runs = 14
     # The runs meet each of these several times, so a change of seed cannot miss one.
     essential = (
