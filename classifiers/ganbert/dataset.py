@@ -22,6 +22,7 @@ class GanBertDataset:
     epoch_size: int  # All the labelled ones, and a fresh sample of the others.
     risks: Floats
     weights: Floats
+    adversarial_weight: float
 
     part = 16
     step = SENTENCE_STEP
@@ -38,8 +39,10 @@ class GanBertDataset:
         size = len(truth) + min(unlabelled, settings.unlabelled_per_epoch)
         if soft is None:  # The supervised loss is then the mean over the labelled sentences alone.
             soft = np.zeros(unlabelled, np.float32)
-            return cls(tokens, len(truth), size, np.r_[truth, soft], np.r_[weights * size / len(truth), soft])
-        return cls(tokens, len(truth), size, np.r_[truth, soft], np.r_[weights, np.ones_like(soft)])
+            weights = np.r_[weights * size / len(truth), soft]
+        else:
+            weights = np.r_[weights, np.ones_like(soft)]
+        return cls(tokens, len(truth), size, np.r_[truth, soft], weights, settings.adversarial_weight)
 
     def draw(self, random: np.random.Generator) -> list[int]:
         others = random.permutation(np.arange(self.labelled, len(self.tokens)))
@@ -57,7 +60,8 @@ class GanBertDataset:
             noise = np.random.default_rng([seed, *rows]).random((len(rows), NOISE))
             dtype = next(network.generator.parameters()).dtype
             fakes = network.generator(device.tensor(noise, dtype))[1].to(dtype)
-            return loss + len(rows) * adversarial_loss(network.discriminator, features, logits, fakes)
+            adversarial = adversarial_loss(network.discriminator, features, logits, fakes)
+            return loss + self.adversarial_weight * len(rows) * adversarial
 
 
 def adversarial_loss(discriminator: Dense, features: Tensor, logits: Tensor, fakes: Tensor) -> Tensor:

@@ -1,6 +1,6 @@
 """GAN-BERT as a model kind: splitting, training, calibration, and telling a collapsed run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, ClassVar, Self
 
@@ -58,7 +58,7 @@ class GanBertModel(DeepModel):
         progress(0, "Loading the encoder")
         torch.manual_seed(options.seed % 2**32)
         network, base = cls._starting_point(examples.task, settings, options)
-        settings = suited_here(settings, base)
+        settings = replace(suited_here(settings, base), layers=len(network.discriminator))
         unlabelled = verdicts.unlabelled if settings.adversarial or settings.taught else trained[:0]
         soft = None
         start = _TEACHER_SHARE if settings.taught and len(unlabelled) else 0
@@ -114,8 +114,8 @@ class GanBertModel(DeepModel):
             else load_encoder(options.encoder or default_encoder(task, options.preset))
         )
         network = Network(base.network, settings, generator=settings.adversarial)
-        if earlier:
-            require_same_layers(settings, earlier.settings, ("layers", "mean_pooled", "adversarial"))
+        if earlier:  # Its discriminator goes on, however deep it is.
+            require_same_layers(settings, earlier.settings, ("mean_pooled", "adversarial"))
             network.discriminator = earlier.network.discriminator
         return network, base
 

@@ -14,22 +14,20 @@ class Settings(Hyperparameters):
     max_tokens: int = 128
     batch_size: int = 32
     head_rate: float = 3e-4
-    layers: int = 5  # Of the discriminator, and of the generator.
+    layers: int = 2  # Of the discriminator, and of the generator.
     mean_pooled: bool = True  # Otherwise the first token stands for the sentence.
     adversarial: bool = True
+    adversarial_weight: float = 0.1  # Of its losses, against the supervised one.
     taught: bool = True  # Whether the quick model gives the unlabelled sentences soft targets.
-    unlabelled_per_epoch: int = 700
+    unlabelled_per_epoch: int = 1400
     alpha: float | None = None  # None chooses it on the held-out sentences.
-
-    def unlabelled_in_epoch(self, labelled: int, unlabelled: int) -> int:
-        return min(unlabelled, self.unlabelled_per_epoch)
 
 
 _DEFAULT = Settings()
 PRESETS = {
     "default": _DEFAULT,
     "fast": _DEFAULT,
-    "best": _DEFAULT,
+    "best": replace(_DEFAULT, unlabelled_per_epoch=MOST_UNLABELLED),
     "paper": Settings(
         epochs=10,
         batch_size=64,
@@ -41,7 +39,9 @@ PRESETS = {
         dropout=True,
         token_dropout=0,
         patience=10,
+        layers=5,
         mean_pooled=False,
+        adversarial_weight=1,
         taught=False,
         unlabelled_per_epoch=MOST_UNLABELLED,
         alpha=0.7,

@@ -29,7 +29,7 @@ def training_seconds(
     settings: Hyperparameters
     if task.binary:
         settings = ganbert.PRESETS[preset]
-        epoch = labelled + settings.unlabelled_in_epoch(labelled, unlabelled)
+        epoch = labelled + min(unlabelled, settings.unlabelled_per_epoch)
         tokens: float = _SENTENCE_TOKENS
     else:
         settings = lwan.PRESETS[preset]
