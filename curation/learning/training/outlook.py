@@ -20,6 +20,7 @@ class TrainingChoiceReply(TypedDict):
     encoder: str
     at_hand: Annotated[bool, "Whether the encoder needs no download."]
     seconds: Annotated[int, "An estimate."]
+    seconds_at_hand: Annotated[dict[str, int], "The same with each encoder that needs no download."]
     default: Annotated[bool, "Whether the preset `default` means this one here."]
 
 
@@ -49,18 +50,23 @@ def outlook(collection: Collection, labelled: int) -> TrainingOutlookReply:
     unlabelled = collection.items.filter(state=Item.State.OPEN)[:MOST_UNLABELLED].count()
     timed = collection.versions.filter(adopted=False, details__timing__machine=machine.name)
     earlier = list(timed.values_list("encoder", "seconds", "details__timing"))
+
+    def seconds(preset: str, encoder: str) -> int:
+        usual = training_seconds(
+            collection.task, preset, encoder, machine, labelled=labelled, unlabelled=unlabelled
+        )
+        return round(usual * _slowness(earlier, encoder))
+
     choices = []
     for preset in OFFERED_PRESETS:
         encoder = preset_encoder(collection.task, preset, gpu=bool(machine.gpu))
-        seconds = training_seconds(
-            collection.task, preset, encoder, machine, labelled=labelled, unlabelled=unlabelled
-        )
         choices.append(
             TrainingChoiceReply(
                 preset=preset,
                 encoder=encoder,
                 at_hand=encoder in machine.encoders,
-                seconds=round(seconds * _slowness(earlier, encoder)),
+                seconds=seconds(preset, encoder),
+                seconds_at_hand={name: seconds(preset, name) for name in machine.encoders},
                 default=preset == chosen_preset("default", gpu=bool(machine.gpu)),
             )
         )

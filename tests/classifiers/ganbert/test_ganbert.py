@@ -122,7 +122,8 @@ def test_groups_are_held_out_whole_and_the_teacher_never_sees_them(encoders, mon
 
 def test_a_warm_start_keeps_what_it_knew(encoders, tmp_path):
     data = make_sentences(60)
-    fit(encoders / "bert", data).save(tmp_path)
+    fit(encoders / "bert", data, changes={"layers": 5}).save(tmp_path)
     barely = {"epochs": 1, "rate": 1e-9, "head_rate": 1e-9, "embedding_rate": 0}
     model = fit(None, data, changes=barely, start_from=tmp_path)
+    assert model.settings.layers == 5
     assert (model.choose(model.scores(data.documents)) == data.targets).mean() > 0.9

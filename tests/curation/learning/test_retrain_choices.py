@@ -88,7 +88,7 @@ def test_an_encoder_that_cannot_be_fetched_is_said_first_and_others_are_offered(
     assert manager.post("trainings/", encoder="specter").status_code == 403
     client.force_login(manager.user)
     page = client.post(PAGE, {"preset": "best"}).text
-    assert "pubmedbert, cannot be downloaded" in page and "Train with minilm" in page
+    assert "pubmedbert, cannot be downloaded" in page and "Train with minilm: about" in page
     assert not Job.objects.filter(kind="train").exists()
     assert client.post(PAGE, {"preset": "best", "encoder": "minilm"}).status_code == 302
     recipe = Job.objects.get(kind="train").params
