@@ -11,6 +11,7 @@ from curation.accounts.models import User
 from curation.jobs.models import Job, JobKind, Queue
 from curation.jobs.services import enqueue
 from curation.learning.datasets import trainable_items
+from curation.learning.job_state import update_queue
 from curation.learning.models import Policy, Recipe
 from curation.learning.training.outlook import refuse_unfetchable, training_machine
 from curation.library.locking import note_change, writing
@@ -86,7 +87,7 @@ def _start_update(collection: Collection, user: User) -> Job:
     if collection.versions.incremental().numbered(collection.quick_version):
         job = Job(kind=JobKind.REBUILD, queue=Queue.GPU, title="Rebuild the quick model")
     else:
-        job = Job(kind=JobKind.UPDATE, queue=Queue.INTERACTIVE, title="Update the quick model")
+        job = Job(kind=JobKind.UPDATE, queue=update_queue(collection), title="Update the quick model")
     job.collection = collection
     job.created_by = user
     return enqueue(job)
