@@ -14,7 +14,6 @@ from curation.learning import side_queues
 from curation.learning.access import suggesting_collection
 from curation.learning.inference.instant_jobs import ask
 from curation.learning.inference.similar import similar_decided
-from curation.learning.views.serializers import TextSerializer
 from curation.library.access import collection_for
 from curation.library.models import Role
 from curation.library.selectors import as_document
@@ -26,6 +25,8 @@ from curation.review.views.replies import ItemReply, ServedReply, items_with_sen
 from curation.web.api import MAX_ID, ErrorSerializer, replies, validated
 from curation.web.errors import Conflict, Refused
 from curation.web.replies import serializer_for
+
+SCORED_FIELDS = ("title", "abstract", "text", "keywords", "publication_types")
 
 
 class RoundSerializer(serializers.Serializer):
@@ -114,7 +115,7 @@ def all_scores(request: Request, slug: str, item_id: int) -> Response:
     if is_blind(item, signed_in(request)):
         raise Conflict("This item is to be answered without suggestions, so its scores are hidden.")
     document = as_document(item)
-    record = {name: getattr(document, name) for name in TextSerializer().fields}
+    record = {name: getattr(document, name) for name in SCORED_FIELDS}
     answer = ask(collection, signed_in(request), [record], all_scores=True)
     reply: ScoresReply = {
         "scores": answer["results"][0]["scores"],
