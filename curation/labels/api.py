@@ -49,7 +49,9 @@ class LabelMergeSerializer(serializers.Serializer):
 class GroupChangeSerializer(ConfirmSerializer):
     name = serializers.CharField()
     labels = label_list(required=False, help_text="All that it is to have. With none, the group is removed.")
-    required = serializers.BooleanField(required=False, help_text="Whether an answer must have one of them.")
+    required = serializers.BooleanField(  # type: ignore[assignment]
+        required=False, help_text="Whether an answer must have one of them."
+    )
     new_name = serializers.CharField(required=False)
 
 

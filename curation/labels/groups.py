@@ -41,9 +41,9 @@ def set_group(
         if final in others:
             raise Refused(f"There is already a group called “{final}”.", field="new_name")
         if taken := sorted(members.difference(before).intersection(tree.group_of)):
-            label, other = tree.snapshot.names[taken[0]], tree.group_of[taken[0]].name
+            first, other = tree.snapshot.names[taken[0]], tree.group_of[taken[0]].name
             raise Refused(
-                f"“{label}” is in the group “{other}”. A label has one group at most.", field="labels"
+                f"“{first}” is in the group “{other}”. A label has one group at most.", field="labels"
             )
         for label in collection.labels.filter(pk__in=before | members):
             if (group := final if label.pk in members else "") != label.group:

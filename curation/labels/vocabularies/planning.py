@@ -163,7 +163,8 @@ class _Planner:
         given = {at: [node for node in self.tree.parents.get(at, ()) if node in terms] for at in terms}
         refuse_cycle(given, {at: term.name or term.identifier for at, term in terms.items()}, field="file")
         links = self._links()
-        label_at: dict[Node, int] = {**self.labels, **self._labels_outside(links, terms)}
+        label_at = self._labels_outside(links, terms)
+        label_at.update(self.labels.items())
         in_file = {*self.labels.values(), *self.matches.merged_there, *self.gone}
         after = self.plan.after
         for at, term in terms.items():
@@ -195,7 +196,7 @@ class _Planner:
         """Look for the parents that the file lacks among the collection's labels."""
         index = LabelIndex(self.plan.collection)
         found: dict[Node, int] = {}
-        unknown = {}
+        unknown: dict[str, None] = {}
         for at, term in terms.items():
             for name in (node for node in links.get(at, ()) if isinstance(node, str)):
                 if name in index and (pk := index.ids([name])[0]) in self.plan.after:

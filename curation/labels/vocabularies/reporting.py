@@ -63,11 +63,11 @@ def report(plan: Plan, leaving_out: Container[int] = ()) -> dict[str, Any]:
 
 
 def _changes(plan: Plan) -> Iterator[tuple[str, Label, str, str]]:
-    by_identifier = {comparable_identifier(label.identifier): label for label in plan.after.values()}
+    names = {comparable_identifier(label.identifier): label.name for label in plan.after.values()}
     for old, new, fields in plan.changes():
         if "retired" in fields and new.retired:
-            replacements = (by_identifier.get(comparable_identifier(each), each) for each in new.replaced_by)
-            yield "obsolete", new, "", "; ".join(getattr(each, "name", each) for each in replacements)
+            replacements = (names.get(comparable_identifier(each), each) for each in new.replaced_by)
+            yield "obsolete", new, "", "; ".join(replacements)
         elif "retired" in fields:
             yield "restored", new, "", ""
         for kind, field in (("renamed", "name"), ("regrouped", "group"), ("identified", "identifier")):

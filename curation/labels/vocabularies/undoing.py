@@ -85,7 +85,7 @@ def describe_undo(plan: Plan, record: Record) -> VocabularyUndoReply:
     )
 
 
-def _is_free(plan: Plan, field: str, value: str, added: set[int]) -> bool:
+def _is_free(plan: Plan, field: str, value: Any, added: set[int]) -> bool:
     """Say whether a label can have its key or identifier back."""
     if field == "key" and value:
         return all(label.key != value or pk in added for pk, label in plan.after.items())
@@ -127,7 +127,7 @@ def remove_labels(collection: Collection, ids: set[int]) -> None:
     for lease in (
         Lease.objects.filter(item__collection=collection, shown__isnull=False).only("shown").iterator()
     ):
-        if ids.intersection(lease.shown["labels"]):
+        if lease.shown and ids.intersection(lease.shown["labels"]):
             lease.shown["labels"] = [label for label in lease.shown["labels"] if label not in ids]
             lease.save(update_fields=["shown"])
     collection.doubts.all().delete()  # The next update finds them again.

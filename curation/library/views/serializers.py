@@ -1,6 +1,7 @@
 """What the calls on collections take and give, and the parts that other replies share."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Annotated, Any, TypedDict
 
 from rest_framework import serializers
@@ -39,8 +40,13 @@ class LabelSerializer(serializers.ModelSerializer):
             *("retired", "replaced_by", "former_names", "merged_names"),
         )
 
+    @cached_property
+    def _names(self) -> dict[int, str]:
+        """The names that have been read so far, so that a whole list takes one query."""
+        return {}
+
     def get_parents(self, label: Label) -> list[str]:
-        names = self.context.setdefault("label_names", {})  # One query for a whole list.
+        names = self._names
         if not all(parent in names for parent in label.parents):
             names |= label.collection.label_names()
         return [names[parent] for parent in label.parents if parent in names]
