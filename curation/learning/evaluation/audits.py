@@ -11,6 +11,7 @@ from classifiers.active.label_errors import doubts
 from classifiers.data import PICKED, Flags, Floats
 from classifiers.metrics import evaluate, reliability
 from classifiers.model import side_hashes
+from classifiers.scale import rows_scored
 from classifiers.selection_bias.weighting import files_and_lists
 from curation.learning.datasets import documents_of, for_models, targets_of
 from curation.learning.provenance import Provenance
@@ -20,6 +21,7 @@ from curation.review.decisions.final_labels import standing_decisions
 from curation.review.models import Decision, Pick
 
 MAX_AUDITS = 2000  # Of each source. They are taken in hash order, so they stay a random sample.
+FEWEST_AUDITS = 500  # With thousands of labels, whose scores must fit in memory.
 WORST = 10
 # For decisions. A sentence that was replaced while it waited may come again in the new version.
 AWAITS_ANOTHER = Q(item__state=Item.State.AWAITING) | Q(
@@ -49,8 +51,9 @@ class Audits:
             item__audit=True,
             action__in=[Decision.Action.LABEL, Decision.Action.UNSURE],
         )
-        blind = _latest(decisions.filter(reached_in_order(collection), how=How.BLIND))
-        imported = _latest(decisions.filter(how=How.IMPORTED))
+        most = rows_scored(collection.label_snapshot().offered, MAX_AUDITS, fewest=FEWEST_AUDITS)
+        blind = _latest(decisions.filter(reached_in_order(collection), how=How.BLIND), most)
+        imported = _latest(decisions.filter(how=How.IMPORTED), most)
         answered = Item.objects.filter(pk__in=blind.keys() | imported.keys())
         self.items = list(for_models(collection, answered).select_related("deep_score"))
         # A later, assisted opinion neither replaces an answer nor takes the item out of the sample.
@@ -135,8 +138,8 @@ def reached_in_order(collection: Collection) -> Q:
     return Q(pick=Pick.AUDIT) | before_frontier(collection)
 
 
-def _latest(decisions: QuerySet[Decision]) -> dict[int, Decision]:
+def _latest(decisions: QuerySet[Decision], most: int) -> dict[int, Decision]:
     sample = decisions.order_by("item__draw", "-pk").only(
         "item", "job", "how", "complete", "labels", "judged"
     )
-    return {decision.item_id: decision for decision in reversed(list(sample[:MAX_AUDITS]))}
+    return {decision.item_id: decision for decision in reversed(list(sample[:most]))}

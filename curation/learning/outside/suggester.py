@@ -88,7 +88,9 @@ class StackedSuggester(Suggester):
         """Blend in the deep model where it held an item out, or scored it while it was open."""
         if self.mixer is None:
             return quick
-        stored = [item.deep_score.scores if self.uses_deep(item) else {} for item in items]
+        stored: list[dict[str, float]] = [
+            item.deep_score.scores if self.uses_deep(item) else {} for item in items
+        ]
         scores = self.mixer.mix(quick.scores, as_matrix(stored, self.version.label_ids))
         is_blended = np.array([bool(row) for row in stored], bool)
         _, ours, theirs = np.intersect1d(quick.keys, self.mixer.held_out.keys, return_indices=True)

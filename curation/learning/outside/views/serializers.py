@@ -67,7 +67,9 @@ class RecordsField(serializers.Field):
 
 
 class SentScoresSerializer(serializers.Serializer):
-    source = serializers.CharField(max_length=100, help_text="The model's name. A new name is a new source.")
+    source = serializers.CharField(  # type: ignore[assignment]
+        max_length=100, help_text="The model's name. A new name is a new source."
+    )
     records = RecordsField(help_text="Each replaces what this source last sent for its item.")
     held_out = serializers.BooleanField(
         required=False,
