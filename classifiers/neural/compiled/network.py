@@ -46,7 +46,7 @@ class CompiledNetwork:
 def sample_documents() -> list[Document]:
     """Return made-up abstracts and sentences, on which a network's ranges and errors are measured."""
     lines = Path(__file__).with_name("sample.txt").read_text(encoding="utf-8").splitlines()
-    parts = (line.partition(" | ") for line in [*lines, ""])
+    parts = (line.partition(" | ") for line in lines)
     return [Document(title, title, abstract) for title, _, abstract in parts]
 
 

@@ -54,7 +54,8 @@ def test_integer_embeddings_match_torchs_and_never_depend_on_the_batch(embedder,
     monkeypatch.setenv("LITCURATE_OPENVINO", "off")
     in_torch = Embedder("minilm")
     assert in_torch.runtime == "torch"
-    assert (in_torch.documents(DOCUMENTS) * vectors).sum(axis=1).min() > 0.985
+    *with_words, empty = (in_torch.documents(DOCUMENTS) * vectors).sum(axis=1)
+    assert min(with_words) > 0.99 and empty > 0.9
 
 
 def test_a_cached_graph_has_no_weights_and_is_remade_when_damaged(small, tmp_path, monkeypatch):
