@@ -11,7 +11,7 @@ from classifiers.data import Floats
 Numbers = NDArray[np.floating[Any]]
 
 _NEWTON_STEPS = 30
-_MOST_CELLS = 160_000  # Beyond these, each label is fitted on a sample of its rows,
+_MOST_CELLS = 250_000  # Beyond these, each label is fitted on a sample of its rows,
 _FEWEST_ROWS = 100  # of at least so many.
 _LEAST_CHANCE = 0.007
 _USUAL_F1 = 0.7  # Assumed of a label until its own positives outweigh the next line's.

@@ -45,7 +45,7 @@ _MANY_LABELS = {
 class BagOfWords:
     words: WordWeights
     intercepts: Floats
-    ranker: Ranker | None = None  # A verdict has no names to look for, and format 0.1 looked for none.
+    ranker: Ranker | None = None
 
     @classmethod
     def fit(
@@ -95,7 +95,8 @@ class BagOfWords:
         weights = SparseWeights.of(pruned(merged, reach_of(vocabulary)))
         words = WordWeights(examples.task, examples.names, vocabulary, weights)
         words = replace(words, rationales=fit_rationales(examples.documents, words))
-        if binary:
+        # The names of a few broad topics say nothing that their descriptions do not.
+        if binary or not (many or any(label.synonyms for label in examples.labels)):
             return cls(words, intercepts), logits, on_topic
         ranker, logits = Ranker.fit(examples, logits, intercepts, cues, sample)
         return cls(words, intercepts, ranker), logits, on_topic

@@ -15,12 +15,11 @@ from classifiers.quick.words.joint_ridge import View
 from classifiers.quick.words.name_matches import NameMatches
 from classifiers.sparse_weights import SparseWeights
 
-# A few labels are broad topics, whose names say little. Many are terms, which an article uses.
 _FEW_LABELS = (
-    Prior(1, 0.03, 0.03),  # The words' logit
-    Prior(0, 0.2, 0.2),  # A name, in one place
-    Prior(0, 0.2, 0.2),  # A name, in the heading
-    Prior(0, 0.1, 0.1),  # Intercept
+    Prior(1, 0.1, 0.05),  # The words' logit
+    Prior(1, 0.7, 0.5),  # A name, in one place
+    Prior(1, 0.7, 0.5),  # A name, in the heading
+    Prior(0, 0.3, 0.1),  # Intercept
 )
 _MANY_LABELS = (
     Prior(0.1, 0.2, 0.05),  # The words' logit
