@@ -54,6 +54,7 @@ class SchemeFile:
                     dict.fromkeys(self._checked(text, record, source) for text in record.labels or ())
                 ),
                 unjudged_labels=list(map(self.name_for, record.unjudged_labels)),
+                evidence={self.name_for(label): each for label, each in record.evidence.items()},
             )
             for record in records
         ]

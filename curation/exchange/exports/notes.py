@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from curation.library.models import Item
+from django.db.models import Q
+
+from curation.library.models import How, Item
 from curation.review.blindness import hides_answers
 from curation.review.decisions.final_labels import standing_decisions
 from curation.review.models import HAS_NOTE
@@ -16,6 +18,9 @@ def joined_notes(items: Sequence[Item]) -> dict[int, str]:
     """
     final_reasons = {item.pk: item.reason for item in items if not hides_answers(item)}
     decisions = standing_decisions().filter(item__in=list(final_reasons))
+    # Automation's note says which model gave the labels, which is untrue once others have replaced them.
+    automatic = [item.pk for item in items if item.decided_by == How.AUTOMATIC]
+    decisions = decisions.filter(~Q(how=How.AUTOMATIC) | Q(item__in=automatic))
     if not any(final_reasons.values()):
         decisions = decisions.filter(HAS_NOTE)
     # By author and, in a merged article, by copy.

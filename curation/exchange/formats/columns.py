@@ -41,10 +41,11 @@ NAMES = {
     "retired_labels": "retired labels",
     "state": "state",
     "evidence": "evidence",
+    "label_identifiers": "label identifiers",
 }
 TEXT_FIELDS = ("title", "abstract", "text")
 LABEL_LISTS = ("labels", "unjudged_labels", "retired_labels")
-LABEL_FIELDS = (*LABEL_LISTS, "decided_by", "state", "evidence")
+LABEL_FIELDS = (*LABEL_LISTS, "decided_by", "state", "evidence", "label_identifiers")
 SENTENCE_FIELDS = ("group", "document", "reason", "note")  # Read only beside a text. Our exports keep a note.
 _IN_TRIALS = {"conditions": "keywords", "studytype": "publicationtypes"}  # Too vague in any other table.
 LONGEST_NAME = 100

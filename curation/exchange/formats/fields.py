@@ -99,7 +99,7 @@ def record_from_fields(
     record = Record(position=position)
     try:
         for field, value in fields.items():
-            if value is None or value == "" or field in _CLUES_TO_PMID:
+            if value is None or value == "" or field in _CLUES_TO_PMID or field == "label_identifiers":
                 continue
             if field == "evidence":
                 record.evidence = read_evidence(value, fields, _one_line)
@@ -109,6 +109,8 @@ def record_from_fields(
                 setattr(record, field, _distinct(value, field))
             elif not is_placeholder(cleaned := _CLEANERS[field](value, field), field):
                 setattr(record, field, cleaned)
+        if identifiers := fields.get("label_identifiers"):
+            _take_identifiers(record, identifiers, is_only_list="labels" not in fields)
     except (BadValue, BadEvidence) as error:
         return Rejection(position, str(error))
     accession = str(fields.get("accession") or "").strip()
@@ -131,8 +133,21 @@ def record_from_fields(
     record.id = record.local_id or record.pmid or accession or record.doi
     record.local_id = record.local_id or accession
     if not record.labels:
-        record.labels = [] if record.decided_by and "labels" in fields else None
+        has_list = "labels" in fields or "label_identifiers" in fields
+        record.labels = [] if record.decided_by and has_list else None
     return record
+
+
+def _take_identifiers(record: Record, value: object, *, is_only_list: bool) -> None:
+    """Pair the identifiers with the labels, in order. Without a list of names, they name the labels."""
+    identifiers = [_line(each, "labels") for each in _joined(value, "label_identifiers", ";").split(";")]
+    if is_only_list:
+        if not all(identifiers):
+            raise BadValue("One of its labels has no identifier, so it needs the field “labels”.")
+        record.labels = _distinct(identifiers, "labels")
+    elif record.labels and len(identifiers) == len(record.labels):  # Or else the names have been edited.
+        pairs = zip(record.labels, identifiers, strict=True)
+        record.label_identifiers = {name: identifier for name, identifier in pairs if identifier}
 
 
 def _label_names(cell: str, known_labels: Sequence[str], *, is_own_export: bool) -> object:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from curation.exchange.formats.record import Record, Rejection
+
 
 @dataclass(frozen=True)
 class ReadingOptions:
@@ -17,6 +19,8 @@ class ReadingOptions:
     other_names: Mapping[str, str] = field(default_factory=dict)
     # Gives the label that a column's name is an identifier or a synonym of.
     find_alias: Callable[[str], str | None] = lambda name: None
+    # Gives a record's labels the names that their identifiers have in the collection.
+    rename_labels: Callable[[Record], Record | Rejection] = lambda record: record
     screening: bool = False  # Look for screening decisions, with their reasons and notes.
     decisions: bool = False  # Give the records those that other programs made.
     decision_for_all: str = ""  # The one that the caller will give every record.

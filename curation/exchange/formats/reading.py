@@ -90,7 +90,8 @@ def open_file(path: Path, options: ReadingOptions) -> Iterator[OpenFile]:
         if options.screening:
             reader = DecisionReader(options, file.source.left_out)
             file = replace(file, entries=reader.read(file.entries), decisions=reader.found)
-        yield file
+        entries = (options.rename_labels(each) if isinstance(each, Record) else each for each in file.entries)
+        yield replace(file, entries=entries)
 
 
 @contextmanager

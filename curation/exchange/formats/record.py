@@ -42,6 +42,7 @@ class Record:
     decided_by: str = ""  # In Litcurate's own exports: how the labels were decided.
     unjudged_labels: list[str] = field(default_factory=list)  # Those that nobody considered.
     retired_labels: list[str] = field(default_factory=list)  # In our exports: which of `labels` are.
+    label_identifiers: dict[str, str] = field(default_factory=dict)  # In our exports: by name.
     state: str = ""  # In our exports: "out-of-scope", "disputed" and so on.
     reason: str = ""  # For a sentence's verdict, or a screening decision.
     note: str = ""  # Likewise, and for any decision in our exports.

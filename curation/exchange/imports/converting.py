@@ -49,11 +49,12 @@ class Converter:
         # Nor does it say anything about a required group that it never uses, which is left to the curators.
         given = set(self.index.ids([name for name in labels_used if name in self.index]))
         self.unused_groups = [each for each in self.groups if each.required and given.isdisjoint(each.labels)]
-        self.left_open = self.first_labels & {label for each in self.unused_groups for label in each.offered}
+        self.left_open = {label for each in self.unused_groups for label in each.offered}
+        self.left_open_from_the_start = self.left_open & self.first_labels
         self.judged -= self.left_open
         # A file's records judge the same few sets, which may have thousands of labels.
         self._judged_without = lru_cache(16)(self._judged_but)
-        self._is_whole = lru_cache(16)(lambda judged: self.first_labels <= judged.members)
+        self._is_whole = lru_cache(16)(lambda judged: self.first_labels | self.left_open <= judged.members)
         titles = collection.reason_titles
         self.reasons = {comparable(words): name for name, title in titles.items() for words in (name, title)}
 
@@ -86,7 +87,6 @@ class Converter:
             f"No record has a label of the required group “{group.name}”. "
             "The articles keep their other labels, and wait for review."
             for group in self.unused_groups
-            if not self.left_open.isdisjoint(group.offered)
         ]
 
     def _with_reason(self, verdict: ImportedAnswer, record: Record) -> ImportedAnswer:
@@ -149,7 +149,7 @@ class Converter:
         complete = self.index.offered <= judged.members if record.labels is None else self._is_whole(judged)
         if record.decided_by and record.state in (Item.State.OPEN, Item.State.DECIDED):
             # Even if a label has been added since.
-            complete = record.state == Item.State.DECIDED and self.left_open <= judged.members
+            complete = record.state == Item.State.DECIDED and self.left_open_from_the_start <= judged.members
         checked_against_groups(self.groups, self.index.names, labels, judged, complete=complete)
         # The scorer's layout does not say how its labels were decided, and it has no text.
         is_scorers = record.labels is not None and not (record.has_text or self.labels_for_all)

@@ -18,6 +18,7 @@ from curation.accounts.models import User
 from curation.exchange.formats.options import ReadingOptions
 from curation.exchange.imports import staging
 from curation.exchange.imports.datasets import DATASETS, Dataset
+from curation.exchange.imports.identifiers import named_as_here
 from curation.exchange.imports.params import MAX_SOURCE_NAME, ImportChoices, ImportParams, NamedProduct
 from curation.exchange.models import ImportKey, SavedQuery, StagedFile
 from curation.jobs.models import Job, Queue
@@ -47,6 +48,7 @@ def reading_options(collection: Collection, choices: Mapping[str, Any]) -> Readi
         known_labels=list(index.names.values()),
         other_names=index.other_names,
         find_alias=partial(_label_for_alias, index),
+        rename_labels=partial(named_as_here, index),
         screening=collection.task.has_criteria,
         decisions=bool(choices.get("decisions")),
         decision_for_all=comparable(choices.get("label") or ""),

@@ -121,6 +121,7 @@ class TextSerializer(serializers.Serializer):
     passed_over = (
         *ItemReply.__annotations__,
         *("label", "checked_by_person", "unjudged_labels", "suggested_labels", "retired_labels"),
+        "label_identifiers",
     )
 
     title = _text("title")

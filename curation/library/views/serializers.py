@@ -91,6 +91,7 @@ class NewCollectionSerializer(serializers.Serializer):
     labels = serializers.ListField(child=NewLabelSerializer(), default=list, max_length=MAX_LABELS)
     file = serializers.FileField(required=False, help_text="A vocabulary, in place of a scheme or labels.")
     branch = BranchField(required=False)
+    evidence_required = serializers.BooleanField(default=False, help_text="As `evidence/` sets it later.")
 
 
 class CollectionLabelsSerializer(serializers.ListSerializer):

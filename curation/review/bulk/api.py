@@ -39,8 +39,9 @@ def batch_list(request: Request, slug: str) -> Response:
         confirmed = batches.batches_of(collection).exclude(job=None)
         return page(request, confirmed, each(BatchSerializer), newest_first=True)
     params = validated(serializers.NewBatchSerializer, request.data)
-    if "filters" in request.data:  # A reply has them, but to pass over them would label far too much.
-        raise Refused("The filters of items/ go in the query string.", field="filters")
+    for name in ("filters", "username", "job"):
+        if name in request.data:  # A reply has it too, but to pass over a filter would label far too much.
+            raise Refused("The filters of items/ go in the query string.", field=name)
     filters = validated(ItemSearchSerializer, request.query_params)
     return Response(
         BatchSerializer(batches.propose(collection, signed_in(request), filters, **params)).data, 201

@@ -2,9 +2,11 @@
 
 import pytest
 
+from curation.exchange.formats.reading import read_file
 from curation.library.services import create_collection
 from tests.articles import unlabelled
 from tests.curation.importing import counts, shown, undo, upload
+from tests.curation.labelling import import_vocabulary
 
 
 @pytest.mark.parametrize("extension", ["csv", "xlsx", "jsonl", "ris", "bioc.xml", "bioc.json"])
@@ -33,3 +35,33 @@ def test_states_and_retired_labels_survive(admin, curator, collection, extension
     disputed = admin.next(item=admin.items()[2]["id"])
     admin.decide(disputed, "Treatment")
     assert shown(admin, "state", "labels")[2] == ("decided", ["Treatment"])
+
+
+@pytest.mark.parametrize("extension", ["csv", "jsonl", "ris", "bioc.xml"])
+def test_identifiers_outlast_a_release_that_passes_a_name_on(admin, extension):
+    import_vocabulary(admin, "id,name\nX:1,Pain\nX:2,Colic\n")
+    record = {"title": "It hurts", "labels": ["Treatment", "Pain"], "evidence": {"Pain": ["It hurts"]}}
+    first = admin.imports([record])
+    file = admin.get(f"export.{extension}").getvalue()
+    undo(admin, first)
+    import_vocabulary(admin, "id,name\nX:1,Ache\nX:2,Pain\n")
+    assert counts(upload(admin, file)) == [1, 0, 0, 0]
+    [(labels, evidence)] = shown(admin, "labels", "evidence")
+    assert (labels, list(evidence)) == (["Treatment", "Ache"], ["Ache"])
+
+
+def test_a_name_that_contradicts_its_identifier_is_rejected(admin):
+    import_vocabulary(admin, "id,name\nX:1,Pain\nX:2,Colic\n")
+    rows = b"title,labels,label_identifiers\nEdited,Colic,X:1\nOlder,Dolor,X:1\nLonger,Colic;Pain,X:1\n"
+    [rejection] = upload(admin, rows)["result"]["rejections"]
+    assert "here is that of “Pain”" in rejection["reason"]
+    upload(admin, b"title,label_identifiers\nNo names,X:2\n")
+    assert shown(admin, "labels") == [(["Pain"],), (["Pain", "Colic"],), (["Colic"],)]
+
+
+def test_a_column_for_each_of_thousands_of_labels_is_read(tmp_path):
+    labels = [f"Neoplasms, Experimental {number}" for number in range(5000)]
+    header = ",".join(f'"{label}"' for label in labels)
+    (tmp_path / "wide.csv").write_text(f"PMID,{header}\n11,{'0,' * 4999}1\n")
+    [record] = read_file(tmp_path / "wide.csv", known_labels=labels)
+    assert (record.labels, record.unjudged_labels) == (labels[-1:], [])

@@ -91,7 +91,9 @@ def test_an_import_rejects_the_records_that_break_a_group(collection, manager):
     assert outcomes(manager) == [("decided", ["Trial", "Influenza"])]
 
 
-def test_a_file_without_the_required_group_leaves_it_to_the_curators(collection, manager):
+@pytest.mark.parametrize("added_later", [False, True])
+def test_a_file_without_the_required_group_leaves_it_to_the_curators(collection, manager, added_later):
+    collection.labels.filter(group="Design").update(added_later=added_later)
     require(collection)
     file = SimpleUploadedFile("old.csv", b"title,label\nA paper,Lung\n")
     preview = manager.client.post("/api/v1/collections/covid/imports/preview/", {"file": file}).json()

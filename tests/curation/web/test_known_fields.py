@@ -1,5 +1,7 @@
 """A REST request with a field that its call does not take is refused, and the field is named."""
 
+import json
+
 from django.db import transaction
 
 from curation.learning.models import ModelVersion
@@ -51,3 +53,18 @@ def test_a_reply_can_be_sent_back(admin):
         assert admin.post(path, **admin.get(path).json()).status_code == 200
     again = admin.get("").json() | {"slug": "again"}
     assert admin.client.post("/api/v1/collections/", again, format="json").status_code == 201
+
+
+def test_a_field_of_the_reply_is_not_passed_over_where_that_would_mislead(admin):
+    for stray in ({"job": 1}, {"username": "ana"}):  # These are filters too.
+        reply = admin.post("batches/", action="add", labels=["Treatment"], **stray)
+        assert (reply.status_code, list(reply.json()["problems"])) == (400, list(stray))
+    body = {"slug": "new", "name": "New", "scheme": "litcovid", "evidence_required": True}
+    assert admin.client.post("/api/v1/collections/", body, format="json").json()["evidence_required"]
+
+
+def test_a_row_of_an_export_can_be_sent_for_scoring(admin):
+    admin.imports(unlabelled(1))
+    row = json.loads(admin.get("export.jsonl").getvalue())
+    reply = admin.post("predict/", records=[row | {"zzz": 1}])
+    assert list(reply.json()["problems"]) == ["records.0.zzz"]

@@ -23,7 +23,9 @@ from curation.exchange.formats.tables.layouts import (
 )
 
 NAME = "CSV or TSV"
-_LONGEST_HEADER = 100_000
+_LONGEST_HEADER = 100_000  # As far as each line is read while the header is looked for.
+_LONGEST_WIDE_HEADER = 2_100_000  # With a column for each label of the largest scheme.
+_MOST_COLUMNS = 20_000
 # The first never occurs in text. It wins for a lone column, whose commas then stay in the text.
 _DELIMITERS = "\x1f,;\t|"
 
@@ -60,11 +62,16 @@ def table_under(source: Source, score: _Score) -> Table | None:
     return _table(source, lines, header, Layout(header.lines_before)) if score(header.cells) else None
 
 
-def _top(source: Source) -> list[str]:
-    return [line[:_LONGEST_HEADER] for line in islice(source.lines(), HEADER_WITHIN_ROWS)]
+def _top(source: Source, length: int = _LONGEST_HEADER) -> list[str]:
+    return [line[:length] for line in islice(source.lines(), HEADER_WITHIN_ROWS)]
 
 
 def _table(source: Source, lines: list[str], first: _Split, layout: Layout) -> Table:
+    if layout.has_header and len(lines[first.lines_before]) == _LONGEST_HEADER:
+        longer = _top(source, _LONGEST_WIDE_HEADER)
+        whole = next(_splits(longer, first.lines_before, first.delimiter))
+        if len(whole.cells) <= _MOST_COLUMNS:
+            lines, first = longer, whole
     skipped_lines = first.last_line if layout.has_header else first.lines_before
     names = list(map(unescape_cell, first.cells))
     if layout.has_header and _has_row_names(lines[first.lines_before :], first.delimiter):

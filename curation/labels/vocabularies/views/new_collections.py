@@ -4,6 +4,7 @@ import uuid
 from typing import Any
 
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from drf_spectacular.utils import extend_schema
@@ -23,6 +24,7 @@ from curation.library.views.serializers import (
     CollectionSerializer,
     NewCollectionSerializer,
 )
+from curation.review.evidence.requirement import set_evidence_required
 from curation.web.api import replies, validated
 from curation.web.errors import Refused
 from curation.web.pages import refusals_shown_on
@@ -90,8 +92,13 @@ def call(request: Request) -> Response:
         raise Refused("Give only one of a scheme, labels and a file.", field="file")
     if branch and not file:
         raise Refused("A branch is a part of a file.", field="branch")
-    if file:
-        collection, _ = create_from_vocabulary(read_upload(file), Choices.typed(branch=branch), **data)
-    else:
-        collection = create_from_labels(labels, **data)
+    evidence_required = data.pop("evidence_required")
+    vocabulary = read_upload(file) if file else None
+    with transaction.atomic():
+        if vocabulary:
+            collection, _ = create_from_vocabulary(vocabulary, Choices.typed(branch=branch), **data)
+        else:
+            collection = create_from_labels(labels, **data)
+        if evidence_required:
+            collection = set_evidence_required(collection, required=True)
     return Response(CollectionSerializer(collection).data, status=201)
