@@ -9,6 +9,7 @@ from classifiers.data import Span
 from curation.library.label_sets import LabelSet
 from curation.library.models import BY_A_PERSON, Item
 from curation.review.evidence.marks import Mark, Status, marks_in
+from curation.review.likeliest import shortened_judged
 from curation.review.models import Decision
 
 
@@ -104,7 +105,7 @@ class Fold:
             if labels != decision.labels or (
                 judged != decision.judged and not all(each in decision.judged for each in pair)
             ):
-                _keep_first_answer(decision, names)
+                _keep_first_answer(decision, pair, names)
             decision.labels, decision.judged = labels, judged
             decision.shown = self.shown(decision.shown)
             decision.evidence = self.marks(evidence[decision.pk], confirmed)
@@ -133,8 +134,12 @@ def _changed(judged: LabelSet, label: int, replacement: int | None = None) -> La
     return LabelSet.of(judged.members - {label} | ({replacement} if replacement else set()))
 
 
-def _keep_first_answer(decision: Decision, names: dict[int, str]) -> None:
-    """Note by name what was answered, unless an earlier merge has done so."""
+def _keep_first_answer(decision: Decision, merged: set[int], names: dict[int, str]) -> None:
+    """Note by name what was answered, unless an earlier merge has done so.
+
+    Of very many judged labels, only those at issue are noted, or each decision would hold thousands of names.
+    """
     if decision.first_ticked is None:
         decision.first_ticked = [names[label] for label in decision.labels]
-        decision.first_judged = [names[label] for label in decision.judged]
+        judged = shortened_judged(decision.judged, {*merged, *decision.labels})
+        decision.first_judged = [names[label] for label in judged]

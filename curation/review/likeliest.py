@@ -43,3 +43,8 @@ def labels_to_explain[Key](scores: Mapping[Key, float], chosen: Iterable[Key]) -
     """Return the labels of a large scheme that come with evidence: the chosen ones, then the likeliest."""
     first = set(chosen)
     return sorted(scores, key=lambda label: (label not in first, -scores[label]))[:MOST_EXPLAINED]
+
+
+def shortened_judged(judged: Sequence[int], at_issue: set[int]) -> Sequence[int]:
+    """Return the judged labels or, if they are very many, those of them that are at issue."""
+    return judged if len(judged) <= SMALL_SCHEME else [label for label in sorted(at_issue) if label in judged]

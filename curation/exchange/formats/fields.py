@@ -140,6 +140,8 @@ def record_from_fields(
 
 def _take_identifiers(record: Record, value: object, *, is_only_list: bool) -> None:
     """Pair the identifiers with the labels, in order. Without a list of names, they name the labels."""
+    if isinstance(value, dict):  # By name, as a preview gives them.
+        value = [value.get(name) for name in record.labels or ()]
     identifiers = [_line(each, "labels") for each in _joined(value, "label_identifiers", ";").split(";")]
     if is_only_list:
         if not all(identifiers):

@@ -91,6 +91,9 @@ class NewCollectionSerializer(serializers.Serializer):
     labels = serializers.ListField(child=NewLabelSerializer(), default=list, max_length=MAX_LABELS)
     file = serializers.FileField(required=False, help_text="A vocabulary, in place of a scheme or labels.")
     branch = BranchField(required=False)
+    audit_share = serializers.FloatField(
+        required=False, min_value=0, max_value=1, help_text="As `sampling/` sets it later."
+    )
     evidence_required = serializers.BooleanField(default=False, help_text="As `evidence/` sets it later.")
 
 

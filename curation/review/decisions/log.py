@@ -63,7 +63,10 @@ class LogEntryReply(TypedDict):
     shown_scores: dict[str, float] | None
     quick_version: int | None
     deep_version: int | None
-    first_judged: Annotated[LabelNames | None, "If a merge of labels has since changed the answer."]
+    first_judged: Annotated[
+        LabelNames | None,
+        "If a merge of labels has since changed the answer. Of over 50, the ticked and the merged ones.",
+    ]
     outdated: Annotated[bool, "The article's text has been replaced since."]
     complete: Annotated[bool | None, "It judged every label that was on offer."]
     label_identifiers: Annotated[list[str | None] | None, "In the order of `labels`, if any has one."]

@@ -25,7 +25,7 @@ from curation.review.decisions.final_labels import standing_decisions
 from curation.review.evidence.marks import shown_marks
 from curation.review.evidence.replies import EvidenceReply, evidence_fields, evidence_in
 from curation.review.evidence.standing import evidence_of
-from curation.review.likeliest import SMALL_SCHEME
+from curation.review.likeliest import SMALL_SCHEME, shortened_judged
 from curation.review.models import Decision, Lease
 from curation.review.suggestions import (
     SuggestionReply,
@@ -198,7 +198,7 @@ def served_fields(lease: Lease, *, hint: Sequence[int] = ()) -> ServedReply:
             "calibrated": is_calibrated(item.collection),
         }
     sections = [] if item.field else sections_of(item.article.abstract)
-    judged = [names[label] for label in _shortened(item.judged, at_issue)]
+    judged = [names[label] for label in shortened_judged(item.judged, at_issue)]
     reply: ServedReply = {
         **item_with_sentences(item, names),
         "sections": [{"start": start, "body": body, "end": end} for start, body, end in sections],
@@ -234,11 +234,6 @@ def _choices(lease: Lease, mentioned: Sequence[int]) -> list[int]:
     return lease.offered[:SMALL_SCHEME]
 
 
-def _shortened(judged: Sequence[int], at_issue: set[int]) -> Sequence[int]:
-    """Return the judged labels or, if they are very many, those of them that are at issue."""
-    return judged if len(judged) <= SMALL_SCHEME else [label for label in sorted(at_issue) if label in judged]
-
-
 def labels_version(collection: Collection, labels: LabelSnapshot) -> str:
     """Return a checksum by which an open page sees that its labels, guidelines or groups have changed."""
     return str(zlib.crc32(repr((labels.version, collection.required_groups)).encode()))
@@ -262,7 +257,7 @@ def _answer_fields(decision: Decision, note: str, lease: Lease, at_issue: set[in
         "action": decision.action,
         "how": decision.how,
         "labels": [names[label] for label in decision.labels],
-        "judged": [names[label] for label in _shortened(decision.judged, at_issue)],
+        "judged": [names[label] for label in shortened_judged(decision.judged, at_issue)],
         "reason": decision.reason,
         "note": note,
         "evidence": evidence_fields(shown_marks(decision, lease.item), names),

@@ -1,5 +1,7 @@
 """An export, imported into a new collection."""
 
+import json
+
 import pytest
 
 from curation.exchange.formats.reading import read_file
@@ -65,3 +67,13 @@ def test_a_column_for_each_of_thousands_of_labels_is_read(tmp_path):
     (tmp_path / "wide.csv").write_text(f"PMID,{header}\n11,{'0,' * 4999}1\n")
     [record] = read_file(tmp_path / "wide.csv", known_labels=labels)
     assert (record.labels, record.unjudged_labels) == (labels[-1:], [])
+
+
+def test_automation_s_note_goes_with_its_labels(admin):
+    def exported_note():
+        return json.loads(admin.get("export.jsonl").getvalue())["note"]
+
+    admin.imports([{"title": "A paper", "labels": ["Treatment"], "decided_by": "automatic", "note": "By v3"}])
+    assert exported_note() == "By v3"
+    admin.decide(admin.items()[0], "Diagnosis", note="Not so")
+    assert exported_note() == "Not so"

@@ -6,6 +6,7 @@ from curation.library.labels import add_labels
 from curation.review.likeliest import MOST_EXPLAINED, NEXT_LIKELIEST, OTHER_LABELS, deep_scores_to_store
 from curation.review.models import Decision, Suggestion
 from tests.articles import articles, true_label, unlabelled
+from tests.curation.labelling import merge
 
 COUNT = 120
 
@@ -71,3 +72,11 @@ def test_a_deep_score_keeps_the_chosen_and_the_likeliest():
     stored = deep_scores_to_store({label: label / 1000 for label in range(300)}, [5])
     assert stored.keys() == {"5", *map(str, range(200, 300)), OTHER_LABELS}
     assert stored[OTHER_LABELS] == 0.1
+
+
+def test_a_merge_keeps_only_the_judged_labels_that_it_concerns(large, manager):
+    manager.imports([{"title": "A paper", "labels": ["Treatment"]}])
+    manager.post("labels/", name="Replacement")
+    merge(manager, "Topic 1", "Replacement")
+    [entry] = manager.get("decisions/").json()["results"]
+    assert (entry["first_ticked"], entry["first_judged"]) == (["Treatment"], ["Treatment", "Topic 1"])

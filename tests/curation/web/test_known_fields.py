@@ -59,8 +59,9 @@ def test_a_field_of_the_reply_is_not_passed_over_where_that_would_mislead(admin)
     for stray in ({"job": 1}, {"username": "ana"}):  # These are filters too.
         reply = admin.post("batches/", action="add", labels=["Treatment"], **stray)
         assert (reply.status_code, list(reply.json()["problems"])) == (400, list(stray))
-    body = {"slug": "new", "name": "New", "scheme": "litcovid", "evidence_required": True}
-    assert admin.client.post("/api/v1/collections/", body, format="json").json()["evidence_required"]
+    body = {"slug": "new", "name": "New", "scheme": "litcovid", "evidence_required": True, "audit_share": 0}
+    made = admin.client.post("/api/v1/collections/", body, format="json").json()
+    assert (made["evidence_required"], made["audit_share"]) == (True, 0)
 
 
 def test_a_row_of_an_export_can_be_sent_for_scoring(admin):

@@ -25,6 +25,7 @@ from curation.library.views.serializers import (
     NewCollectionSerializer,
 )
 from curation.review.evidence.requirement import set_evidence_required
+from curation.review.queue.sampling import set_sampling
 from curation.web.api import replies, validated
 from curation.web.errors import Refused
 from curation.web.pages import refusals_shown_on
@@ -92,13 +93,15 @@ def call(request: Request) -> Response:
         raise Refused("Give only one of a scheme, labels and a file.", field="file")
     if branch and not file:
         raise Refused("A branch is a part of a file.", field="branch")
-    evidence_required = data.pop("evidence_required")
+    audit_share, evidence_required = data.pop("audit_share", None), data.pop("evidence_required")
     vocabulary = read_upload(file) if file else None
     with transaction.atomic():
         if vocabulary:
             collection, _ = create_from_vocabulary(vocabulary, Choices.typed(branch=branch), **data)
         else:
             collection = create_from_labels(labels, **data)
+        if audit_share is not None:
+            collection = set_sampling(collection, audit_share=audit_share)
         if evidence_required:
             collection = set_evidence_required(collection, required=True)
     return Response(CollectionSerializer(collection).data, status=201)

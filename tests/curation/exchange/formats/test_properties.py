@@ -57,6 +57,7 @@ articles = cleaned(
 def exported(record):
     row = asdict(record)
     del row["position"], row["decision"], row["screened_in"]  # A decision would make it a screening row.
+    row["label_identifiers"] = list(record.label_identifiers.values())
     for name in ("title", "abstract") if record.text else ("text",):
         del row[name]
     return row | {"labels": record.labels or [], "state": "open", "suggestion": {"labels": ["Guess"]}}
