@@ -36,9 +36,6 @@ class LabelFieldsSerializer(VocabularyFieldsSerializer, ConfirmSerializer):
     key = serializers.CharField(
         required=False, allow_blank=True, help_text="A label that has it gets this one's in exchange."
     )
-
-
-class LabelChangeSerializer(LabelFieldsSerializer):
     retired = serializers.BooleanField(required=False)
 
 
@@ -86,7 +83,7 @@ def labels(request: Request, slug: str) -> Response:
 @extend_schema(
     methods=["PATCH"],
     summary="Change, retire or bring back a label (manager)",
-    request=LabelChangeSerializer,
+    request=LabelFieldsSerializer,
     responses=replies(200, LabelSerializer),
 )
 @api_view(["GET", "PATCH"])
@@ -94,7 +91,7 @@ def label_detail(request: Request, slug: str, label_id: int) -> Response:
     if request.method != "PATCH":
         return Response(LabelSerializer(find_label(collection_for(request, slug), label_id)).data)
     collection = collection_for(request, slug, Role.MANAGER)
-    changes = validated(LabelChangeSerializer, request.data, partial=True)
+    changes = validated(LabelFieldsSerializer, request.data, partial=True)
     return Response(LabelSerializer(edit_label(collection, label_id, **changes)).data)
 
 
