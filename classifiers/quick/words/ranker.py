@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from classifiers.data import Document, Examples, Floats
+from classifiers.data import Document, Examples, Floats, Label
 from classifiers.evaluation.calibration import Prior, combine, fit_combination, sigmoid
 from classifiers.quick.answers import Weighted
 from classifiers.quick.words.joint_ridge import View
@@ -23,16 +23,19 @@ _FEW_LABELS = (
 )
 _MANY_LABELS = (
     Prior(0.1, 0.2, 0.05),  # The words' logit
-    Prior(0.2, 0.7, 0.7),  # A name, in one place
+    Prior(0.6, 0.7, 0.7),  # A name, in one place
     Prior(1.3, 0.7, 0.7),  # A name, in the heading
     Prior(1.4, 0.7, 0.3),  # Part of a name
     Prior(1.1, 0.5, 0.15),  # What the words add, with diminishing returns
     Prior(0.7, 0.2, 0.02),  # The logit of a text without words
     Prior(0.7, 0.5, 0.4),  # Cue words
-    Prior(0.8, 0.5, 0.01),  # How readily the label is named in headings
+    Prior(0.65, 0.5, 0.01),  # The label is named in headings, and not only in passing
+    Prior(-0.3, 0.3, 0.01),  # Its name is in many texts
+    Prior(0.75, 0.5, 0.01),  # It has a parent, and so is specific
     Prior(-1.1, 1, 0.4),  # Intercept
 )
 _STEADYING = 3
+_WHOLE = 0.99
 _SATURATION = 2
 _CUE_SCALE = 30
 
@@ -54,9 +57,11 @@ class Ranker:
         if cues is None:
             coefficients = fit_combination(signals, *sample, _FEW_LABELS)
             return cls(names, None, coefficients), combine(signals, coefficients)
-        prominence = _prominence(matches[1], logits)
-        fitted = fit_combination([*signals, np.broadcast_to(prominence, logits.shape)], *sample, _MANY_LABELS)
-        coefficients = np.column_stack([fitted[:, :-2], fitted[:, -1] + fitted[:, -2] * prominence])
+        traits = _traits(examples.labels, matches, logits)
+        constants = [np.broadcast_to(trait, logits.shape) for trait in traits.T]
+        fitted = fit_combination([*signals, *constants], *sample, _MANY_LABELS)
+        of_signals, of_traits, intercept = np.hsplit(fitted, [len(signals), -1])
+        coefficients = np.hstack([of_signals, intercept + (of_traits * traits).sum(axis=1, keepdims=True)])
         return cls(names, SparseWeights.of(cues.weights), coefficients), combine(signals, coefficients)
 
     def logits(
@@ -79,7 +84,10 @@ def _signals(matches: list[Floats], logits: Floats, intercepts: Floats, cues: Fl
     return [*signals, in_text, added, np.broadcast_to(intercepts, logits.shape), np.log1p(_CUE_SCALE * cues)]
 
 
-def _prominence(in_heading: Floats, logits: Floats) -> Floats:
-    """Higher for a label that is named in headings than for one that is only mentioned in passing."""
-    ratios = np.log(((in_heading**2).sum(axis=0) + _STEADYING) / (sigmoid(logits).sum(axis=0) + _STEADYING))
-    return ratios - ratios.mean()
+def _traits(labels: Sequence[Label], matches: list[Floats], logits: Floats) -> Floats:
+    """What can be said of each label without any answer, against the average label. It joins the intercept."""
+    in_text, in_heading = matches
+    prominence = ((in_heading**2).sum(axis=0) + _STEADYING) / (sigmoid(logits).sum(axis=0) + _STEADYING)
+    mentions = (in_text > _WHOLE).sum(axis=0) + _STEADYING
+    traits = np.column_stack([np.log(prominence), np.log(mentions), [bool(label.parents) for label in labels]])
+    return (traits - traits.mean(axis=0)).astype(np.float32)
