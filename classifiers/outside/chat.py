@@ -4,6 +4,7 @@ No error repeats anything of the reply, which could quote the key or a blind ite
 """
 
 import asyncio
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from http import HTTPStatus
@@ -71,10 +72,8 @@ class Chat:
             raise ChatError("The server could not be reached, or its certificate is not trusted.") from None
         except httpx.HTTPError, httpx.InvalidURL:
             raise ChatError("The connection broke before the server had answered.") from None
-        sent = str(body["messages"])  # An error may repeat the article, whose words must decide nothing.
-        named = [name for name in optional if name.encode() in content and name not in sent]
-        if status in _MALFORMED and named:
-            raise Unsupported(min(named, key=lambda name: content.index(name.encode())))
+        if status in _MALFORMED and (name := _refused(optional, content, str(body["messages"]))):
+            raise Unsupported(name)
         if httpx.codes.is_redirect(status):
             raise ChatError(
                 "The server answered with a redirect, which is never followed. Check the address."
@@ -110,3 +109,12 @@ class Chat:
                 if len(content) > MOST_BYTES:
                     raise ChatError(f"The reply was longer than {MOST_BYTES:,} bytes.")
         return reply.status_code, content
+
+
+def _refused(fields: Collection[str], content: bytes, sent: str) -> str | None:
+    """Return the field that an error blames: its `param`, or else the first that it names."""
+    error = content.decode(errors="replace")
+    if (param := re.search(r'"param":\s*"(\w+)"', error)) and param[1] in fields:
+        return param[1]
+    # An error may repeat the article, whose words must decide nothing.
+    return min((name for name in fields if name in error and name not in sent), key=error.index, default=None)

@@ -10,7 +10,7 @@ from classifiers.outside.chat import Chat, ChatError, Unsupported
 from curation.jobs.running import Run
 from curation.learning.models import Endpoint, OutsideScore
 from curation.learning.outside.endpoints import key_of
-from curation.learning.outside.pending import next_items
+from curation.learning.outside.pending import RETRY_AFTER, next_items
 from curation.learning.outside.questions import Questions
 from curation.learning.outside.sources import by_key, find_quotes
 from curation.library.locking import note_change, writing
@@ -18,8 +18,7 @@ from curation.library.models import Item
 
 BATCH = 20  # Then the head of the queue is looked up again.
 TIME_SLICE = 30  # Seconds, after which the suggestions take in what has come.
-RETRY_AFTER = timedelta(minutes=10)
-RETRY_NONSENSE_AFTER = timedelta(days=1)
+SET_ASIDE_FOR = timedelta(days=1)  # After nonsense or a second failure, which would likely come again.
 FAILURES_BEFORE_A_PAUSE = 3  # In a row, so that one awkward article stops no other.
 FIRST_PAUSE = timedelta(seconds=30)  # It doubles with each further failure.
 MOST_DOUBLINGS = 7
@@ -49,14 +48,14 @@ def _ask(run: Run, questions: Questions, item: Item) -> bool:
     question, label_ids = questions.about(item)
     if not (reserved := _reserve(run, item)):
         return False
-    chat, row = reserved
+    chat, row, has_failed = reserved
     try:
         opinion = question.read(chat.ask(question))
     except ChatError as error:
-        _note_failure(run, chat, row, error, RETRY_AFTER)
+        _note_failure(run, chat, row, error, SET_ASIDE_FOR if has_failed else RETRY_AFTER)
         return False
     if opinion is None:
-        _note_failure(run, chat, row, ChatError(NONSENSE), RETRY_NONSENSE_AFTER)
+        _note_failure(run, chat, row, ChatError(NONSENSE), SET_ASIDE_FOR)
         return False
     scores = by_key({label_ids[name]: score for name, score in opinion.scores.items()})
     evidence, _ = find_quotes(
@@ -71,10 +70,11 @@ def _ask(run: Run, questions: Questions, item: Item) -> bool:
         return bool(stored.update(scores=scores, evidence=evidence, guidelines=guidelines, retry_at=None))
 
 
-def _reserve(run: Run, item: Item) -> tuple[Chat, OutsideScore] | None:
+def _reserve(run: Run, item: Item) -> tuple[Chat, OutsideScore, bool] | None:
     """Spend one request, and mark the item as asked about, before anything is sent.
 
     So neither a second worker nor a retry after a crash can exceed the budget. The settings are read afresh.
+    Also say whether the last question about the item failed.
     """
     with writing(run.job.collection) as collection:
         run.record(step="Waiting for the LLM")
@@ -90,10 +90,11 @@ def _reserve(run: Run, item: Item) -> tuple[Chat, OutsideScore] | None:
         endpoint.save(update_fields=["requests", "day"])
         scores = endpoint.source.scores
         scores.filter(item=item).exclude(revision=item.revision).delete()
+        has_failed = scores.filter(item=item, retry_at__isnull=False).exists()
         row, _ = scores.update_or_create(
             item=item, revision=item.revision, defaults={"retry_at": timezone.now() + RETRY_AFTER}
         )
-        return Chat(endpoint.url, endpoint.model, key, endpoint.unsupported), row
+        return Chat(endpoint.url, endpoint.model, key, endpoint.unsupported), row, has_failed
 
 
 def _note_failure(run: Run, chat: Chat, row: OutsideScore, error: ChatError, wait: timedelta) -> None:

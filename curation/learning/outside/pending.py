@@ -18,7 +18,8 @@ from curation.review.queue.head import head_of_queue
 ASK = "ask-llm"  # The kind of job.
 MOST_DECIDED = 300  # Enough to weigh it by. As many audit items are enough to measure it.
 SHARE_FOR_THE_REST = 0.5  # Of the budget. Curators' decisions will change the head all day.
-RETRY_FAILED_AFTER = timedelta(minutes=1)
+RETRY_FAILED_AFTER = timedelta(minutes=1)  # A job.
+RETRY_AFTER = timedelta(minutes=10)  # An item.
 
 
 def next_items(endpoint: Endpoint, count: int) -> list[int]:
@@ -54,6 +55,11 @@ def _decided(collection: Collection) -> list[int]:
 
 def _first(items: QuerySet[Item], count: int) -> list[int]:
     return list(items.values_list("pk", flat=True)[:count])
+
+
+def count_set_aside(endpoint: Endpoint) -> int:
+    """Count the items that are not asked about for a day, since they got no usable reply."""
+    return endpoint.source.scores.filter(retry_at__gt=timezone.now() + RETRY_AFTER).count()
 
 
 def ask_where_due() -> None:

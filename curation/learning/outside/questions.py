@@ -1,5 +1,6 @@
 """Choosing the labels and the examples that the LLM is given with an item."""
 
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +13,7 @@ from classifiers.quick.model import QuickModel
 from classifiers.screening.features import pool_features
 from curation.learning.datasets import as_model_label, documents_of, for_models, trainable_items
 from curation.library.models import Collection, How, Item
-from curation.library.selectors import as_document, with_articles
+from curation.library.selectors import as_document, open_items, with_articles
 
 COMPARED = 1000  # The newest decided items, among which the similar ones are sought.
 
@@ -52,15 +53,10 @@ class Questions:
             raise ModelError("The quick model is being made again.")
         return QuickModel.load(version.folder), version.label_ids
 
-    def _decided(self) -> QuerySet[Item]:
-        """Return the items whose answers are open to every member. No audit item is among them."""
-        items = trainable_items(self.collection).filter(state=Item.State.DECIDED).exclude(decided_by=How.BULK)
-        return with_articles(self.collection, items)
-
     @cached_property
     def _similarities(self) -> tuple[list[Item], dict[int, Floats]]:
         """Compare the batch with the decided items by their words, which need no embedding."""
-        decided = list(self._decided().order_by("-pk")[:COMPARED])
+        decided = list(_decided(self.collection).order_by("-pk")[:COMPARED])
         words, asked = pool_features(map(as_document, decided), documents_of(self.items.values()))
         return decided, dict(zip(self.items, (asked @ words.T).toarray(), strict=True))
 
@@ -74,11 +70,27 @@ class Questions:
             firsts = {tuple(other.labels): other for other in reversed(nearest)}.values()
             nearest.sort(key=lambda other: other not in firsts)
         # Read afresh: an undo may have sealed an answer again, or a purge removed the text.
-        chosen = self._decided().filter(pk__in=[other.pk for other in nearest[: self.examples]])
+        chosen = _decided(self.collection).filter(pk__in=[other.pk for other in nearest[: self.examples]])
         return [
             Example(as_document(other), [self.labels.names.get(pk, "") for pk in other.labels])
             for other in chosen.order_by("draw")
         ]
+
+
+def sample_question(collection: Collection, examples: int) -> Question | None:
+    """Write a question to show an admin. A decided item is chosen, so that its examples sway no answer."""
+    item = _decided(collection).last() or open_items(collection, audit=False).last()
+    if item and collection.label_snapshot().offered:
+        questions = Questions(collection, [item.pk], examples)
+        with suppress(ModelError):
+            return questions.about(questions.items[item.pk])[0]
+    return None
+
+
+def _decided(collection: Collection) -> QuerySet[Item]:
+    """Return the items whose answers are open to every member. No audit item is among them."""
+    items = trainable_items(collection).filter(state=Item.State.DECIDED).exclude(decided_by=How.BULK)
+    return with_articles(collection, items)
 
 
 def _is_same_work(item: Item, other: Item) -> bool:

@@ -8,6 +8,7 @@ from classifiers.data import Document, Passages
 from classifiers.outside.opinions import Quotes, as_verdict
 from curation.learning.models import Endpoint, OutsideScore, OutsideSource
 from curation.learning.outside.scores import answers_ever
+from curation.learning.outside.standing import note_scored
 from curation.library.bulk import insert, upsert
 from curation.library.locking import note_change, requires_writing, writing
 from curation.library.models import Collection, Item
@@ -52,6 +53,7 @@ def store_scores(
         with writing(collection):
             stored += _store(stored_as, batch, held_out)
             note_change(collection)
+    note_scored(stored_as)
     return SentReply(source=stored_as.name, stored=stored, late=len(rows) - stored, dropped_quotes=dropped)
 
 

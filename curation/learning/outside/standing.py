@@ -40,6 +40,13 @@ def standing_of(source: OutsideSource) -> Standing:
     return source.standing or UNTESTED
 
 
+def note_scored(source: OutsideSource) -> None:
+    """Count the scores that have just come, which the next update will weigh."""
+    scored = counted([source.pk]).count()
+    for current in (found := OutsideSource.objects.filter(pk=source.pk)):
+        found.update(standing=standing_of(current) | {"scored": scored})
+
+
 def note_standings(
     sources: Sequence[int], stacks: Sequence[Stack], comparisons: Mapping[int, list[Comparison]]
 ) -> None:

@@ -149,10 +149,15 @@ class StackedSuggester(Suggester):
             note_standings(self.sources, [each.stack for each in self.weighed.values()], comparisons)
 
     def _compare(self, source: int, samples: dict[Any, Sample], own: Scored) -> Iterator[Comparison]:
-        """Compare on the audit items, and the labels, that this source scored."""
+        """Compare on the audit items that this source scored, for each label that it scored in any of them.
+
+        Otherwise a source that sends only its likely labels would never be seen to miss one.
+        """
         outside = as_matrices([source], [item.pk for item in own.items], self.version.label_ids)[source]
         sought = np.zeros(len(self.quick.labels), bool)
         sought[self.collection.task.sought_columns(self.quick.labels)] = True
+        is_scored = ~np.isnan(outside)
+        covered = np.outer(is_scored.any(axis=1), is_scored.any(axis=0) & sought)
         weighed = self.with_weight
         before = weighed[: weighed.index(source)] if source in weighed else weighed
         choices = (
@@ -161,7 +166,7 @@ class StackedSuggester(Suggester):
             self.stacked(own, [*before, source]).chosen,
         )
         for answers, (rows, targets, groups) in samples.items():
-            cells = ~np.isnan(outside[rows]) & ~np.isnan(targets) & sought
+            cells = covered[rows] & ~np.isnan(targets)
             if count := int(cells.any(axis=1).sum()):
                 alone, without_it, with_it = (_f1(targets, chosen[rows], cells, groups) for chosen in choices)
                 yield Comparison(

@@ -38,6 +38,7 @@ def models(request: HttpRequest, slug: str) -> HttpResponse:
             return redirect("models", slug)
     jobs = collection.jobs.order_by("-pk")
     board = getattr(collection, "scoreboard", None)
+    sources = sources_in(collection)
     training = jobs.filter(kind=JobKind.TRAIN).first()
     automatic = jobs.filter(created_by=None, kind__in=AUTOMATIC, state__in=[*Job.ACTIVE, Job.State.FAILED])
     return render_in(
@@ -47,7 +48,8 @@ def models(request: HttpRequest, slug: str) -> HttpResponse:
         form=form,
         live_deep=collection.versions.numbered(collection.deep_version),
         policy=Policy.of(collection),
-        sources=sources_in(collection),
+        sources=sources,
+        helping=[row["source"].name for row in sources if row["status"] == "has-weight"],
         newest_deep=collection.versions.deep().first(),
         training=training and training.is_active,
         last_training=training,

@@ -12,6 +12,7 @@ from classifiers.outside.screening import PATIENCE
 from curation.accounts.authentication import require_admin
 from curation.learning.models import Endpoint
 from curation.learning.outside import endpoints
+from curation.learning.outside.pending import count_set_aside
 from curation.learning.outside.sources import remove_source
 from curation.learning.outside.standing import standing_of
 from curation.learning.outside.views.api import removable_source
@@ -19,13 +20,17 @@ from curation.library.access import collection_for
 from curation.library.models import Collection
 from curation.library.views.pages import render_in
 from curation.web.pages import refusals_shown_on, submitted
+lazy from curation.learning.outside.questions import sample_question
+
+LIMITS = frozendict(example_length=prompt.LONGEST_EXAMPLE, most_labels=prompt.MOST_LABELS)
 
 
 class EndpointForm(forms.Form):
     url = forms.CharField(
         label="Address",
         max_length=endpoints.LONGEST_URL,
-        help_text="Of any OpenAI-compatible server, such as https://llm.example.org/v1.",
+        help_text="Of any OpenAI-compatible server, such as https://llm.example.org/v1. "
+        "With http, the text and the key travel unencrypted.",
     )
     model = forms.CharField(
         max_length=200, help_text="Changing the model or the address discards the answers so far."
@@ -67,7 +72,14 @@ class EndpointForm(forms.Form):
 def sources_in(collection: Collection) -> list[dict[str, Any]]:
     """List the sources as `learning/outside/table.html` shows them."""
     found = collection.outside_sources.select_related("endpoint")
-    return [{"source": source, **standing_of(source)} for source in found]
+    return [
+        {
+            "source": source,
+            "set_aside": count_set_aside(source.endpoint) if hasattr(source, "endpoint") else 0,
+            **standing_of(source),
+        }
+        for source in found
+    ]
 
 
 def sources(request: HttpRequest, slug: str) -> HttpResponse:
@@ -78,13 +90,15 @@ def sources(request: HttpRequest, slug: str) -> HttpResponse:
         "learning/outside/sources.html",
         sources=sources_in(collection),
         patience=PATIENCE,
+        **LIMITS,
     )
 
 
 def llm(request: HttpRequest, slug: str) -> HttpResponse:
     collection = collection_for(request, slug)
     user = require_admin(request)
-    form = EndpointForm(submitted(request), getattr(collection, "endpoint", None) or Endpoint())
+    endpoint = getattr(collection, "endpoint", None) or Endpoint()
+    form = EndpointForm(submitted(request), endpoint)
     if form.is_valid():
         with refusals_shown_on(form):
             is_on = endpoints.set_endpoint(collection, user, **form.cleaned_data).enabled
@@ -92,8 +106,8 @@ def llm(request: HttpRequest, slug: str) -> HttpResponse:
                 request, "Saved. The LLM is on." if is_on else "Saved. Nothing is sent to the LLM."
             )
             return redirect("outside-sources", slug)
-    limits = {"example_length": prompt.LONGEST_EXAMPLE, "most_labels": prompt.MOST_LABELS}
-    return render_in(request, collection, "learning/outside/llm.html", form=form, **limits)
+    sample = sample_question(collection, endpoint.examples) if "sample" in request.GET else None
+    return render_in(request, collection, "learning/outside/llm.html", form=form, sample=sample, **LIMITS)
 
 
 def remove(request: HttpRequest, slug: str, source_id: int) -> HttpResponse:

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 import pytest
+from django.db.models import F
 from django.utils import timezone
 
 from classifiers.outside.prompt import MOST_LABELS
@@ -123,6 +124,36 @@ def test_optional_fields_that_a_server_refuses_are_left_out(admin, server, waiti
     ask_all()
     assert (len(server.requests), OutsideScore.objects.exclude(scores={}).count()) == (8, 6)
     assert "max_tokens" in server.requests[-1].body
+
+
+def test_a_refused_field_is_found_though_a_guideline_names_it(admin, server, waiting):
+    change(admin, HIDDEN, description="Raised temperature")
+    refusal = 400, {}, [b'{"error": {"message": "Unsupported value", "param": "temperature"}}']
+    server.answer = lambda request: refusal if "temperature" in request.body else completion([])
+    turn_on(admin, server)
+    ask_all()
+    assert OutsideScore.objects.exclude(scores={}).count() == 6
+
+
+def test_an_article_that_is_always_refused_does_not_use_up_the_budget(client, admin, server, waiting):
+    server.answer = lambda request: (400, {}, []) if number_in(request.text) == "2" else completion([])
+    turn_on(admin, server)
+    for _ in range(4):
+        ask_all()
+        OutsideScore.objects.update(retry_at=F("retry_at") - timedelta(hours=1))
+    assert [number_in(request.text) for request in server.requests].count("2") == 2
+    client.force_login(admin.user)
+    assert "no usable reply for 1 article." in client.get("/collections/covid/sources/").text
+
+
+def test_an_admin_can_read_a_request_before_any_is_sent(client, admin, server, waiting):
+    client.force_login(admin.user)
+    for item in waiting[:4]:
+        admin.decide({"id": item.pk}, HIDDEN)
+    shown = client.get("/collections/covid/llm/?sample=1").context["sample"].messages
+    turn_on(admin, server)
+    ask_all()
+    assert shown in [request.body["messages"] for request in server.requests]
 
 
 def test_the_key_is_never_shown_and_goes_only_to_its_own_address(

@@ -51,6 +51,24 @@ def test_a_source_earns_its_weight_and_never_reaches_an_audit(client, collection
     assert not Suggestion.objects.exclude(quotes={}).exists()
 
 
+@pytest.mark.slow
+def test_a_source_that_sends_only_its_likely_labels_is_seen_to_miss_some(collection, manager, catch_up):
+    collection.audit_share = 0.5
+    collection.save()
+    manager.imports(labelled(40))
+    items = manager.items()
+    finds = next(item["id"] for item in items if item["audit"] and has_hidden(item["pmid"]))
+
+    def likely(item):
+        return {"scores": {true_label(item): 0.9} | ({HIDDEN: 0.9} if item["id"] == finds else {})}
+
+    send(manager, "Ours", items, likely, held_out=True)
+    assert standings(manager)["Ours"]["scored"] == 40
+    catch_up()
+    (audit,) = standings(manager)["Ours"]["comparisons"]
+    assert 0.5 < audit["alone"]["value"] < 1
+
+
 def test_a_score_counts_only_for_the_text_that_it_read_and_before_any_answer(collection, manager):
     manager.imports(unlabelled(5))
     items = decided, rewritten, imported, kept, dropped = sorted(
