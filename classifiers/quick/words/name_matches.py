@@ -18,7 +18,8 @@ from classifiers.data import Document, Floats, Label
 from classifiers.text.words import STOP_WORDS, Integers, blocks, words_in
 
 _WINDOW = 8  # Words, within which a name's own must all stand.
-_BATCH = 200
+_BATCH = 100
+_LEAST_SHARE = 0.1
 _NUMERALS = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 _BRITISH = re.compile(r"[ao](?=e\w\w)|(?<=\w\wo)u(?=r)")  # As in haemorrhage, oedema and tumour.
 _ISE = re.compile(r"(?<=\w\w[iy])z")
@@ -47,9 +48,9 @@ class NameMatches:
 
     def signals(self, documents: Sequence[Document]) -> list[Floats]:
         """How much of each label's name there is: in one place of the text, and in the heading."""
-        signals = np.zeros((2, len(documents), self.columns[-1] + 1), np.float32)
+        signals = np.zeros((2, len(documents), self._labels), np.float32)
         for start in range(0, len(documents), _BATCH):
-            in_text, in_heading = signals[:, start : start + _BATCH]
+            in_text, in_heading = (signal[start : start + _BATCH].ravel() for signal in signals)
             texts, headings = zip(*map(blocks, documents[start : start + _BATCH]), strict=True)
             rows, terms, _ = self._find(headings)
             np.maximum.at(in_heading, *self._shares(rows, terms, np.zeros_like(rows)))
@@ -68,24 +69,28 @@ class NameMatches:
         known = np.isin(stems, self._terms)
         return rows[known], np.searchsorted(self._terms, stems[known]), places[known]
 
-    def _shares(
-        self, rows: Integers, terms: Integers, windows: Integers
-    ) -> tuple[tuple[Integers, Integers], Floats]:
-        """For each name in each window: its document and label, and the share of it that is there."""
+    def _shares(self, rows: Integers, terms: Integers, windows: Integers) -> tuple[Integers, Floats]:
+        """For each name in each window: its cell among documents by labels, and its share that is there."""
         keys, numbers = np.unique(rows << 32 | windows, return_inverse=True)
         shape = len(keys), len(self._terms)
-        present = sparse.csr_array((np.ones(len(terms), bool), (numbers, terms)), shape)
-        found = (present.astype(np.float32) @ self._by_term).tocoo()
-        return (keys[found.row] >> 32, self.columns[found.col]), found.data
+        present = sparse.csr_matrix((np.ones(len(terms), bool), (numbers, terms)), shape)
+        found = present.astype(np.float32) @ self._by_term
+        kept = np.flatnonzero(found.data >= _LEAST_SHARE)
+        first_cells = np.repeat((keys >> 32) * self._labels, np.diff(np.searchsorted(kept, found.indptr)))
+        return first_cells + self.columns[found.indices[kept]], found.data[kept]
+
+    @property
+    def _labels(self) -> int:
+        return int(self.columns[-1]) + 1
 
     @cached_property
     def _terms(self) -> NDArray[np.uint32]:
         return np.unique(self.stems)
 
     @cached_property
-    def _by_term(self) -> sparse.csr_array:
+    def _by_term(self) -> sparse.csr_matrix:
         cells = np.searchsorted(self._terms, self.stems), self.names
-        return sparse.csr_array((self.shares, cells), (len(self._terms), len(self.columns)))
+        return sparse.csr_matrix((self.shares, cells), (len(self._terms), len(self.columns)))
 
 
 def name_words(labels: Sequence[Label]) -> list[tuple[int, int]]:

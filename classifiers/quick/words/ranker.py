@@ -85,9 +85,11 @@ def _signals(matches: list[Floats], logits: Floats, intercepts: Floats, cues: Fl
 
 
 def _traits(labels: Sequence[Label], matches: list[Floats], logits: Floats) -> Floats:
-    """What can be said of each label without any answer, against the average label. It joins the intercept."""
+    """What is known of each label without any answer, against the average. It joins the intercept."""
     in_text, in_heading = matches
     prominence = ((in_heading**2).sum(axis=0) + _STEADYING) / (sigmoid(logits).sum(axis=0) + _STEADYING)
     mentions = (in_text > _WHOLE).sum(axis=0) + _STEADYING
-    traits = np.column_stack([np.log(prominence), np.log(mentions), [bool(label.parents) for label in labels]])
+    traits = np.column_stack(
+        [np.log(prominence), np.log(mentions), [bool(label.parents) for label in labels]]
+    )
     return (traits - traits.mean(axis=0)).astype(np.float32)

@@ -43,8 +43,10 @@ def _update_suggestions(run: Run) -> UpdateResult:
     collection = run.job.collection
     drop_outdated(collection)
     audits = Audits(collection)
-    version, quick, notice, data = update_quick_model(run, audits)
+    version, quick, notice, data, audit_scores = update_quick_model(run, audits)
     suggester = StackedSuggester(collection, version, quick)
+    if audit_scores is not None:
+        suggester.remember(audits.items, audit_scores)
     ranking = Ranking(suggester)
     # A job that only carries on shares its predecessor's stamp, so what that one scored stays fresh.
     continued = continued_update(run.job)

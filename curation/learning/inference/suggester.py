@@ -47,10 +47,18 @@ class Suggester:
                 "model makes suggestions. Roll back, or retrain."
             )
         self.cut: Mixer | QuickModel = self.mixer or quick
+        self._remembered: tuple[Sequence[Item], Floats] | None = None
+
+    def remember(self, items: Sequence[Item], quick_scores: Floats) -> None:
+        """Keep the quick model's scores for this very list of items, so that it is not scored twice."""
+        self._remembered = items, quick_scores
 
     def score(self, items: Sequence[Item]) -> Scored:
         documents = documents_of(items)
-        scores = self.quick.scores(documents)
+        if self._remembered and self._remembered[0] is items:
+            scores = self._remembered[1].copy()
+        else:
+            scores = self.quick.scores(documents)
         chosen = self.quick.choose(scores)
         rows = [row for row, item in enumerate(items) if self.uses_deep(item)]
         if self.mixer and rows:

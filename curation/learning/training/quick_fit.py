@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from django.conf import settings
 from django.db.models import Q
 
+from classifiers.data import Floats
 from classifiers.groups import groups_of
 from classifiers.model import ModelError, Options
 from classifiers.quick.model import QuickModel
@@ -41,6 +42,7 @@ class Fitted(NamedTuple):
     quick: QuickModel
     notice: str = ""
     data: TrainingSet | None = None  # What a fit from scratch read.
+    audit_scores: Floats | None = None  # If the model is new, and so has just been measured.
 
 
 def update_quick_model(run: Run, audits: Audits) -> Fitted:
@@ -92,7 +94,7 @@ def _fit_from_scratch(run: Run, audits: Audits, data: TrainingSet, lineage: Line
     if version and live and not run.job.created_by_id and has_collapsed(collection, model, live):
         return Fitted(version, live, COLLAPSED)
     model.details |= lineage or {}
-    return Fitted(_publish(run, audits, model, data, started), model, data=data)
+    return _publish(run, audits, model, data, started)._replace(data=data)
 
 
 def _fit_incrementally(run: Run, audits: Audits, count: int) -> Fitted | None:
@@ -122,7 +124,7 @@ def _fit_incrementally(run: Run, audits: Audits, count: int) -> Fitted | None:
     model.details |= base.lineage | {"until": until}
     data.size = min(base.examples + data.size, count)
     data.embeddings = base.embeddings
-    return Fitted(_publish(run, audits, model, data, started), model, notice)
+    return _publish(run, audits, model, data, started)._replace(notice=notice)
 
 
 def _adjustable_version(collection: Collection) -> ModelVersion | None:
@@ -139,8 +141,9 @@ def _load(version: ModelVersion | None) -> QuickModel | None:
     return None
 
 
-def _publish(run: Run, audits: Audits, model: QuickModel, data: TrainingSet, started: float) -> ModelVersion:
+def _publish(run: Run, audits: Audits, model: QuickModel, data: TrainingSet, started: float) -> Fitted:
     audits.picked_files = model.details.get("picked_files", [])
     scores = model.scores(documents_of(audits.items))
     measured = audits.measure(data.label_ids, model.labels, scores, model.choose(scores))
-    return publish(run, model, data, measured, started, embeddings=data.embeddings)
+    version = publish(run, model, data, measured, started, embeddings=data.embeddings)
+    return Fitted(version, model, audit_scores=scores)
