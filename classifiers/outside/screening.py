@@ -15,13 +15,13 @@ from numpy.typing import NDArray
 from classifiers.data import Document, Floats
 from classifiers.evaluation.calibration import Prior, fit_combination, sigmoid
 from classifiers.model import FOLDS, HeldOut, key_hashes
+from classifiers.outside import PATIENCE
 from classifiers.outside.stacking import Stack
 from classifiers.screening.ranker import Ranker
 from classifiers.tasks.binary import both_columns
 from classifiers.tasks.registry import TASKS
 from classifiers.tasks.screening import EXCLUDE, INCLUDE
 
-PATIENCE = 25  # Records in a row that were excluded.
 LABELS = (INCLUDE, EXCLUDE)  # The order of the scores' columns.
 
 _PRIORS = (Prior(1, 0.5, 0.01), Prior(-2, 3, 0.01))

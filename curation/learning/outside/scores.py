@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from classifiers.data import Floats
-from curation.learning.inference.blending import as_matrix
 from curation.learning.models import OutsideScore
 from curation.library.models import How, Item
 from curation.review.models import Decision
+lazy from curation.learning.inference.blending import as_matrix
 
 
 def answers_ever() -> QuerySet[Decision]:

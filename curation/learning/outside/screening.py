@@ -9,7 +9,7 @@ lazy from sklearn.metrics import roc_auc_score
 
 from classifiers.active.strategies import RANKED
 from classifiers.data import Floats
-from classifiers.outside import screening
+from classifiers.outside import PATIENCE, screening
 from classifiers.screening.ranker import Ranker
 from curation.learning.inference.blending import MOST_COMPARED
 from curation.learning.models import Policy
@@ -77,7 +77,7 @@ class OutsideOrder:
     def _is_still_finding(self) -> bool:
         answers = standing_decisions().filter(collection=self.collection, action=Decision.Action.LABEL)
         served = answers.filter(user__isnull=False, job=None).order_by().values("item")
-        latest = served.annotate(last=Max("pk")).order_by("-last")[: screening.PATIENCE]
+        latest = served.annotate(last=Max("pk")).order_by("-last")[:PATIENCE]
         included = [self.answers.get(self.rows.get(entry["item"], -1), False) for entry in latest]
         return screening.is_still_finding(included[::-1])
 

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Literal, TypedDict
 
-from classifiers.outside.stacking import Stack
 from curation.learning.models import OutsideSource
 from curation.learning.outside.scores import counted
+lazy from classifiers.outside.stacking import Stack
 
 type Status = Literal["untested", "no-weight", "has-weight"]
 

@@ -7,8 +7,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from classifiers.outside import prompt
-from classifiers.outside.screening import PATIENCE
+from classifiers.outside import PATIENCE, prompt
 from curation.accounts.authentication import require_admin
 from curation.learning.models import Endpoint
 from curation.learning.outside import endpoints

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from classifiers.outside.screening import PATIENCE
+from classifiers.outside import PATIENCE
 from curation.learning.models import OutsideScore
 from curation.learning.outside.scores import counted
 from curation.review.models import Suggestion
