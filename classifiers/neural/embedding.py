@@ -37,7 +37,7 @@ class Embedder:
     def __init__(self, name: str | Encoder = DEFAULT_EMBEDDER) -> None:
         if isinstance(name, Encoder):
             self._runner = _runner_on(name)
-        elif openvino_is_on() and not Path(name).exists():
+        elif not Path(name).exists() and openvino_is_on():
             self._runner = _load_and_keep(resolve(name))
         else:  # A folder's files may change, and a GPU's memory is wanted back.
             self._runner = _load(name)

@@ -1,10 +1,13 @@
 """Running a network over documents: the one path for embedding, scoring and entailment."""
 
 import copy
+import logging
 import math
 import os
 import platform
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from importlib import import_module
 from itertools import batched, groupby
 from typing import NamedTuple
 
@@ -16,6 +19,7 @@ from classifiers.data import Document, Evidence, Floats
 from classifiers.model import Progress
 from classifiers.neural import attention, device
 from classifiers.neural.encoders import Encoder
+from classifiers.neural.errors import first_line
 from classifiers.neural.tokens import (
     ARTICLE_STEP,
     SENTENCE_STEP,
@@ -27,6 +31,8 @@ from classifiers.neural.tokens import (
 )
 from classifiers.text.spans import select_evidence
 lazy from classifiers.neural.compiled.network import CompiledNetwork, compile_network, sample_documents
+
+logger = logging.getLogger(__name__)
 
 _CHUNK = 512  # Documents tokenised, and sorted by length, at a time.
 _LONGEST_SENTENCE = 64  # In tokens. Up to this, a whole step of padding would be much of the work.
@@ -138,7 +144,20 @@ def openvino_is_on() -> bool:
         device.device().type == "cpu"
         and platform.machine() in ("x86_64", "AMD64")
         and os.environ.get("LITCURATE_OPENVINO") != "off"
+        and _openvino_loads()
     )
+
+
+@cache
+def _openvino_loads() -> bool:
+    try:
+        import_module("classifiers.neural.compiled.network")
+    except Exception as error:  # A broken native library fails in many ways.
+        logger.warning(
+            "OpenVINO cannot be loaded, so models run more slowly. The cause: %s.", first_line(error)
+        )
+        return False
+    return True
 
 
 def _suits_openvino(network: nn.Module) -> bool:

@@ -83,6 +83,7 @@ def _architecture(network: nn.Module, example: Inputs) -> str:
         list(example),
         repr(network),
         [(name, weight.shape) for name, weight in network.named_parameters()],
+        [(name, buffer.tolist()) for name, buffer in network.named_buffers()],
         [_settings(module) for module in modules],
         sorted({module.config.to_json_string() for module in modules if isinstance(module, PreTrainedModel)}),
     ]

@@ -14,7 +14,7 @@ from openvino import opset13 as ops
 from classifiers.data import Floats
 from classifiers.neural.tokens import Inputs
 
-_FEWEST_WEIGHTS = 100_000  # A smaller layer saves little time, and is often the one that gives the scores.
+_FEWEST_WEIGHTS = 100_000  # A smaller layer saves little time.
 _LARGEST_BYTE = 255
 _LARGEST_WEIGHT = 63  # Without VNNI, a processor adds two products in 16 bits, which 127 would overflow.
 _HEADROOM = 1.3  # Other text goes beyond the sample's range,
@@ -26,7 +26,7 @@ def quantised(exact: openvino.Model, sample: Sequence[Inputs]) -> openvino.Model
     graph = exact.clone()
     readers = defaultdict(list)
     for node in graph.get_ordered_ops():
-        if _is_large_dense_layer(node):
+        if _is_large_hidden_layer(node):
             readers[node.input_value(0)].append(node)
     for layers, seen in zip(readers.values(), _observe(graph, list(readers), sample), strict=True):
         if len(seen) > len(sample):  # One vector for each document is too few to show a range.
@@ -35,11 +35,15 @@ def quantised(exact: openvino.Model, sample: Sequence[Inputs]) -> openvino.Model
     return graph
 
 
-def _is_large_dense_layer(node: openvino.Node) -> bool:
+def _is_large_hidden_layer(node: openvino.Node) -> bool:
     if node.get_type_name() != "MatMul" or not node.get_attributes()["transpose_b"]:
         return False
     weights = node.input_value(1).get_node()
-    return weights.get_type_name() == "Constant" and bool(np.prod(weights.shape) >= _FEWEST_WEIGHTS)
+    if weights.get_type_name() != "Constant" or len(weights.shape) != 2:
+        return False
+    narrow, wide = sorted(weights.shape)
+    # A hidden layer's widths are multiples of each other. One with a row for each label stays exact.
+    return bool(narrow * wide >= _FEWEST_WEIGHTS and wide % narrow == 0)
 
 
 def _observe(

@@ -100,6 +100,15 @@ def test_a_network_that_cannot_be_converted_runs_in_torch(small, caplog):
     assert np.isfinite(rows(runner)).all()
 
 
+def test_models_run_in_torch_where_openvino_is_broken(small, monkeypatch, caplog):
+    encoder, build = small
+    monkeypatch.setitem(sys.modules, "classifiers.neural.compiled.network", None)
+    monkeypatch.setattr(inference, "_openvino_loads", inference._openvino_loads.__wrapped__)
+    runner = build(MeanPooled(encoder.network))
+    assert runner.runtime == "torch" and "cannot be loaded" in caplog.text
+    assert np.isfinite(rows(runner)).all()
+
+
 def test_importing_openvino_reports_nothing(tmp_path):
     # A stand-in for its telemetry package, so that even a failure of this test sends nothing.
     (tmp_path / "openvino_telemetry.py").write_text("raise SystemExit('Telemetry was imported.')")
