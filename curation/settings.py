@@ -195,6 +195,7 @@ SPECTACULAR_SETTINGS = {
         "AnswerAction": "curation.review.models.Decision.ANSWERS",
         "BatchAction": "curation.review.models.Batch.Action",
         "SourceStatus": ["untested", "no-weight", "has-weight"],
+        "EvidenceStatus": ["picked", "accepted", "rejected", "suggested"],
         "How": "curation.library.models.How",
     },
 }

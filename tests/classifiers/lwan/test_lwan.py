@@ -61,7 +61,7 @@ def test_too_few_examples(fit, examples):
 
 
 def test_an_unknown_preset_lists_the_known_ones(examples):
-    with pytest.raises(ModelError, match="default, paper"):
+    with pytest.raises(ModelError, match="default, fast, best, paper"):
         LwanModel.fit(examples(MIN_EXAMPLES), Options(preset="finest"))
 
 

@@ -86,8 +86,8 @@ def test_a_product_is_renamed_and_removed_only_while_no_document_names_it(manage
 def test_a_document_takes_only_its_own_collections_products(manager, curator, copy):
     foreign = add_product(manager.on(create_collection(slug="other", name="Other", scheme="compliance")))
     document = add(curator, PIECE)
-    for path in ("documents/", f"documents/{document}/product/"):
-        reply = curator.post(path, text="More.", product=foreign)
+    for path, more in (("documents/", {"text": "More."}), (f"documents/{document}/product/", {})):
+        reply = curator.post(path, **more, product=foreign)
         assert (reply.status_code, [*reply.json()["problems"]]) == (400, ["product"])
     assert curator.get(f"products/{foreign}/").status_code == 404
 
