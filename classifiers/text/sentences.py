@@ -37,7 +37,7 @@ _TAIL = (
     r"(?=[*†‡]{1,9}[A-Z][a-z])"
     r"|(?<=[a-z]{4}\.)(?=(?!Com\b|Org\b|Net\b)[A-Z][a-zA-Z]+[ ,:])"  # The space was left out.
     rf"|(?<=[a-z]{{4}}\.)(?:[{_RAISED}]{{1,3}}|\[{_NUMBERS}\])(?=[A-Z][a-z]{{2}})"
-    rf"|{_MARKS}(?:(?P<cited>{_CITED}){_MARKS})?(?P<gap>\s+))"
+    rf"|{_MARKS}(?:(?P<cited>{_CITED}){_MARKS})?(?:(?<=\.);)?(?P<gap>\s+))"
 )
 _ANY_END = re.compile(f"[.!?…]{_TAIL}")
 _FULL_STOP = re.compile(rf"\.{_TAIL}")  # Several times faster to search for, and most abstracts need no more.
@@ -99,6 +99,8 @@ def _ends_sentence(text: str, start: int, end: re.Match[str], word: str) -> bool
     doubtful = len(key) == 1 or "." in key or key in words.ABBREVIATIONS
     if first.isupper() and not (doubtful or end["cited"]):
         return True
+    if end[0].startswith(".;"):  # Some databases join an abstract's sections with semicolons.
+        return first.isdigit() and not doubtful
     next_word, third_word = _NEXT_WORDS.match(text, following).groups()  # type: ignore[union-attr]
     before = text[max(stop - len(word) - 24, start) : stop - len(word)]
     small = first.islower() and next_word.replace("-", "").isalpha() and next_word.islower()

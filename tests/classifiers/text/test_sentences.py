@@ -55,6 +55,8 @@ Visit www.example.com.|Call 1-800-555-0100.
 (It works.|It cures cancer.)|Buy it.
 Sizes are 5" wide.|It cures acne.|The 6" one too.
 Levels fell (p < 0.05).|mRNA rose.|p53 fell.
+It treats knee OA.;|Rofecoxib was compared with placebo.;|219 patients took part.
+See Lee et al.; Smith J.; Acme Inc.; Boston, U.S.; 5 mg b.i.d.; 10 mg max.; and others.
 Yahoo! is a name.
 It works.|it is cheap.
 It works.|Cures all.
