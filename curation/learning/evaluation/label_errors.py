@@ -18,6 +18,7 @@ from curation.review.decisions.final_labels import standing_decisions
 
 KEPT = 500  # Of each kind. As they are settled, the next ones move up.
 FEWEST_EXAMPLES = 50  # Before the model's disagreement means anything.
+FEWEST_USES = 10  # Of a label, before it means anything that the model does not see it in an item.
 LIKELY = 0.5  # Of a label's threshold.
 
 
@@ -29,8 +30,9 @@ def renew_doubts(version: ModelVersion, quick: QuickModel, data: TrainingSet) ->
     scores, targets = quick.checked.scores, quick.checked.targets
     found: list[Doubt] = []
     if len(ids) >= FEWEST_EXAMPLES:
-        strengths = doubts(scores, targets)
-        chosen = quick.choose(scores)
+        trusted = np.zeros_like(targets, dtype=bool) if version.collection.task.binary else _rare(targets)
+        strengths = doubts(scores, np.where(trusted, np.nan, targets))
+        chosen = quick.choose(scores) | trusted
         rows = (strengths >= CONFIDENT) & ((chosen != targets) & ~np.isnan(targets)).any(axis=1)
         found += _strongest(version, Doubt.Kind.SECOND_LOOK, ids[rows], strengths[rows], chosen[rows])
     likelihoods = np.where(np.isnan(targets), scores / quick.thresholds, 0)
@@ -42,6 +44,12 @@ def renew_doubts(version: ModelVersion, quick: QuickModel, data: TrainingSet) ->
         remaining = collection.items.filter(pk__in=[doubt.item_id for doubt in found])
         there = set(remaining.values_list("pk", flat=True))
         insert([doubt for doubt in found if doubt.item_id in there])
+
+
+def _rare(targets: Floats) -> Flags:
+    """Flag where a label was applied that has too few examples for the model to have learned it."""
+    applied = targets == 1
+    return applied & (applied.sum(axis=0) < FEWEST_USES)
 
 
 def _strongest(

@@ -58,6 +58,17 @@ def test_a_wrong_label_comes_up_for_a_second_look_once(manager, curator, catch_u
     assert curator.post("queues/second-look/next/").status_code == 204
 
 
+@pytest.mark.slow
+def test_a_label_too_rare_to_learn_is_not_doubted(manager, curator, catch_up):
+    manager.post("labels/", name="Anosmia")
+    rows = articles(120)
+    for row in rows[:3]:
+        row["label"] += ";Anosmia"
+    manager.imports(rows)
+    catch_up()
+    assert curator.post("queues/second-look/next/").status_code == 204
+
+
 def test_likely_items_are_offered_for_a_label_added_later(manager, curator, catch_up):
     special = {
         "title": "Anosmia and loss of smell",
