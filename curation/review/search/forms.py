@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from django import forms
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import QueryDict
 from rest_framework import serializers
 
+from curation.accounts.models import User
 from curation.library.models import Collection, How, Item
 from curation.library.views.label_finder import LabelFinder, as_choices, has_many_labels
 from curation.review.search.filters import reasons_to_find
@@ -31,7 +33,7 @@ class SearchForm(forms.Form):
             "label": labels,
             "reason": reasons_to_find(collection).items(),
             "suggested": labels,
-            "username": collection.members.order_by("user__username").values_list(*["user__username"] * 2),
+            "username": _people(collection).values_list("username", "username"),
             "job": [(job.pk, f"{job.created_at:%Y-%m-%d}: {job.title}") for job in imports.defer("result")],
         }
         self.has_tree = bool(collection.label_snapshot().parents)
@@ -53,6 +55,13 @@ class SearchForm(forms.Form):
             self.add_error(name, problems)
         others = {name: value for name, value in self.cleaned_data.items() if name not in self.search.fields}
         return others | self.search.validated_data
+
+
+def _people(collection: Collection) -> QuerySet[User]:
+    """Return the members, and the admins who have reviewed here without being members."""
+    is_member = Q(pk__in=collection.members.values("user"))
+    has_reviewed = Exists(collection.decisions.filter(user=OuterRef("pk")))
+    return User.objects.filter(is_member | Q(has_reviewed, is_superuser=True)).order_by("username")
 
 
 def _worded(choices: Iterable[tuple[str, Any]], collection: Collection) -> list[tuple[str, str]]:
