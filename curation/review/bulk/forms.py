@@ -68,6 +68,10 @@ class BatchForm(forms.Form):
             fields["label"].help_text = ""
             fields["action"].widget = forms.HiddenInput()
             fields["action"].initial = Batch.Action.SET
+        elif collection.evidence_required:
+            fields["action"].initial = Batch.Action.REMOVE
+            fields["action"].widget.choices = [(Batch.Action.REMOVE.value, Batch.Action.REMOVE.label)]
+            fields["action"].help_text = "Each label here needs evidence, so labels can only be removed."
 
     def clean(self) -> dict[str, Any]:
         action = self.cleaned_data.get("action")
