@@ -13,7 +13,7 @@ from curation.library.schemes import SCHEMES
 
 VOCABULARY_HELP = (
     "OBO, MeSH's descriptors in XML, or a CSV or Excel table with the column “name” and perhaps "
-    "“id”, “description”, “synonyms”, “parents” and “group”. It may be gzipped."
+    "“id”, “description”, “synonyms”, “parents”, “group” and “obsolete”. It may be gzipped."
 )
 JOBS = {
     Collection.Kind.TOPICS: ("Tag topics", "Say what each article is about, with labels that you choose."),

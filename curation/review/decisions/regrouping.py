@@ -29,8 +29,8 @@ def follow_groups(collection: Collection, *, confirmed: bool) -> int:
         names = " or ".join(f"“{name}”" for name in sorted(set(breaking.values()))[:3])
         raise BreaksGroups(
             f"{count:,} labelled article{'s' * (count > 1)} would break the group {names}, with several of "
-            "its labels or without a required one. If you confirm the change, a reviewer is asked. Meanwhile "
-            "the labels are only in the history, and they count again if you take the change back.",
+            "its labels or without a required one. If you confirm, such articles go to a reviewer, and have "
+            "no labels until then. They get their labels back if you take the change back.",
             field="confirm",
         )
     affected = [*breaking, *collection.items.filter(state=Item.State.DISPUTED).values_list("pk", flat=True)]
