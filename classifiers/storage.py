@@ -19,7 +19,7 @@ from classifiers.groups import Group
 from classifiers.model import HeldOut, Model, ModelError
 from classifiers.tasks.registry import COMPLIANCE, TASKS, TOPICS
 
-FORMAT = 1
+FORMAT = 2  # Word weights are sparse since 2.
 MANIFEST = "model.json"
 HELD_OUT = "held_out.safetensors"
 WEIGHTS = "weights.safetensors"
