@@ -51,7 +51,7 @@ class SentenceFeatures:
         in_total = self.sums(self._word_rows, positive * self._word_values[:, None])
         at_their_best = np.sqrt(self.sums(self._word_rows, (positive * self._idf[:, None]) ** 2))
         strength = (_share_of_best(in_total) + _share_of_best(at_their_best)) / 2
-        return _UNAIDED_SCALE * strength * self.prior[:, None]
+        return (_UNAIDED_SCALE * strength * self.prior[:, None]).astype(np.float32)
 
     def sums(self, rows: Integers, values: Floats) -> Floats:
         totals = np.zeros((len(self.spans), values.shape[1]), np.float32)

@@ -66,7 +66,7 @@ def embedded(corpus: str, part: str, limit: int | None, folder: Path) -> Example
 
 def replay(pool: Examples, test: Examples, strategy: str, seed: int) -> list[dict[str, Any]]:
     shares = pool.targets.mean(axis=0)
-    rare = [pool.labels[column].name for column in np.flatnonzero(shares <= max(RARE, shares.min()))]
+    rare = [pool.labels[column].name for column in np.flatnonzero(shares <= max(RARE, float(shares.min())))]
     plan, options = ReplaySettings(SCORED_AT[-1], strategy), Options(DEFAULT_EMBEDDER, seed)
     points = list(simulate(pool, test, plan, options, scored_at=SCORED_AT))
     for point in points:

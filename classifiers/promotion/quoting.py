@@ -96,7 +96,7 @@ def _supporting(reading: Comparison) -> int | None:
                 return at
             able[at] &= contradicted <= 0.5
     if reading.figures:
-        able &= likeness >= max(_SAME_SUBJECT, likeness.max() - _CLOSE_TO_NEAREST)
+        able &= likeness >= max(_SAME_SUBJECT, float(likeness.max()) - _CLOSE_TO_NEAREST)
         able &= reading.overlaps >= _HALF_THE_WORDS
     else:
         able &= likeness >= _SAME_STATEMENT

@@ -73,7 +73,7 @@ class KernelRidge:
         letters = _letters(remembered)
         idf = np.log((len(rows) + 1) / (letters.getnnz(axis=0) + 1), dtype=np.float32) + 1
         features = _features(bag_of_words, remembered, letters, idf)
-        centre = vectors.sum(axis=0) / (len(vectors) + 1)
+        centre = (vectors.sum(axis=0) / (len(vectors) + 1)).astype(np.float32)
         places = _place(vectors[rows], centre).astype(np.float16)
         kernel = np.empty((len(rows), len(rows)), np.float32)
         for start in range(0, len(rows), BATCH):

@@ -35,7 +35,7 @@ class Neighbours:
         """
         centre = vectors.sum(axis=0) / (len(vectors) + 1)
         components = np.linalg.eigh((vectors - centre).T @ (vectors - centre))[1][:, -_DIMENSIONS:]
-        projection = np.column_stack([components, centre])
+        projection = np.column_stack([components, centre]).astype(np.float32)
         kept = np.flatnonzero(weights.any(axis=1))[-_REMEMBERED:]
         places = np.round(127 * _place(vectors[kept], projection)).astype(np.int8)
         verdicts = ((2 * np.nan_to_num(targets) - 1) * (weights > 0))[kept].astype(np.int8)

@@ -38,7 +38,7 @@ class SchemeFile:
 
     def _meanings(self, text: str) -> list[str]:
         found = self.by_name.get(comparable(text)) or self.by_identifier.get(comparable_identifier(text))
-        return [text] if text in self.rows else sorted(found or self.by_synonym.get(comparable(text), ()))
+        return [text] if text in self.rows else sorted(found or self.by_synonym.get(comparable(text), set()))
 
     def name_for(self, text: str) -> str:
         """Return the name of the one term that the text means, or else the text."""

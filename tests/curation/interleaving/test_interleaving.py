@@ -8,10 +8,9 @@ import os
 from collections import Counter
 
 import pytest
-from hypothesis import HealthCheck, Phase, settings
+from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import initialize, run_state_machine_as_test
-from tests.curation.interleaving.vocabulary_steps import VocabularySteps
 
 from curation.library.services import set_member
 from tests.curation.conftest import Person
@@ -26,8 +25,10 @@ from tests.curation.interleaving.outside_steps import OutsideSteps
 from tests.curation.interleaving.records import RECORDS
 from tests.curation.interleaving.review_steps import ACTIONS, ReviewSteps
 from tests.curation.interleaving.screening_steps import ScreeningSteps
+from tests.curation.interleaving.vocabulary_steps import VocabularySteps
 
 RUNS = int(os.environ.get("LITCURATE_TEST_RUNS", 0))
+FURTHER_SEEDS = 4
 ROLES = {"ana": "curator", "ben": "curator", "cleo": "curator", "reviewer": "reviewer", "manager": "manager"}
 
 
@@ -44,7 +45,6 @@ class Started(ImportSteps, ReviewSteps):
 
 class Topics(VocabularySteps, EvidenceSteps, BulkSteps, LabelSteps, Started):
     runs = 14
-    # The runs meet each of these several times, so a change of seed cannot miss one.
     essential = (
         *("awaiting", "disputed", "out-of-scope", "a label in use is merged", "merged copies conflict"),
         *("an answered article outlives its import", "an import's undo restores text"),
@@ -105,5 +105,9 @@ def test_any_order_of_writes_agrees_with_the_reference(collection, machine):
         suppress_health_check=list(HealthCheck),
     )
     run_state_machine_as_test(lambda: machine(people, reached), settings=search)
+    # Hypothesis draws on the source's constants, so any edit changes the runs, and they may miss something.
+    for number in range(FURTHER_SEEDS):
+        if not all(reached[situation] for situation in machine.essential):
+            run_state_machine_as_test(seed(number)(lambda: machine(people, reached)), settings=search)
     print(*(f"{count:6} {situation}" for situation, count in reached.most_common()), sep="\n")
     assert [situation for situation in machine.essential if not reached[situation]] == []

@@ -71,7 +71,7 @@ def test_users_text_stays_text_on_every_page(client, admin, collection, catch_up
     for page in ("review/", "items/", f"items/{item}/", "labels/", "models/", f"models/{version}/"):
         reply = client.get(f"/collections/covid/{page}")
         assert markup not in reply.text
-        assert "&lt;img src=x&gt;" in reply.text, page
+        assert (r"\u003Cimg src=x\u003E" if page == "review/" else "&lt;img src=x&gt;") in reply.text, page
         assert "default-src 'self'" in reply["Content-Security-Policy"]
 
 
