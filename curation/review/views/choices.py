@@ -76,7 +76,9 @@ def _common_labels(collection: Collection, offered: frozenset[int]) -> list[int]
 
 
 @extend_schema(
-    summary="Show the labels that the review page starts with", responses=replies(200, SchemeReply)
+    methods=["GET"],
+    summary="Show the labels that the review page starts with",
+    responses=replies(200, SchemeReply),
 )
 @extend_schema(
     methods=["POST"],

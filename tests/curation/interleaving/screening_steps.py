@@ -131,9 +131,10 @@ class ScreeningSteps(ImportSteps):
 
     @step(at_most=3)
     def stop_or_resume(self, data):
-        self.site.call(
-            "manager", "post", "screening/resume/" if self.stopped else "screening/stop/", anyway=True
-        )
+        if self.stopped:
+            self.site.call("manager", "post", "screening/resume/")
+        else:
+            self.site.call("manager", "post", "screening/stop/", anyway=True)
         self.stopped = not self.stopped
 
     @step(lambda self: self.reference.articles, at_most=3, person=st.sampled_from(["ana", "ben"]))
