@@ -203,4 +203,4 @@ def test_the_demo_a_dropped_connection_and_the_api_reference(site, admin_page):
     assert sum(item["decided_by"] in ("blind", "assisted") for item in items) == 2
 
     page.goto("/api/v1/docs/")
-    expect(page.get_by_text("Take the next item;")).to_be_visible()
+    expect(page.get_by_text("List your collections")).to_be_visible()

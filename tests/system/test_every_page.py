@@ -134,7 +134,7 @@ def test_every_page(site, admin_page):
     admin = site.api("admin")
     first, *_, last = (label["id"] for label in admin.read("labels/")["results"])
     batch = admin.call("batches/", action="set", labels=[MARKUP])["id"]
-    terms = {"file": (MARKUP, f"id,name,parents\nX:1,{MARKUP} again,Treatment\n".encode())}
+    terms = {"file": (MARKUP, f"id,name,parents\nX:1,Again {MARKUP},Treatment\n".encode())}
     vocabulary = admin.post("collections/covid/labels/imports/", files=terms).json()
     admin.finish(vocabulary)
     unlinked = [
