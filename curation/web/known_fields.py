@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from functools import cache
 from itertools import islice
+from threading import Lock
 from typing import Any, NamedTuple
 
 from django.http import HttpRequest, QueryDict
@@ -22,6 +23,7 @@ lazy from drf_spectacular.generators import SchemaGenerator  # Its import reads 
 MOST_NAMED = 10
 LONGEST_NAME = 100
 FORM_TOKEN = "csrfmiddlewaretoken"
+DESCRIBING = Lock()  # drf-spectacular loads its extensions on first use, which is not safe in threads.
 
 
 class Call(NamedTuple):
@@ -52,6 +54,11 @@ class OnlyKnownFields(BasePermission):
 
 @cache
 def _described(callback: Any, method: str) -> Call:
+    with DESCRIBING:
+        return _describe(callback, method)
+
+
+def _describe(callback: Any, method: str) -> Call:
     generator = SchemaGenerator()  # Its schemas last as long as it does.
     schema = _schema(generator, callback, method)
     parameters: list[str] = []
