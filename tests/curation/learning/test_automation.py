@@ -1,4 +1,5 @@
 import pytest
+from django.db import connection
 
 from curation.learning import schedule
 from curation.learning.datasets import TrainingSet
@@ -19,6 +20,8 @@ def ready(manager, collection, catch_up):
     Collection.objects.update(audit_share=0.5)
     manager.imports(unlabelled(200, 1000))
     catch_up()
+    if connection.vendor == "postgresql":  # Autovacuum sees no test's rows, and would plan for empty tables.
+        connection.cursor().execute("ANALYZE")
 
 
 def audit(person, count, answer=true_label):
