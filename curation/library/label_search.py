@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 from curation.library.label_snapshot import LabelSnapshot
-from curation.library.models import Collection, Label
+from curation.library.models import Label
 from curation.library.schemes import comparable, comparable_identifier
 
 MAX_QUERY = 200
@@ -21,10 +21,6 @@ _texts: WeakKeyDictionary[LabelSnapshot, dict[int, str]] = WeakKeyDictionary()
 class Match:
     label: Label
     synonym: str = ""  # Or a former name, if it matched better than the name.
-
-
-def search_labels(collection: Collection, query: str, *, retired: bool = False) -> list[Match]:
-    return search_snapshot(collection.label_snapshot(), query, retired=retired)
 
 
 def search_snapshot(snapshot: LabelSnapshot, query: str, *, retired: bool = False) -> list[Match]:
