@@ -24,7 +24,7 @@ SECONDS_BETWEEN_LOOKS = 0.02
 class PredictionReply(TypedDict):
     labels: LabelNames
     scores: Annotated[dict[str, float], "Of over 50 labels, the likeliest, unless `all_scores` was sent."]
-    evidence: Annotated[dict[str, list[SpanReply]], "By label, strongest first. For 25 of over 50."]
+    evidence: Annotated[dict[str, list[SpanReply]], "Phrases, then the sentence. For 25 of over 50."]
 
 
 class PredictionsReply(TypedDict):

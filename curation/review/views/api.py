@@ -118,7 +118,7 @@ class LabelNameSerializer(Serializer):
 
 
 class LabelEvidenceReply(TypedDict):
-    evidence: Annotated[list[SpanReply], "Phrases, strongest first, then the sentence. None if blind."]
+    evidence: Annotated[list[SpanReply], "Phrases, then the sentence. None if blind."]
 
 
 @extend_schema(

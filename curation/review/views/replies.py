@@ -51,7 +51,7 @@ class DecisionReply(TypedDict):
 
 
 class ExplainedSuggestionReply(SuggestionReply):
-    evidence: Annotated[dict[str, list[SpanReply]], "By label, strongest first. For 25 of over 50."]
+    evidence: Annotated[dict[str, list[SpanReply]], "Phrases, then the sentence. For 25 of over 50."]
     calibrated: Annotated[bool, "Whether the scores can be read as probabilities yet."]
 
 
