@@ -20,8 +20,8 @@ from classifiers.evaluation.calibration import (
     sigmoid,
 )
 from classifiers.evidence import merge
-from classifiers.groups import Group, within_groups
 from classifiers.kinds import model_class
+from classifiers.labels.groups import Group, within_groups
 from classifiers.model import HeldOut, Model, Options, Progress, portion, silent
 from classifiers.neural.encoders import DEFAULT_EMBEDDER
 from classifiers.quick.model import QuickModel

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from classifiers import storage
 from classifiers.data import Document, Evidence, Floats, Passages, Span
-from classifiers.rationales import Rationales, SentenceFeatures
-from classifiers.sparse_weights import SparseWeights
+from classifiers.labels.sparse_weights import SparseWeights
+from classifiers.quick.rationales import Rationales, SentenceFeatures
 from classifiers.tasks.base import Task
 from classifiers.tasks.registry import TASKS
 from classifiers.text.spans import MAX_PHRASES, select_evidence

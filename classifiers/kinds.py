@@ -8,7 +8,7 @@ from typing import Any
 
 from classifiers import storage
 from classifiers.data import Document, Examples
-from classifiers.groups import groups_of
+from classifiers.labels.groups import groups_of
 from classifiers.model import Model, ModelError, Options, Progress, portion, silent
 from classifiers.neural.encoders import DEFAULT_EMBEDDER
 from classifiers.tasks.base import Task

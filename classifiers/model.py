@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifiers.data import Document, Evidence, Examples, Flags, Floats, Prediction
-from classifiers.groups import Group, within_groups
+from classifiers.labels.groups import Group, within_groups
 from classifiers.tasks.base import Task
 
 MIN_EXAMPLES = 20  # The fewest labelled documents that a deep model trains on.

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
-from classifiers.groups import Group
+from classifiers.labels.groups import Group
 from classifiers.model import HeldOut, Model, ModelError
 from classifiers.tasks.registry import COMPLIANCE, TASKS, TOPICS
 

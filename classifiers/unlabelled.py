@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifiers.data import Examples, Further
+from classifiers.labels.scale import rows_held
 from classifiers.model import key_hashes, side_hashes
-from classifiers.scale import rows_held
 
 MOST_UNLABELLED = 5000  # A sample of this size shows what is usual, and bounds the time spent on it.
 FEWEST_DOCUMENTS = 1000

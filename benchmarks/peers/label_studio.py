@@ -15,7 +15,7 @@ from benchmarks.peers import browser
 from benchmarks.support.articles import Article
 from benchmarks.support.serving import free_port
 from benchmarks.support.timing import wait_for
-from curation.library.schemes import SCHEMES
+from curation.library.labels.schemes import SCHEMES
 
 EMAIL = "admin@example.org"
 OFFLINE = {

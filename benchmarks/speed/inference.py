@@ -28,7 +28,7 @@ from classifiers.neural import device
 from classifiers.neural.embedding import Embedder
 from classifiers.neural.tokens import heading
 from classifiers.promotion.checker import DEFAULT_ENTAILMENT
-from classifiers.promotion.entailment import Entailment
+from classifiers.promotion.reference.entailment import Entailment
 from classifiers.tasks.registry import COMPLIANCE
 from classifiers.unlabelled import rows_of
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from classifiers.data import Document, Examples, Label
-from curation.library.schemes import built_in_descriptions, comparable
+from curation.library.labels.schemes import built_in_descriptions, comparable
 
 TOPIC_CORPORA = ("litcovid", "ohsumed")
 

@@ -14,14 +14,14 @@ from classifiers.model import ModelError, Progress, portion, silent
 from classifiers.neural.encoders import DEFAULT_EMBEDDER
 from classifiers.promotion.findings import Checked, Sentence
 from classifiers.promotion.judging import Judge
-from classifiers.promotion.labelling import Labelling
-from classifiers.promotion.passages import MOST_EMBEDDED, Index
+from classifiers.promotion.reference.labelling import Labelling
+from classifiers.promotion.reference.passages import MOST_EMBEDDED, Index
 from classifiers.promotion.rules import Rule, built_in_rules
 from classifiers.promotion.signals import Comparison, Reading, read
 from classifiers.promotion.weights import PROBE, starter_weights
 from classifiers.storage import read_arrays, write_arrays
 lazy from classifiers.neural.embedding import Embedder
-lazy from classifiers.promotion.entailment import Entailment
+lazy from classifiers.promotion.reference.entailment import Entailment
 
 DEFAULT_ENTAILMENT = "cross-encoder/nli-deberta-v3-xsmall"
 

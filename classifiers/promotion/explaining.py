@@ -7,9 +7,9 @@ import numpy as np
 
 from classifiers.promotion.figures import Figure
 from classifiers.promotion.findings import Finding, Range, Rewording
-from classifiers.promotion.passages import RISKS
 from classifiers.promotion.phrases import Match
-from classifiers.promotion.quoting import bearing, likest, on_use
+from classifiers.promotion.reference.passages import RISKS
+from classifiers.promotion.reference.quoting import bearing, likest, on_use
 from classifiers.promotion.rules import Rule
 from classifiers.promotion.signals import CellComparison, Comparison, Reading
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from classifiers.promotion.labelling import Passage
+from classifiers.promotion.reference.labelling import Passage
 
 Range = tuple[int, int]  # Code points, from a start up to an end.
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from classifiers.promotion.explaining import finding
 from classifiers.promotion.findings import CUT, Checked, Finding
-from classifiers.promotion.quoting import support
+from classifiers.promotion.reference.quoting import support
 from classifiers.promotion.rewording import Claims
 from classifiers.promotion.rules import Rule, built_in_rules
 from classifiers.promotion.signals import CellComparison, Comparison, Reading

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from classifiers.data import Flags, Floats
-from classifiers.promotion.cells import Cell, cell_of, results_in
 from classifiers.promotion.figures import Figure, figures_in
 from classifiers.promotion.findings import Range, Sentence
-from classifiers.promotion.passages import LIMITS, RISKS, Index
 from classifiers.promotion.phrases import Match, Words, compiled
+from classifiers.promotion.reference.cells import Cell, cell_of, results_in
+from classifiers.promotion.reference.passages import LIMITS, RISKS, Index
 from classifiers.promotion.rules import Rule, built_in_rules
 from classifiers.promotion.vocabulary import vocabulary
 from classifiers.text.normalising import blanked

@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 
 from classifiers.data import Floats, Label
-from classifiers.discriminant import fit_discriminants
 from classifiers.model import Progress
 from classifiers.quick.answers import Answers
+from classifiers.quick.discriminant import fit_discriminants
 from classifiers.vectors import embeddings_of
 
 _STEADYING = 5  # Imagined examples that keep an estimate from few real ones moderate.

@@ -9,10 +9,10 @@ from scipy import sparse
 
 from classifiers.data import Floats, Label
 from classifiers.evaluation.calibration import Prior, combine, fit_combination, sigmoid
-from classifiers.groups import groups_of
+from classifiers.labels.groups import groups_of
+from classifiers.labels.scale import are_many
 from classifiers.quick.answers import Answers
 from classifiers.quick.words.name_matches import name_words
-from classifiers.scale import are_many
 from classifiers.text.words import Integers
 
 _MAX_PAIRS = 600  # With many labels, only the commonest speak for the others.

@@ -9,7 +9,7 @@ from scipy.sparse.linalg import lsqr
 
 from classifiers.data import Document, Floats
 from classifiers.evidence import WordWeights
-from classifiers.rationales import ANY_LABEL, Rationales, SentenceFeatures, feature_keys, key_parts
+from classifiers.quick.rationales import ANY_LABEL, Rationales, SentenceFeatures, feature_keys, key_parts
 from classifiers.text.words import Integers
 
 MAX_MARKED_DOCUMENTS = 2000  # The last ones, which bounds a fit's time.

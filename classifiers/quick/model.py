@@ -14,7 +14,9 @@ from classifiers.cuts import aim, fit_cut
 from classifiers.data import Document, Evidence, Examples, Flags, Floats, Label
 from classifiers.evaluation.calibration import Prior, combine, fit_combination, fit_thresholds, sigmoid
 from classifiers.evidence import WordWeights
-from classifiers.groups import groups_of
+from classifiers.labels.groups import groups_of
+from classifiers.labels.scale import are_many, rows_scored
+from classifiers.labels.sparse_weights import SparseWeights
 from classifiers.model import (
     HeldOut,
     Model,
@@ -36,10 +38,8 @@ from classifiers.quick.out_of_domain import Domain
 from classifiers.quick.words.bag_of_words import BagOfWords
 from classifiers.quick.words.name_matches import NameMatches
 from classifiers.quick.words.ranker import Ranker
-from classifiers.scale import are_many, rows_scored
 from classifiers.selection_bias.positive_unlabelled import presume
 from classifiers.selection_bias.weighting import weigh
-from classifiers.sparse_weights import SparseWeights
 from classifiers.tasks.binary import both_columns
 from classifiers.text.features import BATCH
 from classifiers.unlabelled import in_parts, rows_of, with_bounded_unlabelled

@@ -8,9 +8,9 @@ collection (the adjusted count).
 import numpy as np
 
 from classifiers.data import SAMPLED, Examples, Flags, Floats, Sources
-from classifiers.discriminant import fit_discriminants
 from classifiers.evaluation.calibration import logit, sigmoid
 from classifiers.model import silent
+from classifiers.quick.discriminant import fit_discriminants
 from classifiers.vectors import embedding_size, embeddings_of
 
 _FEWEST_COMPARED = 50  # Texts on either side.

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from classifiers.data import Document, Examples, Floats, Label
+from classifiers.labels.scale import are_many
 from classifiers.model import Progress
-from classifiers.scale import are_many
 from classifiers.text.words import Counts, Vocabulary, count_documents
 
 BATCH = 1000

@@ -3,7 +3,7 @@
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
-from curation.library.schemes import SCHEMES
+from curation.library.labels.schemes import SCHEMES
 lazy from classifiers.kinds import kinds_for
 lazy from classifiers.tasks.registry import TASKS
 lazy from curation.exchange.formats.streams.encodings import listed_encoding

@@ -12,7 +12,7 @@ from classifiers.tasks.base import Task
 from curation.cli.commands.files import records_in
 from curation.exchange.formats.evidence import CONFIRMED
 from curation.exchange.formats.record import Record
-from curation.library.schemes import built_in_descriptions, comparable
+from curation.library.labels.schemes import built_in_descriptions, comparable
 from curation.review.evidence.anchoring import locate
 
 # As sources. The models find out for themselves whether each part of a file is a sample.

@@ -10,7 +10,7 @@ from classifiers.data import Label
 from curation.exchange.formats.record import Record, UnreadableFile
 from curation.exchange.formats.vocabularies.reading import read_vocabulary
 from curation.exchange.formats.vocabularies.terms import Term
-from curation.library.schemes import comparable, comparable_identifier
+from curation.library.labels.schemes import comparable, comparable_identifier
 
 
 class SchemeFile:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.db import models
 from django.utils import timezone
 
-from classifiers.promotion.labelling import SECTION_KINDS
+from classifiers.promotion.reference.labelling import SECTION_KINDS
 from curation.accounts.models import User
 from curation.library.models import Article, Collection, Item
 

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from curation.insight.label_sets import unparsed
 from curation.insight.recent import by_people, not_undone
-from curation.library.hierarchy import Hierarchy
+from curation.library.labels.hierarchy import Hierarchy
 from curation.library.models import Collection, How, Item, Label
 from curation.library.views.listed_labels import COMMONEST
 from curation.review.models import Decision

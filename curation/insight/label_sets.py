@@ -9,8 +9,8 @@ from django.db.models.functions import Cast
 
 from classifiers.data import Floats
 from classifiers.model import Flags
-from curation.library.hierarchy import Hierarchy
 from curation.library.label_sets import LabelSet
+from curation.library.labels.hierarchy import Hierarchy
 from curation.library.models import Collection
 
 

@@ -14,8 +14,8 @@ from curation.labels.editing import add_label, edit_label, find_label
 from curation.labels.groups import set_group
 from curation.labels.merging import start_merge
 from curation.library.access import collection_for
-from curation.library.hierarchy import Hierarchy
-from curation.library.labels import MAX_DESCRIPTION
+from curation.library.labels.adding import MAX_DESCRIPTION
+from curation.library.labels.hierarchy import Hierarchy
 from curation.library.models import COLOURS, Collection, Role
 from curation.library.services import LabelIndex
 from curation.library.views.serializers import LabelSerializer, VocabularyFieldsSerializer, label_list

@@ -11,7 +11,7 @@ from curation.jobs.models import Job, JobKind
 from curation.labels import places
 from curation.labels.groups import settle_groups
 from curation.learning.registry.columns import follow_labels
-from curation.library.labels import (
+from curation.library.labels.adding import (
     LABEL_KEYS,
     add_labels,
     check_label_count,
@@ -21,9 +21,9 @@ from curation.library.labels import (
     refuse_names_just_left,
     release_names,
 )
+from curation.library.labels.schemes import comparable
 from curation.library.locking import note_change, requires_writing, writing
 from curation.library.models import Collection, Hue, Label
-from curation.library.schemes import comparable
 from curation.web.errors import Conflict, Refused
 
 # All that an edit needs to know of the other labels, of which there may be thousands.

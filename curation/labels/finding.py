@@ -9,8 +9,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from curation.library.access import collection_for
-from curation.library.hierarchy import Hierarchy
-from curation.library.label_search import MAX_QUERY, Match, search_snapshot
+from curation.library.labels.hierarchy import Hierarchy
+from curation.library.labels.search import MAX_QUERY, Match, search_snapshot
 from curation.library.models import Collection
 from curation.library.services import LabelIndex
 from curation.library.views.found_labels import FoundLabelReply, found_label

@@ -6,7 +6,7 @@ from django import forms
 from django.http import QueryDict
 
 from curation.labels.editing import find_label
-from curation.library.labels import (
+from curation.library.labels.adding import (
     LABEL_KEYS,
     MAX_DESCRIPTION,
     MAX_GROUP_NAME,

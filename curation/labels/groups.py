@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from curation.labels.places import checked_group, refuse_if_labels_are_flat
-from curation.library.hierarchy import Hierarchy
+from curation.library.labels.hierarchy import Hierarchy
 from curation.library.locking import note_change, requires_writing, writing
 from curation.library.models import Collection
 from curation.library.services import LabelIndex

@@ -6,10 +6,10 @@ from typing import Any
 from django.core.paginator import Paginator
 from django.http import Http404, QueryDict
 
-from curation.library.hierarchy import Hierarchy
-from curation.library.label_search import MAX_QUERY, Match, search_snapshot
+from curation.library.labels.hierarchy import Hierarchy
+from curation.library.labels.schemes import comparable, comparable_identifier
+from curation.library.labels.search import MAX_QUERY, Match, search_snapshot
 from curation.library.models import Label
-from curation.library.schemes import comparable, comparable_identifier
 
 ROWS = 50
 RETIRED_ROWS = 10  # Below those in use. The others are a click further on.

@@ -8,7 +8,7 @@ from curation.jobs.services import enqueue
 from curation.labels.editing import find_label, refuse_if_labels_are_fixed, retire
 from curation.labels.usage import uses
 from curation.learning.models import Policy
-from curation.library.labels import MERGE, check_labels_suit_task
+from curation.library.labels.adding import MERGE, check_labels_suit_task
 from curation.library.locking import note_change, writing
 from curation.library.models import Collection, Label
 from curation.review.decisions.final_labels import last_decision_id

@@ -22,10 +22,10 @@ from curation.labels.places import refuse_if_labels_are_flat
 from curation.labels.usage import effects_of, uses
 from curation.learning.automation.services import current
 from curation.library.access import collection_for
-from curation.library.hierarchy import Hierarchy
-from curation.library.labels import MERGE, add_labels
+from curation.library.labels.adding import MERGE, add_labels
+from curation.library.labels.hierarchy import Hierarchy
+from curation.library.labels.schemes import comparable
 from curation.library.models import Collection, Label, Role
-from curation.library.schemes import comparable
 from curation.library.views.label_finder import MOST_IN_A_MENU
 from curation.library.views.pages import render_in
 from curation.review.decisions.regrouping import BreaksGroups

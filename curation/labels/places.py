@@ -3,11 +3,11 @@
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 
-from curation.library.hierarchy import Hierarchy, nearest, reachable
-from curation.library.labels import MAX_GROUP_NAME, MAX_IDENTIFIER, MAX_LABEL_NAME, MAX_SYNONYMS
+from curation.library.labels.adding import MAX_GROUP_NAME, MAX_IDENTIFIER, MAX_LABEL_NAME, MAX_SYNONYMS
+from curation.library.labels.hierarchy import Hierarchy, nearest, reachable
+from curation.library.labels.schemes import comparable, comparable_identifier
 from curation.library.locking import requires_writing
 from curation.library.models import Collection, Label
-from curation.library.schemes import comparable, comparable_identifier
 from curation.library.services import LabelIndex
 from curation.web.errors import Refused
 

@@ -23,9 +23,9 @@ from curation.labels.places import hand_over_place
 from curation.learning.models import OutsideScore, WithheldSuggestion
 from curation.learning.outside.sources import merge_label_scores
 from curation.library.bulk import upsert
-from curation.library.json_lookups import Lists
 from curation.library.locking import note_change, writing
 from curation.library.models import Collection, Item
+from curation.library.search.json_lookups import Lists
 from curation.review.decisions.final_labels import settle, standing_decisions
 from curation.review.decisions.imported import ImportedAnswer
 from curation.review.evidence.marks import marks_in

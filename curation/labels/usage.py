@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from django.db.models import Count, Q
 
-from curation.library.json_lookups import Lists
 from curation.library.models import Label
+from curation.library.search.json_lookups import Lists
 
 
 def uses(label: Label) -> int:

@@ -16,12 +16,12 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from classifiers import data
-from classifiers.scale import rows_held
+from classifiers.labels.scale import rows_held
 from classifiers.unlabelled import MOST_UNLABELLED, unlabelled_wanted
 from curation.learning.models import Vector
 from curation.learning.provenance import LabelColumns, Provenance
-from curation.library.hierarchy import Hierarchy
 from curation.library.label_sets import LabelSet
+from curation.library.labels.hierarchy import Hierarchy
 from curation.library.models import BY_A_PERSON, Collection, How, Item, Label
 from curation.library.selectors import as_document, items_of, open_items, with_articles
 from curation.review.evidence.standing import marked_sentences

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, NotRequired, Self, TypedDict
 
-from classifiers.scale import are_many
+from classifiers.labels.scale import are_many
 from curation.jobs.models import LARGE_UPDATES, Job, Queue
 from curation.library.models import Collection
 

@@ -14,7 +14,7 @@ from classifiers.tasks.registry import TASKS
 from classifiers.text.sentences import sentence_offsets
 from curation.accounts.models import User
 from curation.library.label_sets import LabelSetField
-from curation.library.label_snapshot import LabelSnapshot
+from curation.library.labels.snapshot import LabelSnapshot
 
 UNRANKED = 2**31 - 1
 MAX_REASON = 200

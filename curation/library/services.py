@@ -8,10 +8,10 @@ from django.db import IntegrityError, transaction
 from classifiers.tasks.registry import TASKS, task_for_labels
 from curation.accounts.models import User
 from curation.accounts.services import note_access_change
-from curation.library.labels import NewLabels, add_labels
+from curation.library.labels.adding import NewLabels, add_labels
+from curation.library.labels.schemes import SCHEMES, comparable, comparable_identifier
 from curation.library.locking import end_holds, note_change, writing
 from curation.library.models import Collection, Member, Role
-from curation.library.schemes import SCHEMES, comparable, comparable_identifier
 from curation.web.errors import Conflict, Refused
 
 

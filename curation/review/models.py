@@ -10,7 +10,7 @@ from classifiers.data import Evidence
 from curation.accounts.models import User
 from curation.jobs.models import Job
 from curation.library.label_sets import LabelSetField
-from curation.library.label_snapshot import LabelSnapshot
+from curation.library.labels.snapshot import LabelSnapshot
 from curation.library.models import MAX_REASON, Collection, How, Item
 
 

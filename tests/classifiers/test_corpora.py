@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from benchmarks.quality.faithfulness import score_drops
+from benchmarks.quality.topics.faithfulness import score_drops
 from benchmarks.support import corpora
 from classifiers.metrics import calibration_error, evaluate
 from classifiers.model import Options

@@ -11,7 +11,7 @@ from classifiers.model import Options
 from classifiers.quick.model import QuickModel
 from classifiers.selection_bias.weighting import weigh, with_bounded_picks
 from classifiers.unlabelled import rows_of
-from curation.library.schemes import built_in_descriptions
+from curation.library.labels.schemes import built_in_descriptions
 from tests.promotions import sentences
 
 pytestmark = pytest.mark.slow

@@ -3,7 +3,7 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models import F
 
-from curation.library.labels import NAME_KEPT
+from curation.library.labels.adding import NAME_KEPT
 from curation.library.models import Label
 
 

@@ -5,7 +5,7 @@ import pytest
 from classifiers.kinds import load_model
 from classifiers.tasks.binary import Binary
 from classifiers.tasks.registry import TASKS
-from curation.library.schemes import SCHEMES, Scheme
+from curation.library.labels.schemes import SCHEMES, Scheme
 from curation.library.services import create_collection
 from tests.articles import articles, true_label, unlabelled
 

@@ -13,7 +13,7 @@ from classifiers.promotion.document.statements import Statement, plain, statemen
 from classifiers.promotion.document.terms import Terms
 from classifiers.promotion.document.topics import Topic, topics_of
 from classifiers.promotion.findings import Checked, Sentence
-from classifiers.promotion.labelling import SECTION_KINDS, Labelling
+from classifiers.promotion.reference.labelling import SECTION_KINDS, Labelling
 
 type Embed = Callable[[Sequence[str]], Floats]  # Gives unit vectors.
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from classifiers.promotion.document.statements import limits_use
 from classifiers.promotion.document.terms import Terms, in_glossary
-from classifiers.promotion.labelling import Labelling, Section
+from classifiers.promotion.reference.labelling import Labelling, Section
 from classifiers.text.sentences import sentence_offsets
 
 _NONE = re.compile(

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from classifiers.promotion.findings import Sentence
-from classifiers.promotion.labelling import SECTION_KINDS, Labelling, Section
+from classifiers.promotion.reference.labelling import SECTION_KINDS, Labelling, Section
 
 FINE = "fine"  # Acceptable whatever the product.
 SUPPORTED = "supported"  # Acceptable because the labelling bears it out.

@@ -15,12 +15,12 @@ from sklearn.metrics import roc_auc_score
 
 from classifiers.data import Floats
 from classifiers.promotion.checker import DEFAULT_ENTAILMENT, Checker
-from classifiers.promotion.passages import Index
+from classifiers.promotion.reference.passages import Index
 from classifiers.promotion.rules import built_in_rules
 from classifiers.promotion.signals import Comparison, Reading, Signals, read
 from classifiers.promotion.starter.examples import FINE, Example, starter_examples
 from classifiers.promotion.weights import PROBE, Regression, Weights, inputs, variant
-lazy from classifiers.promotion.entailment import Entailment
+lazy from classifiers.promotion.reference.entailment import Entailment
 
 Embed = Callable[[Sequence[str]], Floats]
 Entail = Callable[[Sequence[tuple[str, str]]], Floats]

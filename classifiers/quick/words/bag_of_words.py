@@ -11,6 +11,8 @@ from scipy import sparse
 from classifiers.data import Document, Examples, Floats
 from classifiers.evaluation.calibration import Prior, combine, fit_combination, logit, sigmoid
 from classifiers.evidence import WordWeights
+from classifiers.labels.scale import are_many
+from classifiers.labels.sparse_weights import SparseWeights
 from classifiers.model import Progress, are_real, fold_numbers, portion
 from classifiers.quick.answers import Answers, Weighted
 from classifiers.quick.marked_sentences import fit_rationales
@@ -19,8 +21,6 @@ from classifiers.quick.words.machines import fit_machines
 from classifiers.quick.words.pruning import pruned
 from classifiers.quick.words.ranker import Ranker
 from classifiers.quick.words.relevance_feedback import feedback
-from classifiers.scale import are_many
-from classifiers.sparse_weights import SparseWeights
 from classifiers.text.features import features_of, featurise, reach_of
 
 _ON_TOPIC = 0.04  # The mean cosine with the nearest description is lower for texts from another field.

@@ -10,10 +10,10 @@ from scipy import sparse
 
 from classifiers.data import Document, Examples, Floats, Label
 from classifiers.evaluation.calibration import Prior, combine, fit_combination, sigmoid
+from classifiers.labels.sparse_weights import SparseWeights
 from classifiers.quick.answers import Weighted
 from classifiers.quick.words.joint_ridge import View
 from classifiers.quick.words.name_matches import NameMatches
-from classifiers.sparse_weights import SparseWeights
 
 _FEW_LABELS = (
     Prior(1, 0.1, 0.05),  # The words' logit

@@ -18,7 +18,7 @@ from curation.cli.examples import as_examples, label_names, labelled_records, wi
 from curation.cli.failures import exit_on
 from curation.cli.progress import progress_bar
 from curation.exchange.formats.record import Record
-from curation.library.schemes import SCHEMES, comparable
+from curation.library.labels.schemes import SCHEMES, comparable
 lazy from classifiers.active.plotting import plot_curves
 lazy from classifiers.neural.embedding import Embedder
 

@@ -6,7 +6,7 @@ from typing import Annotated, TypedDict
 from rest_framework.serializers import ChoiceField
 
 from classifiers.promotion.document.checklist import KINDS
-from classifiers.promotion.labelling import SECTION_KINDS
+from classifiers.promotion.reference.labelling import SECTION_KINDS
 from curation.compliance.approval.checklist import checklists_of
 from curation.compliance.checks.replies import PassageReply
 from curation.compliance.document_review import DocumentReview

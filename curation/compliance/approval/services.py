@@ -1,6 +1,6 @@
 """Confirming a line of a document's checklist, and signing the document off."""
 
-from classifiers.promotion.labelling import SECTION_KINDS
+from classifiers.promotion.reference.labelling import SECTION_KINDS
 from curation.accounts.models import User
 from curation.compliance.approval.requirement import Approval
 from curation.compliance.document_review import DocumentReview

@@ -8,13 +8,13 @@ import numpy as np
 
 from classifiers.blend import FEWEST_SHARED
 from classifiers.data import Document, Passages, Prediction
-from classifiers.findings_blend import FindingsMixer, details_of
 from classifiers.kinds import prepare
 from classifiers.model import Model, Progress, portion, silent
+from classifiers.promotion.blend import FindingsMixer, details_of
 from classifiers.promotion.checker import Checker
 from classifiers.promotion.document.checklist import checklist
 from classifiers.promotion.findings import Sentence
-from classifiers.promotion.labelling import Labelling
+from classifiers.promotion.reference.labelling import Labelling
 from classifiers.promotion.rules import Rule
 from classifiers.tasks.compliance import COMPLIANT, NON_COMPLIANT
 from curation.compliance.blocks import RangeReply, block_fields

@@ -12,7 +12,7 @@ from classifiers.model import ModelError
 from classifiers.neural.encoders import findings_embedder
 from classifiers.promotion.checker import Checker, entailment_named
 from classifiers.promotion.findings import Sentence
-from classifiers.promotion.labelling import Labelling
+from classifiers.promotion.reference.labelling import Labelling
 from curation.compliance.products.lookup import labelling_of, newest_version
 from curation.jobs.running import Run
 from curation.learning.inference import predicting

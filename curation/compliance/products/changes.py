@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Annotated, TypedDict
 
-from classifiers.promotion.labelling import SECTION_KINDS
+from classifiers.promotion.reference.labelling import SECTION_KINDS
 from classifiers.text.sentences import sentence_offsets
 from curation.compliance.models import DocumentProduct, Product, ProductVersion, SentenceCheck
 from curation.compliance.products.documents import signed_among

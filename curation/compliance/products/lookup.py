@@ -1,6 +1,6 @@
 """Finding a product, and the prescribing information that a document is checked against."""
 
-from classifiers.promotion.labelling import Labelling, Section
+from classifiers.promotion.reference.labelling import Labelling, Section
 from curation.compliance.models import Product, ProductVersion
 from curation.library.models import Article, Collection
 from curation.web.errors import Refused

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, TypedDict
 
-from classifiers.promotion.labelling import SECTION_KINDS
+from classifiers.promotion.reference.labelling import SECTION_KINDS
 from curation.compliance.models import Product, ProductVersion
 from curation.compliance.products.changes import (
     AffectedDocumentReply,

@@ -7,13 +7,13 @@ from functools import lru_cache
 from curation.exchange.formats.record import Record
 from curation.exchange.imports.evidence import imported_marks
 from curation.library.bulk import new_row
-from curation.library.hierarchy import Hierarchy
 from curation.library.identity.matching import set_keys
-from curation.library.label_aliases import label_named_wholly
 from curation.library.label_sets import LabelSet
-from curation.library.labels import add_labels
+from curation.library.labels.adding import add_labels
+from curation.library.labels.aliases import label_named_wholly
+from curation.library.labels.hierarchy import Hierarchy
+from curation.library.labels.schemes import comparable
 from curation.library.models import MAX_REASON, Article, Collection, How, Item
-from curation.library.schemes import comparable
 from curation.library.services import LabelIndex
 from curation.review.decisions.final_labels import STATE_WITHOUT_LABELS
 from curation.review.decisions.groups import also_judging, checked_against_groups, ruled_out

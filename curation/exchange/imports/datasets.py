@@ -11,7 +11,7 @@ from pathlib import Path
 
 from classifiers.download import DownloadFailed, download
 from classifiers.model import Progress, portion
-from curation.library.schemes import SCHEMES
+from curation.library.labels.schemes import SCHEMES
 
 LITCOVID_FILES = {
     "train.csv": "BC7-LitCovid-Train.csv",

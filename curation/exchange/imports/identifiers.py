@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from curation.exchange.formats.record import Record, Rejection, Sentence
-from curation.library.schemes import comparable, comparable_identifier
+from curation.library.labels.schemes import comparable, comparable_identifier
 from curation.library.services import LabelIndex
 from curation.web.errors import Refused
 

@@ -25,10 +25,10 @@ from curation.jobs.models import Job, Queue
 from curation.jobs.services import enqueue
 from curation.library.documents import refuse_if_superseded
 from curation.library.identity.matching import hashed
-from curation.library.label_aliases import label_named_wholly
+from curation.library.labels.aliases import label_named_wholly
+from curation.library.labels.schemes import SCHEMES, comparable
 from curation.library.locking import writing
 from curation.library.models import Article, Collection
-from curation.library.schemes import SCHEMES, comparable
 from curation.library.services import LabelIndex
 from curation.review.search.filters import find_items
 from curation.web.errors import Conflict, Refused

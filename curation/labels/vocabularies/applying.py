@@ -7,10 +7,10 @@ from curation.labels.editing import follow_names
 from curation.labels.groups import settle_groups
 from curation.labels.vocabularies.plans import Plan, basis_of
 from curation.library.bulk import insert, upsert
-from curation.library.labels import check_label_count, check_labels_suit_task, release_names
+from curation.library.labels.adding import check_label_count, check_labels_suit_task, release_names
+from curation.library.labels.schemes import comparable
 from curation.library.locking import end_holds, note_change, requires_writing
 from curation.library.models import Collection, Label, new_stamp
-from curation.library.schemes import comparable
 from curation.web.errors import Conflict, Refused
 
 CHANGED_MEANWHILE = "The labels have changed in the meantime, so nothing was done. Preview it again."

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from curation.labels.vocabularies.term_tree import TermTree, fitted
-from curation.library.label_snapshot import LabelSnapshot
-from curation.library.schemes import comparable, comparable_identifier
+from curation.library.labels.schemes import comparable, comparable_identifier
+from curation.library.labels.snapshot import LabelSnapshot
 
 
 @dataclass

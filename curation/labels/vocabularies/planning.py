@@ -9,8 +9,7 @@ from curation.labels.places import checked_group, distinct_synonyms, refuse_cycl
 from curation.labels.vocabularies.matching import match
 from curation.labels.vocabularies.plans import Kept, Plan
 from curation.labels.vocabularies.term_tree import Node, TermTree, fitted
-from curation.library.hierarchy import nearest, reachable
-from curation.library.labels import (
+from curation.library.labels.adding import (
     HUES_IN_TURN,
     LABEL_KEYS,
     MAX_LABELS,
@@ -18,8 +17,9 @@ from curation.library.labels import (
     check_label_count,
     free_keys,
 )
+from curation.library.labels.hierarchy import nearest, reachable
+from curation.library.labels.schemes import comparable, comparable_identifier
 from curation.library.models import COLOURS, Collection, Hue, Label
-from curation.library.schemes import comparable, comparable_identifier
 from curation.library.services import LabelIndex
 from curation.web.errors import Refused
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from curation.labels.vocabularies.term_tree import shortened
-from curation.library.label_snapshot import LabelSnapshot
-from curation.library.labels import MAX_LABEL_NAME
+from curation.library.labels.adding import MAX_LABEL_NAME
+from curation.library.labels.schemes import comparable
+from curation.library.labels.snapshot import LabelSnapshot
 from curation.library.models import Collection, Label
-from curation.library.schemes import comparable
 
 # What an import may change in a label that is there, and so what its undo puts back.
 FIELDS = (

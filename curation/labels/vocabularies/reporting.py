@@ -6,8 +6,8 @@ from typing import Annotated, Any, TypedDict
 
 from curation.labels.vocabularies.plans import Plan
 from curation.labels.vocabularies.term_tree import shortened
+from curation.library.labels.schemes import comparable_identifier
 from curation.library.models import Label
-from curation.library.schemes import comparable_identifier
 
 # The kinds of change, in the order in which they deserve a look.
 KINDS = {

@@ -15,7 +15,7 @@ from curation.labels.vocabularies import uploads
 from curation.labels.vocabularies.applying import CHANGED_MEANWHILE
 from curation.labels.vocabularies.planning import Choices
 from curation.labels.vocabularies.plans import basis_of
-from curation.library.labels import IMPORT_LABELS, PREVIEW_LABELS, UNDO_LABELS
+from curation.library.labels.adding import IMPORT_LABELS, PREVIEW_LABELS, UNDO_LABELS
 from curation.library.locking import writing
 from curation.library.models import Collection
 from curation.web.errors import Conflict, Refused

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from curation.exchange.formats.vocabularies.terms import Term, Vocabulary
 from curation.labels.places import checked_identifier, distinct_synonyms
-from curation.library.hierarchy import reachable
-from curation.library.label_snapshot import inverted
-from curation.library.labels import MAX_DESCRIPTION, MAX_LABEL_NAME, MAX_SYNONYMS
-from curation.library.schemes import comparable, comparable_identifier
+from curation.library.labels.adding import MAX_DESCRIPTION, MAX_LABEL_NAME, MAX_SYNONYMS
+from curation.library.labels.hierarchy import reachable
+from curation.library.labels.schemes import comparable, comparable_identifier
+from curation.library.labels.snapshot import inverted
 from curation.web.errors import Refused
 
 CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f]")

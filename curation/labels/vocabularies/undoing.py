@@ -11,9 +11,9 @@ from curation.labels.vocabularies.plans import Kept, Plan
 from curation.labels.vocabularies.reporting import ChangeReply, report
 from curation.learning.models import Policy, WithheldSuggestion
 from curation.learning.registry.columns import follow_labels
+from curation.library.labels.schemes import comparable_identifier
 from curation.library.locking import note_change, requires_writing
 from curation.library.models import Collection
-from curation.library.schemes import comparable_identifier
 from curation.review.decisions.final_labels import last_decision_id
 from curation.review.models import Lease, Suggestion
 

@@ -15,7 +15,7 @@ from curation.learning.job_state import Cursor
 from curation.learning.models import Automation
 from curation.learning.registry.columns import present_ids
 from curation.library.bulk import insert
-from curation.library.hierarchy import Hierarchy
+from curation.library.labels.hierarchy import Hierarchy
 from curation.library.locking import note_change, writing
 from curation.library.models import Collection, How, Item
 from curation.library.selectors import open_items

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from classifiers.active.label_errors import doubts
 from classifiers.data import PICKED, Flags, Floats
+from classifiers.labels.scale import rows_scored
 from classifiers.metrics import evaluate, reliability
 from classifiers.model import side_hashes
-from classifiers.scale import rows_scored
 from classifiers.selection_bias.weighting import files_and_lists
 from curation.learning.datasets import documents_of, for_models, targets_of
 from curation.learning.provenance import Provenance

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from classifiers.cuts import tradeoff
-from classifiers.findings_blend import FindingsMixer
+from classifiers.promotion.blend import FindingsMixer
 from curation.learning.automation.outlook import outlook
 from curation.learning.datasets import for_models, trainable_items
 from curation.learning.evaluation.audits import Audits

@@ -9,8 +9,8 @@ from django.db.models import F, Q, QuerySet
 
 from classifiers.blend import Mixer
 from classifiers.data import Document, Floats
-from classifiers.findings_blend import FindingsMixer
 from classifiers.model import HeldOut, key_hashes
+from classifiers.promotion.blend import FindingsMixer
 from classifiers.promotion.findings import CUT
 from classifiers.quick.model import QuickModel
 from curation.learning.datasets import trainable_items

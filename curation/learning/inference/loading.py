@@ -10,10 +10,10 @@ from django.conf import settings
 from classifiers.blend import BlendModel
 from classifiers.data import Document
 from classifiers.kinds import load_model, prepare
+from classifiers.labels.renaming import renamed
 from classifiers.model import Model, Progress
 from classifiers.neural.encoders import resolve
 from classifiers.quick.model import QuickModel
-from classifiers.renaming import renamed
 from curation.learning.inference.blending import deep_labels, mixer_for
 from curation.library.models import Collection
 lazy from classifiers.neural.embedding import Embedder  # Words alone need no torch.

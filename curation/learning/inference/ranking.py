@@ -4,10 +4,10 @@ import numpy as np
 
 from classifiers.active.strategies import POOL, RANKED, rank
 from classifiers.data import Document, Floats
-from classifiers.scale import rows_scored
+from classifiers.labels.scale import rows_scored
 from curation.learning.inference.suggester import Scored, Suggester
 from curation.learning.models import Policy
-from curation.library.hierarchy import Hierarchy
+from curation.library.labels.hierarchy import Hierarchy
 from curation.library.selectors import open_items
 from curation.review.queue.serving import set_ranking
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from classifiers.blend import Mixer
 from classifiers.data import Document, Flags, Floats
-from classifiers.findings_blend import FindingsMixer
 from classifiers.model import ModelError
+from classifiers.promotion.blend import FindingsMixer
 from classifiers.quick.model import QuickModel
 from classifiers.tasks.binary import both_columns
 from curation.learning.datasets import documents_of

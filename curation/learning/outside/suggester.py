@@ -10,10 +10,10 @@ import numpy as np
 
 from classifiers.cuts import fit_cut
 from classifiers.data import Flags, Floats
-from classifiers.findings_blend import details_of
 from classifiers.metrics import evaluate
 from classifiers.model import HeldOut
 from classifiers.outside.stacking import Stack
+from classifiers.promotion.blend import details_of
 from curation.learning.datasets import trainable_items
 from curation.learning.evaluation.audits import Audits, Sample
 from curation.learning.inference.blending import MOST_COMPARED, as_matrix

@@ -8,14 +8,14 @@ import shutil
 from pathlib import Path
 
 from classifiers import storage
-from classifiers.renaming import rename_in_folder
+from classifiers.labels.renaming import rename_in_folder
 from curation.jobs.models import Job
 from curation.learning.datasets import TrainingSet
 from curation.learning.models import ModelVersion, Scoreboard
-from curation.library.labels import add_labels
+from curation.library.labels.adding import add_labels
+from curation.library.labels.schemes import comparable
 from curation.library.locking import requires_writing
 from curation.library.models import Collection
-from curation.library.schemes import comparable
 
 NO_LABEL = 0  # In place of an id.
 OUTDATED = " (before a merge)"

@@ -7,10 +7,10 @@ import numpy as np
 from classifiers.blend import Mixer, align
 from classifiers.data import Flags, Floats
 from classifiers.evaluation.comparison import compare, is_no_worse
+from classifiers.labels.renaming import renamed
 from classifiers.metrics import evaluate
 from classifiers.model import HeldOut, Model, ModelError, Progress
 from classifiers.quick.model import QuickModel
-from classifiers.renaming import renamed
 from curation.learning.datasets import documents_of
 from curation.learning.evaluation.audits import Audits, Sample
 from curation.learning.inference.loading import load_pair, prepared

@@ -8,10 +8,10 @@ from django.conf import settings
 from django.db.models import Q
 
 from classifiers.data import Floats
-from classifiers.groups import groups_of
+from classifiers.labels.groups import groups_of
+from classifiers.labels.scale import are_many
 from classifiers.model import ModelError, Options
 from classifiers.quick.model import QuickModel
-from classifiers.scale import are_many
 from classifiers.unlabelled import unlabelled_wanted
 from curation.jobs.models import JobKind
 from curation.jobs.running import Run

@@ -7,9 +7,9 @@ from django.utils.html import format_html
 from django.utils.text import slugify
 
 from classifiers.tasks.registry import TASKS
-from curation.library.labels import BRANCH_HELP, MAX_BRANCH
+from curation.library.labels.adding import BRANCH_HELP, MAX_BRANCH
+from curation.library.labels.schemes import SCHEMES
 from curation.library.models import Collection, Role
-from curation.library.schemes import SCHEMES
 
 VOCABULARY_HELP = (
     "OBO, MeSH's descriptors in XML, or a CSV or Excel table with the column “name” and perhaps "

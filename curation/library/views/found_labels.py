@@ -2,7 +2,7 @@
 
 from typing import Annotated, TypedDict
 
-from curation.library.hierarchy import Hierarchy
+from curation.library.labels.hierarchy import Hierarchy
 from curation.library.models import Label
 
 

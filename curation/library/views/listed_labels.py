@@ -2,7 +2,7 @@
 
 from rest_framework import serializers
 
-from curation.library.labels import MAX_LABELS
+from curation.library.labels.adding import MAX_LABELS
 
 COMMONEST = 100  # What a page lists.
 MOST_LISTED_WHOLE = 1000  # By a call.

@@ -15,7 +15,7 @@ from curation.jobs.models import Queue
 from curation.jobs.services import cancel
 from curation.library import services
 from curation.library.access import collection_for, has_role, job_for, visible_collections
-from curation.library.labels import LABEL_JOBS
+from curation.library.labels.adding import LABEL_JOBS
 from curation.library.models import Collection, Item, Role
 from curation.library.views.forms import MemberForm
 from curation.web.pages import refusals_shown_on, submitted

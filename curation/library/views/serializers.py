@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypedDict
 
 from rest_framework import serializers
 
-from curation.library.labels import (
+from curation.library.labels.adding import (
     BRANCH_HELP,
     MAX_BRANCH,
     MAX_DESCRIPTION,
@@ -16,8 +16,8 @@ from curation.library.labels import (
     MAX_LABELS,
     MAX_SYNONYMS,
 )
+from curation.library.labels.schemes import SCHEMES
 from curation.library.models import COLOURS, Article, Collection, How, Label, Role
-from curation.library.schemes import SCHEMES
 
 MOST_IN_FULL = 1000
 

@@ -16,12 +16,12 @@ from curation.jobs.models import Job, Queue
 from curation.jobs.running import run_job
 from curation.jobs.services import cancel, enqueue
 from curation.library.access import collection_for, has_role
-from curation.library.branch_lookups import lists_any
-from curation.library.hierarchy import Hierarchy
-from curation.library.json_lookups import Lists
-from curation.library.labels import NAME_KEPT
+from curation.library.labels.adding import NAME_KEPT
+from curation.library.labels.hierarchy import Hierarchy
 from curation.library.locking import writing
 from curation.library.models import Collection, Item, Role
+from curation.library.search.branch_lookups import lists_any
+from curation.library.search.json_lookups import Lists
 from curation.library.services import LabelIndex
 from curation.review.bulk.exemptions import tally, with_exemptions
 from curation.review.decisions.groups import checked_against_groups

@@ -21,10 +21,10 @@ from django.utils import timezone
 from numpy.typing import NDArray
 
 from curation.accounts.models import User
-from curation.library.branch_lookups import lists_any
-from curation.library.hierarchy import Group
-from curation.library.json_lookups import Lists
+from curation.library.labels.hierarchy import Group
 from curation.library.models import BY_A_PERSON, Collection, How, Item
+from curation.library.search.branch_lookups import lists_any
+from curation.library.search.json_lookups import Lists
 from curation.review.decisions.final_labels import standing_decisions
 from curation.review.models import Decision
 from curation.review.queue.overlap import goes_to_several

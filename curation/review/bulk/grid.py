@@ -8,11 +8,11 @@ from django.db.models import Count, Q, QuerySet, Window
 from django.utils import timezone
 
 from curation.accounts.models import User
-from curation.library.hierarchy import Hierarchy
-from curation.library.json_lookups import Lists
-from curation.library.label_aliases import label_named_wholly
+from curation.library.labels.aliases import label_named_wholly
+from curation.library.labels.hierarchy import Hierarchy
 from curation.library.locking import writing
 from curation.library.models import Collection, How, Item
+from curation.library.search.json_lookups import Lists
 from curation.library.services import LabelIndex
 from curation.review.bulk.exemptions import with_exemptions
 from curation.review.decisions.final_labels import standing_decisions

@@ -5,8 +5,8 @@ from typing import Annotated, Any, TypedDict
 from rest_framework import serializers
 
 from curation.jobs.serializers import JobSerializer
-from curation.library.hierarchy import Hierarchy
-from curation.library.labels import MAX_LABEL_NAME
+from curation.library.labels.adding import MAX_LABEL_NAME
+from curation.library.labels.hierarchy import Hierarchy
 from curation.library.models import MAX_REASON, Collection, Item
 from curation.library.views.serializers import label_list
 from curation.review.bulk.batches import count_replacements

@@ -9,8 +9,8 @@ from curation.jobs.models import Job
 from curation.library.access import has_role
 from curation.library.bulk import insert
 from curation.library.documents import refuse_if_superseded
-from curation.library.hierarchy import Hierarchy
 from curation.library.label_sets import LabelSet
+from curation.library.labels.hierarchy import Hierarchy
 from curation.library.locking import note_change, requires_writing
 from curation.library.models import How, Item, Role
 from curation.review.blindness import hides_others, how_answered

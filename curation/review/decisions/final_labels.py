@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from django.db.models import QuerySet
 
-from curation.library.hierarchy import Group, Hierarchy
 from curation.library.label_sets import LabelSet
+from curation.library.labels.hierarchy import Group, Hierarchy
 from curation.library.models import BY_A_PERSON, Collection, How, Item
 from curation.review.decisions.credit import credited_verdict
 from curation.review.decisions.groups import broken_group

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable, Mapping
 
-from curation.library.hierarchy import Group
 from curation.library.label_sets import LabelSet
+from curation.library.labels.hierarchy import Group
 from curation.web.errors import Refused
 
 LABELS_NAMED = 8

@@ -9,7 +9,7 @@ from rest_framework import serializers
 
 from curation.accounts.models import User
 from curation.library.label_sets import LabelSet
-from curation.library.label_snapshot import LabelSnapshot
+from curation.library.labels.snapshot import LabelSnapshot
 from curation.library.models import Collection, How, Item
 from curation.library.views.serializers import HowName, LabelNames, ReasonName
 from curation.review.blindness import withheld_from

@@ -7,9 +7,9 @@ from django.utils import timezone
 from curation.accounts.models import User
 from curation.jobs.models import Job
 from curation.library.label_sets import LabelSet
+from curation.library.labels.schemes import comparable
 from curation.library.locking import requires_writing, writing
 from curation.library.models import Collection, How, Item
-from curation.library.schemes import comparable
 from curation.library.services import LabelIndex
 from curation.review.blindness import labels_seen, note_what_was_seen
 from curation.review.decisions.entries import Entries

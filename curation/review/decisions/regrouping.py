@@ -2,7 +2,7 @@
 
 from itertools import batched
 
-from curation.library.hierarchy import Hierarchy
+from curation.library.labels.hierarchy import Hierarchy
 from curation.library.locking import note_change, requires_writing
 from curation.library.models import Collection, Item
 from curation.review.decisions.final_labels import decisions_by_item, settle

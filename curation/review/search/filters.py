@@ -6,9 +6,9 @@ from typing import Any
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, TextChoices, Value
 
 from curation.accounts.models import User
-from curation.library.branch_lookups import highest_number, lists_any
-from curation.library.hierarchy import Hierarchy
+from curation.library.labels.hierarchy import Hierarchy
 from curation.library.models import Collection, Item, JournalKey
+from curation.library.search.branch_lookups import highest_number, lists_any
 from curation.library.search.fields import listed
 from curation.library.search.index import in_notes, matching
 from curation.library.services import LabelIndex

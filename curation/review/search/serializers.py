@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from curation.library.labels import MAX_LABEL_NAME
+from curation.library.labels.adding import MAX_LABEL_NAME
 from curation.library.models import MAX_REASON, Collection, How, Item
 from curation.library.search.index import MAX_QUERY_LENGTH
 from curation.review.search.filters import EXCLUDE, Flag, Support

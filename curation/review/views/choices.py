@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from curation.library.access import collection_for
-from curation.library.hierarchy import Hierarchy
+from curation.library.labels.hierarchy import Hierarchy
 from curation.library.models import Collection, Item
 from curation.library.selectors import items_of
 from curation.library.services import LabelIndex

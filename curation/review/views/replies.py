@@ -7,7 +7,7 @@ from typing import Annotated, NotRequired, ReadOnly, TypedDict
 from django.db.models import QuerySet
 from rest_framework.serializers import ChoiceField
 
-from curation.library.label_snapshot import LabelSnapshot
+from curation.library.labels.snapshot import LabelSnapshot
 from curation.library.models import Collection, How, Item
 from curation.library.sections import sections_of
 from curation.library.selectors import with_articles

@@ -5,10 +5,10 @@ from typing import Annotated, Any, TypedDict
 
 from classifiers.tasks.screening import EXCLUDE, INCLUDE
 from curation.labels.editing import edit_label
-from curation.library.labels import MAX_DESCRIPTION
+from curation.library.labels.adding import MAX_DESCRIPTION
+from curation.library.labels.schemes import comparable
 from curation.library.locking import writing
 from curation.library.models import MAX_REASON, Collection
-from curation.library.schemes import comparable
 from curation.review.queue.sampling import set_sampling
 from curation.screening.models import Protocol, protocol_of
 from curation.web.errors import Refused

@@ -8,8 +8,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from classifiers.tasks.screening import INCLUDE
 from curation.exchange.models import ImportEvent
 from curation.jobs.models import Job
-from curation.library.json_lookups import Lists
 from curation.library.models import Collection, Item
+from curation.library.search.json_lookups import Lists
 from curation.screening.models import Forwarded
 
 

@@ -9,8 +9,8 @@ from django.db.models import Count, Max
 
 from classifiers.tasks.screening import INCLUDE
 from curation.exchange.duplicates.services import merges_in
-from curation.library.json_lookups import Lists
 from curation.library.models import Collection, Item
+from curation.library.search.json_lookups import Lists
 from curation.library.services import LabelIndex
 from curation.screening.report.sources import Search, find_searches
 

@@ -16,8 +16,8 @@ from django.db.models import Count
 
 from classifiers.active.stopping import Counts, Reading
 from classifiers.tasks.screening import INCLUDE
-from curation.library.json_lookups import Lists
 from curation.library.models import Collection, How, Item
+from curation.library.search.json_lookups import Lists
 from curation.review.models import Decision, Pick
 
 DRAWN = (Pick.LIKELIEST, Pick.RANKED, Pick.RANDOM)

@@ -8,8 +8,8 @@ from classifiers.neural.embedding import Embedder
 from classifiers.promotion.checker import Checker
 from classifiers.promotion.figures import figures_in
 from classifiers.promotion.findings import Sentence
-from classifiers.promotion.labelling import Labelling, Section
 from classifiers.promotion.phrases import Phrases, Words
+from classifiers.promotion.reference.labelling import Labelling, Section
 from classifiers.promotion.rules import Rule, built_in_rules
 from classifiers.promotion.starter.examples import starter_examples
 from classifiers.promotion.weights import starter_weights

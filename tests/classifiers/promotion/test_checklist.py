@@ -6,7 +6,7 @@ import pytest
 from classifiers.model import ModelError
 from classifiers.promotion.document.checklist import KINDS, checklist
 from classifiers.promotion.findings import Checked, Finding, Sentence
-from classifiers.promotion.labelling import Labelling, Section
+from classifiers.promotion.reference.labelling import Labelling, Section
 
 LABELLING = Labelling(
     "Zorvexa (zorvastat)",

@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from classifiers import scale
 from classifiers.data import Document, Examples, Label
-from classifiers.groups import Group, within_groups
 from classifiers.kinds import load_model
+from classifiers.labels import scale
+from classifiers.labels.groups import Group, within_groups
 from classifiers.model import Options
 from classifiers.quick.model import QuickModel
 from classifiers.quick.words.name_matches import NameMatches

@@ -11,7 +11,7 @@ from classifiers.model import HeldOut, Options
 from classifiers.quick.model import QuickModel
 from classifiers.tasks.binary import both_columns
 from classifiers.unlabelled import with_bounded_unlabelled
-from curation.library.schemes import SCHEMES
+from curation.library.labels.schemes import SCHEMES
 from tests.classifiers.sentences import make_sentences
 
 LABELS = [Label("compliant"), Label("non-compliant")]

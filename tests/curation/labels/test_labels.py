@@ -15,8 +15,8 @@ from curation.exchange.pubmed.queries.services import save_query
 from curation.learning.datasets import TrainingSet
 from curation.learning.models import Scoreboard
 from curation.learning.training import requested
+from curation.library.labels.schemes import SCHEMES
 from curation.library.models import Hue, Label
-from curation.library.schemes import SCHEMES
 from curation.library.services import create_collection
 from tests.articles import articles, true_label, unlabelled
 from tests.curation.labelling import a_day_passes, adopt, change, download, label_id, merge, swap

@@ -2,7 +2,7 @@
 
 import pytest
 
-from classifiers import scale
+from classifiers.labels import scale
 from curation.jobs.models import LARGE_UPDATES, Job
 from curation.jobs.overtaking import is_held_up
 from curation.learning import schedule

@@ -8,9 +8,9 @@ from django.apps import apps
 from django.db.models import TextField
 from django.db.models.functions import Cast
 
-from curation.library.json_lookups import Lists
 from curation.library.label_sets import LabelSet
 from curation.library.models import Item
+from curation.library.search.json_lookups import Lists
 from curation.library.services import create_collection
 from curation.review.models import Decision, Lease
 

@@ -6,7 +6,7 @@ from django.db.models import F
 
 from curation.jobs.models import Job
 from curation.jobs.running import run_job
-from curation.library.labels import NAME_KEPT
+from curation.library.labels.adding import NAME_KEPT
 from curation.library.locking import writing
 from curation.library.models import Item
 from curation.review.bulk import batches, running

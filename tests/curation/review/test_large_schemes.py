@@ -2,7 +2,7 @@
 
 import pytest
 
-from curation.library.labels import add_labels
+from curation.library.labels.adding import add_labels
 from curation.review.likeliest import MOST_EXPLAINED, NEXT_LIKELIEST, OTHER_LABELS, deep_scores_to_store
 from curation.review.models import Decision, Suggestion
 from tests.articles import articles, true_label, unlabelled

@@ -8,7 +8,7 @@ from typing import Any
 
 from lxml import etree
 
-from classifiers.promotion.labelling import SECTION_KINDS, Labelling, Section
+from classifiers.promotion.reference.labelling import SECTION_KINDS, Labelling, Section
 from curation.exchange.formats.documents import limits
 from curation.exchange.formats.documents.characters import BULLETS, clean
 from curation.exchange.formats.labelling.lines import narrative_lines

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import NamedTuple
 
-from classifiers.promotion.labelling import SECTION_KINDS, Labelling, Section
+from classifiers.promotion.reference.labelling import SECTION_KINDS, Labelling, Section
 from curation.exchange.formats.documents.content import Content
 from curation.exchange.formats.labelling.lines import CELLS, lines_of
 from curation.exchange.formats.labelling.titles import (

@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from pathlib import Path
 
-from classifiers.promotion.labelling import SECTION_KINDS, Labelling
+from classifiers.promotion.reference.labelling import SECTION_KINDS, Labelling
 from curation.exchange.formats.documents import limits
 from curation.exchange.formats.documents.file import PASSWORD, WHAT_TO_SEND, DocumentFile
 from curation.exchange.formats.documents.html import WHOLE_PAGE

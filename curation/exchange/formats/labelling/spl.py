@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from classifiers.promotion.labelling import SECTION_KINDS, Labelling, Section
+from classifiers.promotion.reference.labelling import SECTION_KINDS, Labelling, Section
 from curation.exchange.formats.documents import limits
 from curation.exchange.formats.labelling.lines import narrative_lines
 from curation.exchange.formats.labelling.titles import HIGHLIGHTS, NUMBER, kind_of, mixes_kinds, product_name

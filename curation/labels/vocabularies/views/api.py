@@ -19,7 +19,7 @@ from curation.labels.vocabularies.planning import Choices
 from curation.labels.vocabularies.running import forecast_undo
 from curation.labels.vocabularies.undoing import VocabularyUndoReply
 from curation.library.access import collection_for
-from curation.library.labels import IMPORT_LABELS
+from curation.library.labels.adding import IMPORT_LABELS
 from curation.library.models import Role
 from curation.library.views.api import job_page
 from curation.library.views.serializers import BranchField

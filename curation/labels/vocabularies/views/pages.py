@@ -15,7 +15,7 @@ from curation.labels.vocabularies.planning import Choices
 from curation.labels.vocabularies.reporting import KINDS
 from curation.labels.vocabularies.running import forecast_undo
 from curation.library.access import collection_for
-from curation.library.labels import BRANCH_HELP, IMPORT_LABELS, MAX_BRANCH, PREVIEW_LABELS
+from curation.library.labels.adding import BRANCH_HELP, IMPORT_LABELS, MAX_BRANCH, PREVIEW_LABELS
 from curation.library.models import Role
 from curation.library.views.forms import VOCABULARY_HELP
 from curation.library.views.pages import render_in

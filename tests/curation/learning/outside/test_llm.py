@@ -11,7 +11,7 @@ from curation.backup import revocations
 from curation.jobs.models import Job
 from curation.learning.models import Endpoint, OutsideScore
 from curation.learning.outside.pending import ask_where_due
-from curation.library.labels import add_labels
+from curation.library.labels.adding import add_labels
 from curation.review.queue.serving import set_ranking
 from tests.articles import articles, true_label, unlabelled
 from tests.curation.labelling import change

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import BooleanField, FloatField, Func
 
-from curation.library.json_lookups import Lists, NumberAt
+from curation.library.search.json_lookups import Lists, NumberAt
 
 
 class _ForLabels(Func):

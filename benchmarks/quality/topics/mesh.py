@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.quality.learning_curves import embedded
+from benchmarks.quality.topics.learning_curves import embedded
 from classifiers.metrics import evaluate
 from classifiers.model import Options
 from classifiers.neural.encoders import DEFAULT_EMBEDDER

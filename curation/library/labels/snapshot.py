@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from curation.library.schemes import comparable, comparable_identifier
+from curation.library.labels.schemes import comparable, comparable_identifier
 
 if TYPE_CHECKING:
     from curation.library.models import Label

@@ -5,15 +5,15 @@ import sys
 import tempfile
 
 STEPS = (
-    "quality.accuracy litcovid blend --test --out {folder}",
-    "quality.accuracy litcovid tfidf --test",
-    "quality.accuracy ohsumed blend --test",
-    "quality.accuracy ohsumed tfidf --test",
+    "quality.topics.accuracy litcovid blend --test --out {folder}",
+    "quality.topics.accuracy litcovid tfidf --test",
+    "quality.topics.accuracy ohsumed blend --test",
+    "quality.topics.accuracy ohsumed tfidf --test",
     "speed.lwan litcovid {folder}/lwan --every 2",
-    "quality.faithfulness litcovid {folder}/quick {folder}/lwan {folder} --every 10",
-    "quality.ablation litcovid --limit 1000 --epochs 3",
-    "quality.augmentation litcovid tfidf quick --methods synonyms",
-    "quality.augmentation litcovid tfidf --limit 1500 --methods back-translation --via German "
+    "quality.topics.faithfulness litcovid {folder}/quick {folder}/lwan {folder} --every 10",
+    "quality.topics.ablation litcovid --limit 1000 --epochs 3",
+    "quality.topics.augmentation litcovid tfidf quick --methods synonyms",
+    "quality.topics.augmentation litcovid tfidf --limit 1500 --methods back-translation --via German "
     "--translators google/flan-t5-small google/flan-t5-small",
 )
 

@@ -1,6 +1,6 @@
 """Whether a name stands for all of a label, which a no to it needs."""
 
-from curation.library.schemes import comparable, comparable_identifier
+from curation.library.labels.schemes import comparable, comparable_identifier
 from curation.library.services import LabelIndex
 
 

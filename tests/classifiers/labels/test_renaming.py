@@ -1,5 +1,5 @@
 from classifiers.kinds import load_model, prepare
-from classifiers.renaming import renamed
+from classifiers.labels.renaming import renamed
 
 
 def test_a_renamed_blend_predicts_the_same_under_swapped_names_and_saves_them(blend, examples, tmp_path):

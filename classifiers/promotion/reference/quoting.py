@@ -6,9 +6,9 @@ import numpy as np
 
 from classifiers.data import Flags
 from classifiers.promotion.document.terms import Terms
-from classifiers.promotion.labelling import Passage
-from classifiers.promotion.passages import LIMITS, PRODUCT
 from classifiers.promotion.phrases import Words
+from classifiers.promotion.reference.labelling import Passage
+from classifiers.promotion.reference.passages import LIMITS, PRODUCT
 from classifiers.promotion.signals import CellComparison, Comparison, Reading
 from classifiers.promotion.vocabulary import vocabulary
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from classifiers.evaluation.calibration import sigmoid
-from classifiers.findings_blend import FindingsMixer
 from classifiers.model import HeldOut
+from classifiers.promotion.blend import FindingsMixer
 from classifiers.tasks.binary import both_columns
 
 

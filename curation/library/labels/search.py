@@ -5,9 +5,9 @@ import unicodedata
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
-from curation.library.label_snapshot import LabelSnapshot
+from curation.library.labels.schemes import comparable, comparable_identifier
+from curation.library.labels.snapshot import LabelSnapshot
 from curation.library.models import Label
-from curation.library.schemes import comparable, comparable_identifier
 
 MAX_QUERY = 200
 ACCENTS = re.compile("[\u0300-\u036f]")

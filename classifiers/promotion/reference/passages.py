@@ -10,8 +10,8 @@ import numpy as np
 
 from classifiers.data import Flags, Floats
 from classifiers.promotion.figures import Figure, figures_in
-from classifiers.promotion.labelling import Labelling, Passage
 from classifiers.promotion.phrases import Words, compiled
+from classifiers.promotion.reference.labelling import Labelling, Passage
 from classifiers.promotion.vocabulary import vocabulary
 from classifiers.text.sentences import sentence_offsets
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.quality.faithfulness import score_drops
+from benchmarks.quality.topics.faithfulness import score_drops
 from benchmarks.support import corpora
 from classifiers.data import Document, Examples, Label, Span
 from classifiers.model import Model, Options

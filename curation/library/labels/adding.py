@@ -7,9 +7,9 @@ from datetime import timedelta
 from django.utils import timezone
 
 from classifiers.tasks.registry import task_for_labels
+from curation.library.labels.schemes import comparable
 from curation.library.locking import note_change, writing
 from curation.library.models import Collection, Hue, Label
-from curation.library.schemes import comparable
 from curation.web.errors import Conflict, Refused
 
 LABEL_KEYS = "1234567890qwrtyiopadfghjklzcvbnm"  # The review page keeps s, u, e and x for its own actions.

@@ -7,8 +7,8 @@ import numpy as np
 
 from classifiers.promotion.document.terms import Terms
 from classifiers.promotion.figures import Figure, figures_in
-from classifiers.promotion.passages import Index
 from classifiers.promotion.phrases import Words
+from classifiers.promotion.reference.passages import Index
 from classifiers.promotion.vocabulary import vocabulary
 
 _CELLS = " | "  # Between a labelling's cells, and between the parts of a sentence's context.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.quality.learning_curves import embedded
+from benchmarks.quality.topics.learning_curves import embedded
 from benchmarks.support import corpora
 from classifiers.data import Examples, Floats
 from classifiers.metrics import evaluate

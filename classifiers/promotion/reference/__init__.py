@@ -1,0 +1,1 @@
+"""A product's approved labelling, and finding what it says about a sentence."""

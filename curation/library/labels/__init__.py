@@ -1,0 +1,1 @@
+"""A collection's labels: adding them, their tree, and looking them up."""
