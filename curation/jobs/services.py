@@ -9,6 +9,7 @@ from django.db.models.functions import Now
 
 from curation.celery import RUN_JOB, app, broker_connection
 from curation.jobs.models import HOSTS, Job
+from curation.jobs.signals import job_ended
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +35,15 @@ def notify_worker(job: Job) -> None:
 
 
 def end(jobs: QuerySet[Job], state: Job.State, **fields: Any) -> int:
-    return jobs.update(state=state, ended_at=Now(), claim=None, seconds_left=None, step="", **fields)
+    """End these jobs, and return how many there were."""
+    with transaction.atomic():
+        # Locked, so that of a worker and someone who cancels, only one ends the job.
+        ids = list(jobs.select_for_update(of=["self"], no_key=True).values_list("pk", flat=True))
+        ended = Job.objects.filter(pk__in=ids)
+        ended.update(state=state, ended_at=Now(), claim=None, seconds_left=None, step="", **fields)
+        for job in ended:
+            job_ended.send(Job, job=job)
+    return len(ids)
 
 
 def requeue(jobs: QuerySet[Job], *, blame: str = "") -> None:
