@@ -18,6 +18,12 @@ type Sql = tuple[str, Sequence[Any]]
 
 MAX_QUERY_LENGTH = 1000
 ROWIDS_PER_COLLECTION = 1 << 40
+IN_TITLE = "litcurate_words(article.title) @@ to_tsquery('simple', litcurate_plain(%s))"
+IN_ABSTRACT = "litcurate_words(article.abstract) @@ to_tsquery('simple', litcurate_plain(%s))"
+ITS_ARTICLE = (
+    "FROM library_article article JOIN library_item item ON item.article_id = article.id "
+    "WHERE item.id = item_id"
+)
 
 
 def matching(collection: Collection, text: str, noted: QuerySet[Any]) -> Q:
@@ -80,18 +86,17 @@ def _condition(collection: Collection, query: Query, noted: QuerySet[Any]) -> Q:
 def _in_part(collection: Collection, term: Term) -> Q:
     """Return the condition for a term in the title alone, or the abstract. A sentence is wholly in one."""
     hits, values = _hits(collection, term)[0]
-    in_sentence = Q(field=term.field.value, pk__in=RawSQL(hits, values))
-    if connection.vendor == "postgresql":
-        hits += (
-            f" AND (SELECT litcurate_words(article.{term.field.value}) FROM library_article article "
-            "JOIN library_item item ON item.article_id = article.id WHERE item.id = item_id) "
-            "@@ to_tsquery('simple', litcurate_plain(%s))"
-        )
-        values = [*values, _tsquery(term)]
+    if collection.by_sentence:
+        return Q(field=term.field.value, pk__in=RawSQL(hits, values))
+    if connection.vendor == "postgresql":  # Its index does not tell the title from the abstract.
+        # Most hits are not in the title, which is far quicker to read than the abstract.
+        in_part = IN_TITLE if term.field == Field.TITLE else f"(NOT {IN_TITLE} OR {IN_ABSTRACT})"
+        hits += f" AND (SELECT {in_part} {ITS_ARTICLE})"
+        values = [*values, *[_tsquery(term)] * in_part.count("%s")]
     else:
         first, expression, *stretch = values
         values = [first, f"{'title' if term.field == Field.TITLE else 'body'}: {expression}", *stretch]
-    return in_sentence | Q(field="", pk__in=RawSQL(hits, values))
+    return Q(pk__in=RawSQL(hits, values))
 
 
 def _hits(collection: Collection, query: Query) -> tuple[Sql, bool]:
