@@ -107,6 +107,28 @@ def edit_label(
         return label
 
 
+def present_new_labels(collection: Collection, wanted: Sequence[Mapping[str, Any]]) -> None:
+    """Give a new collection's labels, in order, the `colour`, `key` and `retired` that are asked for."""
+    with writing(collection) as collection:
+        labels = list(collection.labels.all())
+        keys = [fields["key"].lower() for fields in wanted if fields.get("key")]
+        if len(set(keys)) < len(keys):
+            raise Refused("Two labels have the same key.", field="labels")
+        collection.labels.update(key="")
+        for label, fields in zip(labels, wanted, strict=True):
+            label.hue = Hue[fields.get("colour", label.colour).upper()]
+            label.retired = label.added_later = fields.get("retired", False)
+            unasked = "" if label.retired or label.key in keys else label.key
+            label.key = _checked_key(label, fields.get("key", unasked).lower())
+        offered = [label.name for label in labels if not label.retired]
+        if len(offered) < len(labels):
+            refuse_if_labels_are_fixed(collection, field="labels")
+        if not offered:
+            raise Refused("A collection keeps at least one label in use.", field="labels")
+        check_labels_suit_task(collection, offered, field="labels")
+        collection.labels.bulk_update(labels, ["hue", "retired", "added_later", "key"], batch_size=500)
+
+
 def _save(collection: Collection, label: Label, before: Label, confirm: bool) -> None:
     changed = {field for field in READ_BY_MODELS if getattr(label, field) != getattr(before, field)}
     label.edited = sorted(changed.union(label.edited))
@@ -175,11 +197,16 @@ def _bring_back(label: Label, others: list[Label]) -> None:
 
 def _give_key(label: Label, key: str, others: list[Label]) -> None:
     """Give the label a key. The label that has it gets this one's in exchange."""
-    if key not in ["", *LABEL_KEYS]:
-        raise Refused("A key is a digit, or a letter other than s, u, e and x.", field="key")
-    if label.retired:
-        raise Refused("A retired label has no key.", field="key")
+    _checked_key(label, key)
     Label.objects.filter(pk=label.pk).update(key="")
     if key:
         Label.objects.filter(pk__in=[other.pk for other in others if other.key == key]).update(key=label.key)
     label.key = key
+
+
+def _checked_key(label: Label, key: str) -> str:
+    if key not in ["", *LABEL_KEYS]:
+        raise Refused("A key is a digit, or a letter other than s, u, e and x.", field="key")
+    if key and label.retired:
+        raise Refused("A retired label has no key.", field="key")
+    return key

@@ -9,6 +9,7 @@ from typing import IO, Any
 from django.db import transaction
 
 from curation.exchange.formats.vocabularies.terms import Term, Vocabulary
+from curation.labels.editing import present_new_labels
 from curation.labels.places import refuse_if_labels_are_flat
 from curation.labels.vocabularies import uploads
 from curation.labels.vocabularies.applying import apply_plan
@@ -20,6 +21,7 @@ from curation.library.services import create_collection, new_collection
 from curation.web.errors import Refused
 
 PLACE_FIELDS = ("identifier", "synonyms", "parents", "group")
+PRESENTATION = frozenset(("colour", "key", "retired"))
 
 
 def read_upload(file: IO[bytes]) -> Vocabulary:
@@ -45,12 +47,17 @@ def create_from_labels(labels: Sequence[dict[str, Any]], **fields: str) -> Colle
     """Create a collection with a built-in scheme, or with labels that may have places in a vocabulary."""
     collection = create_collection(labels=[(each["name"], each["description"]) for each in labels], **fields)
     if any(each.get(field) for each in labels for field in PLACE_FIELDS):
-        terms = [Term(f"label {number}", **each) for number, each in enumerate(labels, 1)]
+        terms = [
+            Term(f"label {number}", **{field: each[field] for field in each.keys() - PRESENTATION})
+            for number, each in enumerate(labels, 1)
+        ]
         try:
             _lay_over(collection, TermTree(Vocabulary("JSON", terms, is_table=True)), Choices())
         except Refused as refusal:
             raise Refused(str(refusal), field="labels") from None
         collection.labels.update(edited=[])  # They are as they were made, so a release may update them.
+    if any(PRESENTATION & each.keys() for each in labels):
+        present_new_labels(collection, labels)
     return collection
 
 

@@ -74,6 +74,9 @@ class VocabularyFieldsSerializer(serializers.Serializer):
 class NewLabelSerializer(VocabularyFieldsSerializer):
     name = serializers.CharField(max_length=MAX_LABEL_NAME)
     description = serializers.CharField(default="", allow_blank=True, max_length=MAX_DESCRIPTION)
+    colour = serializers.ChoiceField(COLOURS, required=False)
+    key = serializers.CharField(required=False, allow_blank=True)
+    retired = serializers.BooleanField(required=False)
 
 
 class BranchField(serializers.CharField):

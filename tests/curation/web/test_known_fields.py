@@ -55,6 +55,25 @@ def test_a_reply_can_be_sent_back(admin):
     assert admin.client.post("/api/v1/collections/", again, format="json").status_code == 201
 
 
+def test_a_copy_of_a_collection_keeps_its_labels_colours_keys_and_retirements(admin):
+    first, second, third, *_ = admin.get("labels/").json()["results"]
+    changes = [
+        (first, {"retired": True}),
+        (second, {"key": third["key"], "colour": "red", "synonyms": ["x"]}),
+    ]
+    for label, change in changes:
+        admin.client.patch(f"/api/v1/collections/covid/labels/{label['id']}/", change, format="json")
+    original = admin.get("").json()
+    copy = admin.client.post("/api/v1/collections/", original | {"slug": "again"}, format="json").json()
+    assert copy["labels"][0]["retired"]
+    assert [each | {"id": 0} for each in copy["labels"]] == [each | {"id": 0} for each in original["labels"]]
+
+    for fields in ({"key": "q"}, {"retired": True}):
+        body = {"slug": "new", "name": "New", "labels": [{"name": name} | fields for name in "AB"]}
+        reply = admin.client.post("/api/v1/collections/", body, format="json")
+        assert (reply.status_code, list(reply.json()["problems"])) == (400, ["labels"])
+
+
 def test_a_field_of_the_reply_is_not_passed_over_where_that_would_mislead(admin):
     for stray in ({"job": 1}, {"username": "ana"}):  # These are filters too.
         reply = admin.post("batches/", action="add", labels=["Treatment"], **stray)
