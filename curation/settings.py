@@ -232,6 +232,7 @@ IMPORT_RUNNERS = {  # For the sources that are defined in a layer above `exchang
     "known": "curation.screening.known.running.run_known_papers",
 }
 OTHER_UNDOS = {"import-labels": "curation.labels.vocabularies.services.undo_import"}  # Likewise, by job kind.
+APPROVED_DOCUMENTS = "curation.compliance.approval.approved.approved_documents"  # For `review`, below it.
 SCHEDULER_STEPS = [
     "curation.jobs.sweeping.sweep",
     "curation.learning.schedule.enqueue_due_work",

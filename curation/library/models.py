@@ -26,6 +26,7 @@ _snapshots: dict[int, LabelSnapshot] = {}  # By collection.
 class Role(models.TextChoices):
     """A member's role. Each may do all that the one before it may."""
 
+    READER = "reader"
     CURATOR = "curator"
     REVIEWER = "reviewer"
     MANAGER = "manager"
@@ -62,6 +63,7 @@ class Collection(models.Model):
     required_groups = models.JSONField(default=list)  # Groups of labels, of which an answer must have one.
     evidence_required = models.BooleanField(default=False)  # Each label needs a sentence that supports it.
     queue_closed = models.BooleanField(default=False)  # It serves only what awaits a second answer.
+    has_webhooks = models.BooleanField(default=False, db_default=False)  # Saves each decision a query.
     created_at = models.DateTimeField(auto_now_add=True)
 
     # Numbers of the live model versions, or 0 before the first.
@@ -119,6 +121,10 @@ class Collection(models.Model):
     def all_labels(self) -> list[Label]:
         """Return the labels, to be read only."""
         return list(self.label_snapshot().labels.values())
+
+    def curating_members(self) -> models.QuerySet[Member]:
+        """Return the members who may decide items, which readers may not."""
+        return self.members.exclude(role=Role.READER)
 
     def offered_labels(self) -> models.QuerySet[Label]:
         return self.labels.filter(retired=False)

@@ -120,12 +120,16 @@ def set_recall(collection: Collection, recall: float) -> None:
 
 
 def set_member(collection: Collection, *, username: str, role: Role) -> Member:
+    """Add a member, or change their role. What a new reader held goes back to the queue."""
     user = User.objects.filter(username__iexact=username).first()
     if user is None:
         message = f"Nobody is called “{username}”. An admin adds people on the People page."
         raise Refused(message, field="username")
-    note_access_change(user.pk)
-    return Member.objects.update_or_create(collection=collection, user=user, defaults={"role": role})[0]
+    with writing(collection):
+        if role == Role.READER and not user.is_admin:
+            end_holds(collection.items.filter(held_by=user))
+        note_access_change(user.pk)
+        return Member.objects.update_or_create(collection=collection, user=user, defaults={"role": role})[0]
 
 
 def remove_member(collection: Collection, member_id: int) -> None:

@@ -101,4 +101,4 @@ class MemberForm(forms.Form):
     username = forms.CharField(
         max_length=150, widget=forms.TextInput({"list": "candidates", "autocomplete": "off"})
     )
-    role = forms.ChoiceField(choices=Role.choices)
+    role = forms.ChoiceField(choices=Role.choices, initial=Role.CURATOR)

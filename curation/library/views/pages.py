@@ -14,7 +14,7 @@ from curation.accounts.models import User
 from curation.jobs.models import Queue
 from curation.jobs.services import cancel
 from curation.library import services
-from curation.library.access import collection_for, has_role, job_for, visible_collections
+from curation.library.access import collection_for, has_role, job_for, role_in, visible_collections
 from curation.library.labels.adding import LABEL_JOBS
 from curation.library.models import Collection, Item, Role
 from curation.library.views.forms import MemberForm
@@ -30,10 +30,13 @@ def render_in(
 
 def frame(request: HttpRequest, collection: Collection) -> dict[str, Any]:
     """What every page of a collection knows: the collection, and what the visitor may do in it."""
-    user = signed_in(request)
-    manages = has_role(user, collection, Role.MANAGER)
-    reviews = manages or has_role(user, collection, Role.REVIEWER)
-    return {"collection": collection, "manages": manages, "reviews": reviews}
+    role = role_in(signed_in(request), collection)
+    return {
+        "collection": collection,
+        "manages": role == Role.MANAGER,
+        "reviews": role in (Role.REVIEWER, Role.MANAGER),
+        "only_reads": role == Role.READER,
+    }
 
 
 def collections(request: HttpRequest) -> HttpResponse:

@@ -55,6 +55,7 @@ def find_items(
     flag: str = "",
     note: str = "",
     evidence: str = "",
+    documents: list[int] | None = None,
 ) -> QuerySet[Item]:
     """Return the items that pass the filters, which `ItemSearchSerializer` has validated."""
     items: QuerySet[Any] = collection.items.filter(
@@ -86,6 +87,8 @@ def find_items(
         # Not `standing_decisions()`, whose join costs a look-up for each and misleads PostgreSQL.
         answers = answers.exclude(Exists(Decision.objects.filter(undoes=OuterRef("pk"))))
         items = items.filter(SHOWS_WHO_ANSWERED, pk__in=answers.values("item"))
+    if documents is not None:
+        items = items.filter(article__in=listed(documents))
     if job:
         items = items.filter(article__in=collection.jobs.filter(pk=job).values("import_events__article"))
     # Articles are wide, so each of these is answered from an index of its own.

@@ -58,10 +58,11 @@ class SearchForm(forms.Form):
 
 
 def _people(collection: Collection) -> QuerySet[User]:
-    """Return the members, and the admins who have reviewed here without being members."""
-    is_member = Q(pk__in=collection.members.values("user"))
+    """Return the members who curate, and the readers and admins who have reviewed here."""
+    curates = Q(pk__in=collection.curating_members().values("user"))
+    has_access = Q(pk__in=collection.members.values("user")) | Q(is_superuser=True)
     has_reviewed = Exists(collection.decisions.filter(user=OuterRef("pk")))
-    return User.objects.filter(is_member | Q(has_reviewed, is_superuser=True)).order_by("username")
+    return User.objects.filter(curates | Q(has_access, has_reviewed)).order_by("username")
 
 
 def _worded(choices: Iterable[tuple[str, Any]], collection: Collection) -> list[tuple[str, str]]:

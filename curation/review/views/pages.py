@@ -146,5 +146,5 @@ def sampling(request: HttpRequest, slug: str) -> HttpResponse:
         form=form,
         counts=state_counts(collection),
         audits=items_of(collection, audit=True).count(),
-        team=collection.members.filter(user__is_active=True).count(),
+        team=collection.curating_members().filter(user__is_active=True).count(),
     )

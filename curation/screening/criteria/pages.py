@@ -32,5 +32,5 @@ def criteria(request: HttpRequest, slug: str) -> HttpResponse:
         criteria=criteria_of(collection),
         is_empty=is_empty,
         awaiting=collection.items.filter(state=Item.State.AWAITING).count(),
-        team=collection.members.filter(user__is_active=True).count(),
+        team=collection.curating_members().filter(user__is_active=True).count(),
     )

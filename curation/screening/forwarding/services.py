@@ -27,8 +27,7 @@ RETRY_FAILED_AFTER = timedelta(hours=1)
 
 def targets_for(user: User) -> QuerySet[Collection]:
     """Return the topics collections that the user manages."""
-    topics = visible_collections(user).filter(kind=Collection.Kind.TOPICS)
-    return topics if user.is_admin else topics.filter(members__user=user, members__role=Role.MANAGER)
+    return visible_collections(user, Role.MANAGER).filter(kind=Collection.Kind.TOPICS)
 
 
 def find_target(user: User, slug: str) -> Collection:
