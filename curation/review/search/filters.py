@@ -12,12 +12,14 @@ from curation.library.search.branch_lookups import highest_number, lists_any
 from curation.library.search.fields import listed
 from curation.library.search.index import in_notes, matching
 from curation.library.services import LabelIndex
+from curation.library.views.label_finder import SEPARATOR
 from curation.review.blindness import SHOWS_WHO_ANSWERED, with_public_notes
 from curation.review.evidence.standing import fully_supported
 from curation.review.models import Decision
 from curation.web.errors import Refused
 
 MOST_REASONS = 100
+MOST_LABELS = 10
 EXCLUDE = "exclude"  # As `narrower`, it makes a label's filter find that label alone.
 
 
@@ -68,8 +70,8 @@ def find_items(
     if evidence:
         supported = Q(pk__in=listed(fully_supported(collection)))
         items = items.filter(supported if evidence == Support.COMPLETE else ~supported & ~Q(labels=[]))
-    if label:
-        items = items.filter(lists_any("labels", _branch(collection, label, "label", narrower)))
+    for name in label_names_in(collection, label):
+        items = items.filter(lists_any("labels", _branch(collection, name, "label", narrower)))
     bounded = min_confidence is not None or max_confidence is not None
     if (suggested or bounded) and collection.task.seeks_positives:
         raise Refused("This collection shows no suggestions, so it cannot be searched by them.")
@@ -104,6 +106,16 @@ def reasons_to_find(collection: Collection) -> dict[str, str]:
         return collection.reason_titles
     given = collection.items.filter(state=Item.State.DECIDED).exclude(reason="").order_by("reason")
     return collection.reason_titles | dict(given.values_list("reason", "reason").distinct()[:MOST_REASONS])
+
+
+def label_names_in(collection: Collection, text: str) -> list[str]:
+    """Split the `label` filter into its names. A synonym or an identifier may itself hold the separator."""
+    if SEPARATOR not in text or text in LabelIndex(collection):
+        return [text] if text else []
+    names = list(dict.fromkeys(filter(None, map(str.strip, text.split(SEPARATOR)))))
+    if len(names) > MOST_LABELS:
+        raise Refused(f"A search combines at most {MOST_LABELS} labels.", field="label")
+    return names or [text]
 
 
 def label_id(collection: Collection, name: str, field: str) -> int:

@@ -7,7 +7,7 @@ from rest_framework import serializers
 from curation.library.labels.adding import MAX_LABEL_NAME
 from curation.library.models import MAX_REASON, Collection, How, Item
 from curation.library.search.index import MAX_QUERY_LENGTH
-from curation.review.search.filters import EXCLUDE, Flag, Support
+from curation.review.search.filters import EXCLUDE, MOST_LABELS, Flag, Support
 from curation.web.api import MAX_ID
 from curation.web.wording import worded
 
@@ -41,7 +41,11 @@ def _year(label: str) -> Any:
 class ItemSearchSerializer(serializers.Serializer):
     q = _text("Search", MAX_QUERY_LENGTH, f"{SYNTAX}.")
     state = _choice("State", Item.State.choices)
-    label = _text("Label", MAX_LABEL_NAME, "A final label, or any narrower one.")
+    label = _text(
+        "Label",
+        MOST_LABELS * (MAX_LABEL_NAME + 1),
+        "A final label, or any narrower one. Of several, joined by `;`, each must apply.",
+    )
     reason = _text("Reason", MAX_REASON, "Of the final decision, exactly as `items/` gives it.")
     suggested = _text("Suggested label", MAX_LABEL_NAME, "It, or any narrower one, is suggested.")
     narrower = _choice("Narrower labels", [(EXCLUDE, "Left out")])
