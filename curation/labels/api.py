@@ -73,7 +73,7 @@ class GroupsReply(TypedDict):
 @api_view(["GET", "POST"])
 def labels(request: Request, slug: str) -> Response:
     if request.method != "POST":
-        return page(request, collection_for(request, slug).labels.all(), each(LabelSerializer))
+        return page(request, collection_for(request, slug, Role.READER).labels.all(), each(LabelSerializer))
     collection = collection_for(request, slug, Role.MANAGER)
     label = add_label(collection, **validated(LabelFieldsSerializer, request.data))
     return Response(LabelSerializer(label).data, status=201)
@@ -89,7 +89,8 @@ def labels(request: Request, slug: str) -> Response:
 @api_view(["GET", "PATCH"])
 def label_detail(request: Request, slug: str, label_id: int) -> Response:
     if request.method != "PATCH":
-        return Response(LabelSerializer(find_label(collection_for(request, slug), label_id)).data)
+        label = find_label(collection_for(request, slug, Role.READER), label_id)
+        return Response(LabelSerializer(label).data)
     collection = collection_for(request, slug, Role.MANAGER)
     changes = validated(LabelFieldsSerializer, request.data, partial=True)
     return Response(LabelSerializer(edit_label(collection, label_id, **changes)).data)
@@ -119,7 +120,8 @@ def merge(request: Request, slug: str, label_id: int) -> Response:
 @api_view(["GET", "POST"])
 def groups(request: Request, slug: str) -> Response:
     if request.method != "POST":
-        return Response(GroupsReply(results=list(_groups(collection_for(request, slug)).values())))
+        listed = _groups(collection_for(request, slug, Role.READER))
+        return Response(GroupsReply(results=list(listed.values())))
     collection = collection_for(request, slug, Role.MANAGER)
     name, to_review = set_group(collection, **validated(GroupChangeSerializer, request.data))
     collection.refresh_from_db()

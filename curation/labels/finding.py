@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from curation.library.access import collection_for
 from curation.library.labels.hierarchy import Hierarchy
 from curation.library.labels.search import MAX_QUERY, Match, search_snapshot
-from curation.library.models import Collection
+from curation.library.models import Collection, Role
 from curation.library.services import LabelIndex
 from curation.library.views.found_labels import FoundLabelReply, found_label
 from curation.web.api import replies, validated
@@ -48,7 +48,7 @@ class FoundLabelsReply(TypedDict):
 )
 @api_view(["GET"])
 def search(request: Request, slug: str) -> Response:
-    collection = collection_for(request, slug)
+    collection = collection_for(request, slug, Role.READER)
     params = validated(LabelSearchSerializer, request.query_params)
     limit = params.pop("limit")
     tree = Hierarchy(collection)

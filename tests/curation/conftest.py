@@ -1,4 +1,4 @@
-"""A collection with a standing admin, manager, reviewer, two curators and an outsider."""
+"""A collection with a standing admin, manager, reviewer, two curators, a reader and an outsider."""
 
 from datetime import timedelta
 
@@ -100,6 +100,7 @@ def member(name, role):
 manager = member("manager", "manager")
 reviewer = member("reviewer", "reviewer")
 curator = member("curator", "curator")
+reader = member("reader", "reader")
 peer = member("peer", "curator")
 
 

@@ -5,10 +5,10 @@ from django.db import transaction
 from django.urls import get_resolver
 
 from curation.learning.models import ModelVersion
-from tests.articles import unlabelled
+from tests.articles import articles, unlabelled
 from tests.curation.routing import RULES, addresses
 
-VISITORS = ["anonymous", "outsider", "curator", "reviewer", "manager", "admin"]
+VISITORS = ["anonymous", "outsider", "reader", "curator", "reviewer", "manager", "admin"]
 
 
 def routes(patterns, prefix=""):
@@ -19,12 +19,14 @@ def routes(patterns, prefix=""):
 
 def test_every_route_has_a_rule():
     tested_elsewhere = {"sign-out/", "welcome/<str:secret>/"}
-    assert set(routes(get_resolver().url_patterns)) == {route for _, route, *_ in RULES} | tested_elsewhere
+    # Signing on needs a provider, so its routes have tests of their own.
+    found = {route for route in routes(get_resolver().url_patterns) if not route.startswith("sign-on/")}
+    assert found == {route for _, route, *_ in RULES} | tested_elsewhere
 
 
 @pytest.mark.parametrize("visitor", VISITORS)
 def test_who_may_do_what(visitor, request, client, collection, admin, peer, copy):
-    admin.imports(unlabelled(3))
+    admin.imports(articles(1) + unlabelled(2, 2))
     ModelVersion.objects.create(
         collection=collection,
         number=1,

@@ -66,7 +66,8 @@ def _finish(job: Job) -> None:
 
 
 def export(arguments: Namespace) -> None:
-    collection, user = _collection_and_user(arguments, Role.CURATOR)
+    collection, user = _collection_and_user(arguments, Role.CURATOR if arguments.log else Role.READER)
+    to_reader = not has_role(user, collection, Role.CURATOR)
     out: Path | None = arguments.out
     extension = arguments.format or (_format_of(out) if out else "jsonl")
     given = {name: value for name in SEARCH if (value := getattr(arguments, name))}
@@ -80,7 +81,7 @@ def export(arguments: Namespace) -> None:
         content, _ = (
             export_log(collection, user, extension)
             if arguments.log
-            else export_items(collection, extension, **search.validated_data)
+            else export_items(collection, extension, to_reader=to_reader, **search.validated_data)
         )
         if out is None:
             sys.stdout.buffer.writelines(content)

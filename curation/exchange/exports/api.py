@@ -8,7 +8,8 @@ from rest_framework.request import Request
 from curation.accounts.authentication import signed_in
 from curation.exchange.exports.streams import export_items, export_log
 from curation.exchange.formats.writers.registry import TABLE_WRITERS, WRITERS
-from curation.library.access import collection_for
+from curation.library.access import collection_and_role, collection_for
+from curation.library.models import Role
 from curation.review.decisions.log import LogSerializer
 from curation.review.search.serializers import ItemSearchSerializer
 from curation.web.api import validated
@@ -17,15 +18,16 @@ from curation.web.downloads import download, file_replies
 
 @extend_schema(
     operation_id="collections_export",
-    summary="Export every item, or those that a search finds",
+    summary="Export every item, or those that a search finds. A reader gets only the concluded ones.",
     parameters=[OpenApiParameter("extension", str, "path", enum=list(WRITERS)), ItemSearchSerializer],
     responses=file_replies(writer.media_type for writer in WRITERS.values()),
 )
 @api_view(["GET"])
 def items(request: Request, slug: str, extension: str) -> StreamingHttpResponse:
-    collection = collection_for(request, slug)
+    collection, role = collection_and_role(request, slug)
     search = validated(ItemSearchSerializer, request.query_params)
-    return download(*export_items(collection, extension, **search), f"{slug}.{extension}")
+    content, media_type = export_items(collection, extension, to_reader=role == Role.READER, **search)
+    return download(content, media_type, f"{slug}.{extension}")
 
 
 @extend_schema(

@@ -19,8 +19,9 @@ from curation.review.decisions.log import LOG_COLUMNS, find_decisions, identifie
 from curation.review.evidence.replies import evidence_fields
 from curation.review.evidence.requirement import takes_evidence
 from curation.review.evidence.standing import evidence_of
+from curation.review.search.concluded import concluded_items
 from curation.review.search.filters import find_items
-from curation.review.views.replies import item_fields, with_details
+from curation.review.views.replies import for_reader, item_fields, with_details
 from curation.web.errors import Refused
 
 CHUNK = 500
@@ -34,12 +35,14 @@ def writers_for(collection: Collection) -> dict[str, Writer]:
     }
 
 
-def export_items(collection: Collection, extension: str, **search: Any) -> tuple[Iterator[bytes], str]:
-    """Export one row for each item, in every state. Returns the content and its media type."""
+def export_items(
+    collection: Collection, extension: str, *, to_reader: bool = False, **search: Any
+) -> tuple[Iterator[bytes], str]:
+    """Export one row for each item or, to a reader, each concluded one. Returns content and media type."""
     writer = _choose(writers_for(collection), extension)
-    items = find_items(collection, **search)
+    items = (concluded_items if to_reader else find_items)(collection, **search)
     labels = list(collection.offered_labels().values_list("name", flat=True))
-    return writer.write(_rows(collection, items, writer), labels), writer.media_type
+    return writer.write(_rows(collection, items, writer, to_reader), labels), writer.media_type
 
 
 def export_log(
@@ -57,17 +60,24 @@ def _choose[AnyWriter](writers: Mapping[str, AnyWriter], extension: str) -> AnyW
     return writers[extension]
 
 
-def _rows(collection: Collection, items: QuerySet[Item], writer: Writer) -> Iterator[dict[str, Any]]:
+def _rows(
+    collection: Collection, items: QuerySet[Item], writer: Writer, to_reader: bool
+) -> Iterator[dict[str, Any]]:
     # The search runs once, not once for each chunk.
     ids = array("q", items.values_list("pk", flat=True).iterator())
     detailed = with_details(collection, Item.objects.order_by("pk"))
     for batch in batched(ids, CHUNK, strict=False):
-        yield from _rows_of(collection, list(detailed.filter(pk__in=batch)), writer)
+        chunk = list(detailed.filter(pk__in=batch))
+        if to_reader:  # A decision may have been undone since the search.
+            chunk = [item for item in chunk if item.state == Item.State.DECIDED]
+        yield from _rows_of(collection, chunk, writer, to_reader)
 
 
-def _rows_of(collection: Collection, items: list[Item], writer: Writer) -> Iterator[dict[str, Any]]:
+def _rows_of(
+    collection: Collection, items: list[Item], writer: Writer, to_reader: bool
+) -> Iterator[dict[str, Any]]:
     """Yield the items' rows. Nothing is done for each item that grows with the number of labels."""
-    notes = {} if collection.by_sentence else joined_notes(items)
+    notes = {} if collection.by_sentence or to_reader else joined_notes(items)
     evidence = evidence_of(items) if takes_evidence(collection) else None
     labels = collection.label_snapshot()  # Afresh, since a label may be added while the export streams.
     names = labels.names
@@ -77,7 +87,8 @@ def _rows_of(collection: Collection, items: list[Item], writer: Writer) -> Itera
         return [names[label] for label in sorted(labels.offered - judged.members)] if judged else []
 
     for item in items:
-        row: dict[str, Any] = {**item_fields(item, names, with_ruled_out=writer.writes_every_key)}
+        fields = item_fields(item, names, with_ruled_out=writer.writes_every_key)
+        row: dict[str, Any] = {**(for_reader(fields) if to_reader else fields)}
         if collection.task.has_criteria:
             row |= screening_fields(item, names)
         row["checked_by_person"] = item.decided_by in BY_A_PERSON

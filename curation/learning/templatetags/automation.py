@@ -14,11 +14,9 @@ register = template.Library()
 
 
 @register.inclusion_tag("learning/paused.html", takes_context=True)
-def paused_automation(
-    context: template.Context, shown: Collection | Iterable[tuple[Any, ...]]
-) -> dict[str, Any]:
-    """Show the notices for one collection, or for rows that each start with one."""
-    collections = [shown] if isinstance(shown, Collection) else [row[0] for row in shown]
+def paused_automation(context: template.Context, shown: Collection | Iterable[Collection]) -> dict[str, Any]:
+    """Show the notices for one collection, or for several."""
+    collections = [shown] if isinstance(shown, Collection) else shown
     later = Automation.objects.filter(collection=OuterRef("collection"), pk__gt=OuterRef("pk"))
     replaced = Exists(later.filter(certificate__isnull=False))  # Its labels were withdrawn then.
     paused = Automation.objects.filter(~replaced, collection__in=collections, state=Automation.State.PAUSED)

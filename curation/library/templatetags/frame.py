@@ -7,6 +7,7 @@ from django.http import HttpRequest
 
 from curation.accounts.authentication import signed_in
 from curation.library.access import visible_collections
+from curation.library.models import Role
 from curation.library.views.pages import frame
 
 register = template.Library()
@@ -18,5 +19,5 @@ def frame_of(request: HttpRequest) -> dict[str, Any]:
     slug = request.resolver_match and request.resolver_match.kwargs.get("slug")
     if not slug or not request.user.is_authenticated:
         return {}
-    collection = visible_collections(signed_in(request)).filter(slug=slug).first()
+    collection = visible_collections(signed_in(request), Role.READER).filter(slug=slug).first()
     return frame(request, collection) if collection else {}

@@ -24,7 +24,7 @@ from curation.web.paging import each, listing, page
 @extend_schema(summary="Show a collection", responses=replies(200, CollectionSerializer))
 @api_view(["GET"])
 def collection_detail(request: Request, slug: str) -> Response:
-    return Response(CollectionSerializer(collection_for(request, slug)).data)
+    return Response(CollectionSerializer(collection_for(request, slug, Role.READER)).data)
 
 
 @extend_schema(summary="List the team (manager)", **listing(MemberSerializer, "collections_members"))

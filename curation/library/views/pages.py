@@ -41,16 +41,15 @@ def frame(request: HttpRequest, collection: Collection) -> dict[str, Any]:
 
 def collections(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
-    visible = list(visible_collections(user))
-    roles = dict(user.memberships.values_list("collection", "role"))
-    items = Item.objects.filter(collection__in=visible).exclude(state=Item.State.SUPERSEDED)
+    visible = list(visible_collections(user, Role.READER))
+    roles = {} if user.is_admin else dict(user.memberships.values_list("collection", "role"))
+    curated = [each for each in visible if roles.get(each.pk) != Role.READER]
+    items = Item.objects.filter(collection__in=curated).exclude(state=Item.State.SUPERSEDED)
     counts: dict[int, Counter[str]] = defaultdict(Counter)
     for pk, state, count in items.values_list("collection", "state").annotate(Count("state")):
         counts[pk].update({Item.State(state).name.lower(): count, "total": count})
-    rows = [
-        (each, Role.MANAGER if user.is_admin else roles.get(each.pk), counts[each.pk]) for each in visible
-    ]
-    return render(request, "library/collections.html", {"rows": rows})
+    rows = [(each, roles.get(each.pk, Role.MANAGER), counts[each.pk]) for each in visible]
+    return render(request, "library/collections.html", {"rows": rows, "curated": curated})
 
 
 def team(request: HttpRequest, slug: str) -> HttpResponse:

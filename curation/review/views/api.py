@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from rest_framework.serializers import CharField, Serializer
 
 from curation.accounts.authentication import signed_in
-from curation.library.access import collection_for
+from curation.library.access import collection_and_role, collection_for
 from curation.library.models import Role
 from curation.library.selectors import state_counts
 from curation.library.views.serializers import SpanReply, span_fields
@@ -20,6 +20,7 @@ from curation.review.decisions import log, recording
 from curation.review.queue import serving
 from curation.review.queue.explaining import explain_label
 from curation.review.queue.sampling import set_sampling
+from curation.review.search.concluded import concluded_items
 from curation.review.views import serializers
 from curation.review.views.replies import (
     DecisionReply,
@@ -28,6 +29,7 @@ from curation.review.views.replies import (
     ServedReply,
     UndoneReply,
     decision_fields,
+    for_reader,
     item_with_sentences,
     served_fields,
     with_details,
@@ -107,10 +109,12 @@ def progress(request: Request, slug: str) -> Response:
 @extend_schema(summary="Show an item, without holding it", responses=replies(200, ItemReply))
 @api_view(["GET"])
 def item_detail(request: Request, slug: str, item_id: int) -> Response:
-    collection = collection_for(request, slug)
-    item = get_object_or_404(with_details(collection, collection.items.all()), pk=item_id)
+    collection, role = collection_and_role(request, slug)
+    items = concluded_items(collection) if role == Role.READER else collection.items.all()
+    item = get_object_or_404(with_details(collection, items), pk=item_id)
     note_lookup(item, signed_in(request))
-    return Response(item_with_sentences(item, collection.label_names()))
+    reply = item_with_sentences(item, collection.label_names())
+    return Response(for_reader(reply) if role == Role.READER else reply)
 
 
 class LabelNameSerializer(Serializer):

@@ -178,6 +178,11 @@ def items_with_sentences(items: Sequence[Item], names: dict[int, str]) -> list[I
     ]
 
 
+def for_reader[Fields: ItemFields](fields: Fields) -> Fields:
+    """Return a concluded item's fields without what only its curators may see."""
+    return fields | {"suggestion": None, "note": ""}  # type: ignore[return-value]
+
+
 def item_with_sentences(item: Item, names: dict[int, str]) -> ItemReply:
     return items_with_sentences([item], names)[0]
 

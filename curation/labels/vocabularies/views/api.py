@@ -139,4 +139,5 @@ def undo(request: Request, slug: str, import_id: int) -> Response:
 )
 @api_view(["GET"])
 def export(request: Request, slug: str) -> StreamingHttpResponse:
-    return download(scheme_as_csv(collection_for(request, slug)), "text/csv", f"{slug}-labels.csv")
+    collection = collection_for(request, slug, Role.READER)
+    return download(scheme_as_csv(collection), "text/csv", f"{slug}-labels.csv")

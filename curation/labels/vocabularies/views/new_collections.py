@@ -17,6 +17,7 @@ from curation.labels.vocabularies import uploads
 from curation.labels.vocabularies.creating import create_from_labels, create_from_vocabulary, read_upload
 from curation.labels.vocabularies.planning import Choices
 from curation.library.access import visible_collections
+from curation.library.models import Role
 from curation.library.services import create_collection
 from curation.library.views.forms import CollectionForm
 from curation.library.views.serializers import (
@@ -84,7 +85,7 @@ def _from_file(request: HttpRequest, form: Any) -> HttpResponse:
 def call(request: Request) -> Response:
     if request.method == "GET":
         wanted = validated(CollectionFilterSerializer, request.query_params)
-        visible = visible_collections(signed_in(request)).filter(**wanted)
+        visible = visible_collections(signed_in(request), Role.READER).filter(**wanted)
         return page_of(request, visible, each(CollectionSerializer))
     require_admin(request)
     data = validated(NewCollectionSerializer, request.data)
