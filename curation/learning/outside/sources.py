@@ -1,8 +1,9 @@
 """Storing the scores that a source sends, following a merge of labels, and removing a source."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import batched
-from typing import Annotated, NamedTuple, TypedDict
+from typing import Annotated, NamedTuple, NotRequired, TypedDict
 
 from classifiers.data import Document, Passages
 from classifiers.outside.opinions import Quotes, as_verdict
@@ -29,15 +30,22 @@ class Record(NamedTuple):
     evidence: Mapping[str, Sequence[str]] = frozendict()
 
 
+class PmidRecord(NamedTuple):
+    pmid: str
+    scores: Mapping[str, float]
+    evidence: Mapping[str, Sequence[str]] = frozendict()
+
+
 class SentReply(TypedDict):
     source: str
     stored: int
     late: Annotated[int, "Records that were left out, since their items have had an answer. See `held_out`."]
     dropped_quotes: Annotated[int, "Quotes that are not in their item's text."]
+    unknown_pmids: NotRequired[Annotated[list[str], "No article here has these, so they were left out."]]
 
 
 def store_scores(
-    collection: Collection, *, source: str, records: Sequence[Record], held_out: bool = False
+    collection: Collection, *, source: str, records: Sequence[Record | PmidRecord], held_out: bool = False
 ) -> SentReply:
     """Store each record in place of the source's last for that item. A bad record refuses them all.
 
@@ -45,7 +53,8 @@ def store_scores(
     """
     if source.casefold() == LLM.casefold():
         raise Refused(f"The name “{LLM}” is kept for the collection's own LLM.", field="source")
-    rows, dropped = _checked(collection, records)
+    by_item, unknown_pmids = _by_item(collection, records)
+    rows, dropped = _checked(collection, by_item)
     with writing(collection):
         stored_as = _source_named(collection, source)
     stored = 0
@@ -54,7 +63,32 @@ def store_scores(
             stored += _store(stored_as, batch, held_out)
             note_change(collection)
     note_scored(stored_as)
-    return SentReply(source=stored_as.name, stored=stored, late=len(rows) - stored, dropped_quotes=dropped)
+    reply = SentReply(source=stored_as.name, stored=stored, late=len(rows) - stored, dropped_quotes=dropped)
+    if unknown_pmids:
+        reply["unknown_pmids"] = unknown_pmids
+    return reply
+
+
+def _by_item(
+    collection: Collection, records: Sequence[Record | PmidRecord]
+) -> tuple[list[Record], list[str]]:
+    """Return the records by their items' ids, and the PMIDs that no article has.
+
+    A script cannot know which of its PMIDs were rejected, purged or merged away, so those refuse nothing.
+    """
+    found = [record for record in records if isinstance(record, Record)]
+    by_pmid = [record for record in records if isinstance(record, PmidRecord)]
+    if not by_pmid:
+        return found, []
+    if collection.by_sentence:
+        raise Refused("A sentence has no PMID. Give its `item`.", field="records")
+    pmids = Counter(record.pmid for record in by_pmid)
+    if repeated := next((pmid for pmid, count in pmids.items() if count > 1), None):
+        raise Refused(f"PMID {repeated} has two records.", field="records")
+    articles = collection.articles.filter(pmid__in=pmids)
+    items = dict(Item.objects.filter(article__in=articles).values_list("article__pmid", "pk"))
+    found += [Record(items[pmid], scores, evidence) for pmid, scores, evidence in by_pmid if pmid in items]
+    return found, [pmid for pmid in pmids if pmid not in items]
 
 
 def _checked(collection: Collection, records: Sequence[Record]) -> tuple[list[OutsideScore], int]:

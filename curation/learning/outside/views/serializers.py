@@ -9,7 +9,7 @@ from rest_framework import serializers
 from classifiers.outside.opinions import LONGEST_QUOTE
 from classifiers.text.spans import MAX_PHRASES
 from curation.learning.outside.endpoints import LONGEST_KEY, LONGEST_URL, MOST_EXAMPLES, MOST_REQUESTS
-from curation.learning.outside.sources import Record
+from curation.learning.outside.sources import PmidRecord, Record
 from curation.web.api import MAX_ID
 
 MOST_RECORDS = 10_000
@@ -18,24 +18,34 @@ MOST_QUOTES = 50_000
 
 Name = Annotated[str, msgspec.Meta(pattern=r"^[^\x00\ud800-\udfff]{1,500}$")]
 Score = Annotated[float, msgspec.Meta(ge=0, le=1)]
+Id = Annotated[int, msgspec.Meta(ge=1, le=MAX_ID)]
+Pmid = Id | Annotated[str, msgspec.Meta(pattern=r"^[0-9]{1,12}$")]
 Quotes = str | Annotated[list[str], msgspec.Meta(max_length=MAX_PHRASES)]
 
 
 class _Sent(msgspec.Struct, forbid_unknown_fields=True):
-    item: Annotated[int, msgspec.Meta(ge=1, le=MAX_ID)]
     scores: Annotated[dict[Name, Score], msgspec.Meta(min_length=1)]
+    item: Id | None = None
+    pmid: Pmid | None = None
     evidence: dict[Name, Quotes] | Quotes | None = None
 
-    def record(self) -> Record:
+    def __post_init__(self) -> None:
+        if (self.item is None) == (self.pmid is None):
+            raise ValueError("Give either `item` or `pmid`")
+
+    def record(self) -> Record | PmidRecord:
         evidence = self.evidence or {}
         if not isinstance(evidence, dict):
             evidence = {max(self.scores, key=self.scores.__getitem__): evidence}
         quotes = {name: [its] if isinstance(its, str) else its for name, its in evidence.items()}
+        if self.item is None:
+            return PmidRecord(str(int(self.pmid or 0)), self.scores, quotes)
         return Record(self.item, self.scores, quotes)
 
 
 class ScoredRecordSerializer(serializers.Serializer):
-    item = serializers.IntegerField(min_value=1, max_value=MAX_ID)
+    item = serializers.IntegerField(required=False, min_value=1, max_value=MAX_ID)
+    pmid = serializers.CharField(required=False, max_length=12, help_text="In place of `item`.")
     scores = serializers.DictField(
         child=serializers.FloatField(min_value=0, max_value=1),
         help_text="By label. A label that is left out is unknown, not absent.",
@@ -51,7 +61,7 @@ class ScoredRecordSerializer(serializers.Serializer):
 class RecordsField(serializers.Field):
     """Checks the records with msgspec, since a serializer would take seconds over a million scores."""
 
-    def to_internal_value(self, data: Any) -> list[Record]:
+    def to_internal_value(self, data: Any) -> list[Record | PmidRecord]:
         if not (isinstance(data, list) and 0 < len(data) <= MOST_RECORDS):
             raise serializers.ValidationError(f"Send a list of 1 to {MOST_RECORDS:,} records.")
         try:

@@ -85,6 +85,32 @@ def test_a_score_counts_only_for_the_text_that_it_read_and_before_any_answer(col
     assert {rewritten["id"], imported["id"]} <= set(OutsideScore.objects.values_list("item", flat=True))
 
 
+def test_a_record_may_name_its_article_by_pmid(copy, review, manager):
+    manager.on(review).imports(unlabelled(4))
+    ids = {item["pmid"]: item["id"] for item in manager.items()}
+    manager.post("merges/", keep=ids["3"], drop=ids["4"])
+
+    def post(*pmids):
+        records = [{"pmid": pmid, "scores": {"include": int(pmid) / 10}} for pmid in pmids]
+        return manager.post("suggestions/", source="Ours", records=records)
+
+    reply = post("01", 2, "4", "9").json()
+    assert (reply["stored"], reply["unknown_pmids"]) == (2, ["4", "9"])
+    include = str(label_id(manager, "include"))
+    stored = {row.item_id: row.scores[include] for row in OutsideScore.objects.all()}
+    assert stored == {ids["1"]: 0.1, ids["2"]: 0.2}
+    assert post("2", 2).json()["detail"] == "PMID 2 has two records."
+    manager.slug = "covid"
+    assert (
+        manager.post("suggestions/", source="Ours", records=[{"pmid": 1, "scores": {HIDDEN: 1}}]).json()[
+            "stored"
+        ]
+        == 0
+    )
+    manager.on(copy)
+    assert "no PMID" in post("1").json()["detail"]
+
+
 def test_scores_follow_a_merge_of_labels(manager):
     manager.imports(unlabelled(3))
     scores = iter([{HIDDEN: 0.9, "Treatment": 0.2}, {HIDDEN: 0.8}, {"Treatment": 0.1}])
@@ -103,6 +129,9 @@ def test_scores_follow_a_merge_of_labels(manager):
         {"scores": {}},
         {"item": 10**9},
         {"item": "first"},
+        {"item": None},
+        {"pmid": "2"},
+        {"item": None, "pmid": "PMC2"},
         {"score": 1},
         {"evidence": {"Nothing": "Masks"}},
     ],
