@@ -23,6 +23,7 @@ CALLS_PER_MINUTE = int(env.str("CALLS_PER_MINUTE", "") or 30_000)  # For each us
 EMBEDDER = env.str("EMBEDDER", "") or noted_embedder(HOME) or "minilm"
 ENTAILMENT = env.str("ENTAILMENT", "")  # A model's name or folder, or "off". Empty means the default.
 WORKER_TIMEOUT = float(env.str("WORKER_TIMEOUT", "") or 90)  # Seconds of silence that mean a worker is dead.
+METRICS_TOKEN = env.str("METRICS_TOKEN", "").strip()  # Empty turns the metrics off.
 LOW_PRIORITY = env.bool("LOW_PRIORITY", True)  # Workers yield the CPU to pages.
 EMBEDDED_BROKER = HOME / "broker.sqlite3"
 BROKER_URL = (
@@ -105,6 +106,7 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
     "curation.accounts",
     "curation.jobs",
+    "curation.monitoring",
     "curation.library",
     "curation.review",
     "curation.learning",
@@ -113,6 +115,7 @@ INSTALLED_APPS = [
     "curation.screening",
 ]
 MIDDLEWARE = [
+    "curation.monitoring.middleware.Metrics",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.middleware.csp.ContentSecurityPolicyMiddleware",

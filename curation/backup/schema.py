@@ -10,7 +10,10 @@ from django.db.models import Model
 
 from curation.backup.archive import Migration
 
-LEFT_OUT = ("django_session", "jobs_worker", "accounts_passwordattempt")  # Of no use on another day.
+LEFT_OUT = (  # Of no use on another day.
+    *("django_session", "jobs_worker", "accounts_passwordattempt"),
+    *("monitoring_knownworker", "monitoring_jobcount"),  # Prometheus expects a counter to restart at zero.
+)
 
 
 def applied_migrations() -> set[Migration]:

@@ -6,12 +6,14 @@ import platform
 import sys
 from typing import Any
 
+from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.db import connections
 from gunicorn.app.base import BaseApplication
 
 from curation.celery import app
 from curation.cli.runtime.watchdog import die_with_supervisor
+from curation.monitoring.processes import share_metrics_between_processes
 
 M_MMAP_THRESHOLD = -3  # These two are from glibc's malloc.h.
 M_ARENA_MAX = -8
@@ -42,6 +44,8 @@ class WebServer(BaseApplication):
             self.cfg.set(name, value)
 
     def load(self) -> Any:
+        if settings.METRICS_TOKEN:
+            share_metrics_between_processes()
         import curation.urls  # noqa: F401  Before the fork, so that no first request waits for it.
 
         app.connection_for_write().get_transport_cls()  # Imports the broker's library, and no more.

@@ -1,0 +1,1 @@
+"""Prometheus metrics: request times, queue lengths, job outcomes and heartbeats."""
