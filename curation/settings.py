@@ -113,6 +113,7 @@ INSTALLED_APPS = [
     "curation.exchange",
     "curation.compliance",
     "curation.screening",
+    "curation.webhooks",
 ]
 MIDDLEWARE = [
     "curation.monitoring.middleware.Metrics",
@@ -191,6 +192,7 @@ SPECTACULAR_SETTINGS = {
         "JobState": "curation.jobs.models.Job.State",
         "CheckState": ["pending", "done", "failed", "hidden"],
         "Discipline": "curation.compliance.models.Discipline",
+        "DeliveryState": "curation.webhooks.models.Delivery.State",
         "ItemState": "curation.library.models.Item.State",
         "SentenceStatus": "curation.compliance.verdicts.Status",
         "CollectionKind": "curation.library.models.Collection.Kind",
@@ -247,6 +249,7 @@ SCHEDULER_STEPS = [
     "curation.exchange.imports.staging.discard_abandoned",
     "curation.exchange.purge.scrubbing.retry_unfinished",
     "curation.exchange.purge.upgrade_backups.remove_outlived",
+    "curation.webhooks.services.prune_logs",
 ]
 
 logging.captureWarnings(True)  # A library's warning may quote a user's file.

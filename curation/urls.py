@@ -21,6 +21,7 @@ from curation.library.views import deactivation
 from curation.library.views import pages as library
 from curation.review import urls as review
 from curation.screening import urls as screening
+from curation.webhooks import urls as webhooks
 
 collection_pages = [
     *review.collection_pages,
@@ -28,6 +29,7 @@ collection_pages = [
     *exchange.collection_pages,
     *compliance.collection_pages,
     *screening.collection_pages,
+    *webhooks.collection_pages,
     *insight.collection_pages,
     *labels.collection_pages,
     path("team/", library.team, name="team"),
@@ -41,6 +43,7 @@ collection_calls = [
     *exchange.collection_calls,
     *compliance.collection_calls,
     *screening.collection_calls,
+    *webhooks.collection_calls,
     *labels.collection_calls,
     path("", library_api.collection_detail, name="api-collection"),
     path("members/", library_api.members),

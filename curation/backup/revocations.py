@@ -23,6 +23,7 @@ from curation.jobs.models import Job
 from curation.jobs.services import cancel
 from curation.learning.outside.endpoints import turn_all_off
 from curation.library.models import Collection, Role
+from curation.webhooks.services import pause_all
 
 
 @dataclass
@@ -134,6 +135,7 @@ def reapply(snapshot: Snapshot) -> Counter[str]:
             ended += _revoke_access(user, access) + _revoke_roles(user, access, snapshot.collections)
     PasswordLink.objects.filter(user=None).delete()  # Each start makes a new one while it is needed.
     ended["LLMs, until an admin turns them on again"] = turn_all_off()
+    ended["webhooks, until an admin resumes them"] = pause_all()
     collections = {_collection_key(each): each for each in Collection.objects.all()}
     for key in collections.keys() & snapshot.purged_keys.keys():  # The backup may be older than the article.
         store_keys(collections[key], snapshot.purged_keys[key])

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from curation.accounts.models import User
 from curation.library.bulk import insert
+from curation.library.conclusions import reporting_conclusions
 from curation.library.identity.matching import hashed, random_draw, set_keys, split_key
 from curation.library.locking import end_holds, note_change, requires_writing
 from curation.library.models import Article, Collection, Item, Upload
@@ -90,7 +91,8 @@ def replace(previous: Article, article: Article) -> None:
 def withdraw_version(article: Article, pmid: str | None) -> Article:
     """Deletes the newest version. Returns the one before it, which takes verdicts again under this PMID."""
     previous = Article.objects.get(replacement=article)
-    article.delete()
+    with reporting_conclusions(article=article.pk):
+        article.delete()
     previous.superseded = False
     previous.pmid = pmid
     set_keys(previous)

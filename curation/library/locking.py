@@ -18,7 +18,7 @@ LOCK = {
 COUNT_CHANGE = (
     "UPDATE library_collection SET changes = changes + 1, text_changes = text_changes + %s WHERE id = %s"
 )
-_is_writing = ContextVar("is_writing", default=False)
+_locked: ContextVar[Collection | None] = ContextVar("locked", default=None)
 
 
 @contextmanager
@@ -28,11 +28,17 @@ def writing(collection: Collection) -> Iterator[Collection]:
     It is what stops two curators from taking one item and two imports from creating one article. Taking
     this lock before any other also rules out deadlocks. SQLite's transactions are exclusive anyway.
     """
-    with transaction.atomic(), _is_writing.set(True):
+    with transaction.atomic():
         locked = list(Collection.objects.raw(LOCK[connection.vendor], [collection.pk]))
         if not locked:
             raise Collection.DoesNotExist(f"There is no collection {collection.pk}.")
-        yield locked[0]
+        with _locked.set(locked[0]):
+            yield locked[0]
+
+
+def locked_collection() -> Collection | None:
+    """Return the collection of the innermost `with writing(collection)`."""
+    return _locked.get()
 
 
 def requires_writing[**P, R](function: Callable[P, R]) -> Callable[P, R]:
@@ -40,7 +46,7 @@ def requires_writing[**P, R](function: Callable[P, R]) -> Callable[P, R]:
 
     @wraps(function)
     def checked(*args: P.args, **kwargs: P.kwargs) -> R:
-        if not _is_writing.get():
+        if not locked_collection():
             raise RuntimeError(f"{function.__qualname__} must be called inside `with writing(collection)`.")
         return function(*args, **kwargs)
 

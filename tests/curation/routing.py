@@ -12,6 +12,7 @@ from curation.jobs.models import Job
 from curation.library.models import Collection
 from curation.library.services import create_collection, set_member
 from curation.review.bulk.batches import propose
+from curation.webhooks.services import add_webhook, send_test
 from tests.curation.labelling import import_vocabulary
 
 PREFIXES = {"page": "collections/<slug:slug>/", "call": "api/v1/collections/<slug:slug>/"}
@@ -67,6 +68,9 @@ def addresses(collection, copy, admin, peer, visitor):
     }
     collection.label_snapshot()  # Or the first route would pay for reading the changed labels.
     by_area = {"compliance": in_copy, "screening": {"slug": screening_beside(collection).slug}}
+    # Not in `collection`, whose decisions are counted without a webhook.
+    webhook, _ = add_webhook(copy, admin.user, url="http://127.0.0.1:1/", events=["job.finished"])
+    by_area["webhooks"] = {"slug": "copy", "webhook_id": webhook.pk, "delivery_id": send_test(webhook).pk}
     for method, route, least, area in RULES:
         ids = by_area.get(area.partition("_")[0], values)
         yield (

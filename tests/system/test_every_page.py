@@ -73,6 +73,8 @@ def fill_with_markup(site):
     scored = [{"item": item["id"], "scores": {"Treatment": 0.7}} for item in items]
     admin.call("suggestions/", source=MARKUP, records=scored, held_out=True)
     admin.call("llm/", url="http://127.0.0.1:1/v1", model=MARKUP)
+    unheard = f"http://127.0.0.1:1/{LONG_FILE}?{MARKUP.replace(' ', '/')}"
+    admin.call("webhooks/", url=unheard, events=["job.finished", "item.decided"])
     wait_for(lambda: admin.read("")["quick_version"])
     admin.call("sampling/", overlap_share=1)
     for number in range(2):

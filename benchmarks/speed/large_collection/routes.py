@@ -18,6 +18,7 @@ from curation.accounts.services import issue_password_link
 from curation.demo import COMPLIANCE_SLUG, demo_file
 from curation.exchange.imports import staging
 from curation.library.models import Collection, Item
+from curation.webhooks.models import Delivery, Event
 
 PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
 SEARCHES = (
@@ -53,6 +54,13 @@ def _add_rare_rows(site: Site, collection: Collection) -> None:
     site.api(SLUG).call("batches/?q=tumor", **proposal)
     never = {"query": "none", "paused": True, "next_run_at": collection.created_at}
     collection.saved_queries.get_or_create(created_by=User.objects.get(username="admin"), defaults=never)
+    if not collection.webhooks.exists():  # It wants no event, so it sends nothing. Its log is a busy month's.
+        admin = User.objects.get(username="admin")
+        webhook = collection.webhooks.create(url="http://127.0.0.1:1/", events=[], created_by=admin)
+        sent = {"event": Event.ITEM_DECIDED, "state": Delivery.State.DELIVERED, "attempts": 1, "due_at": None}
+        Delivery.objects.bulk_create(
+            Delivery(webhook=webhook, subject={"items": [number]}, **sent) for number in range(50_000)
+        )
 
 
 def time_searches(site: Site, report: Report) -> None:
@@ -113,6 +121,7 @@ def _samples(collection: Collection) -> dict[str, Any]:
         "pair_id": collection.duplicates.first(),
         "batch_id": collection.batches.last(),
         "query_id": collection.saved_queries.first(),
+        "webhook_id": collection.webhooks.first(),
         "upload": staging.stage(collection, admin, demo_file("abstracts.csv"), "abstracts.csv"),
         "member_id": member,
         "person_id": member and member.user,

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import threading
 import warnings
 from argparse import Namespace
 from contextlib import ExitStack, closing
@@ -23,6 +24,7 @@ from curation.database.fair_sqlite3.base import DatabaseWrapper as FairSqlite
 from curation.jobs.models import HOSTS, SCHEDULER, SILENCE_MEANS_DEAD
 from curation.jobs.presence import Heartbeat
 from curation.jobs.scheduler import Scheduler
+lazy from curation.webhooks.sending import Sender
 
 # Pages come first, and training last. Not by far: 2 gets two thirds of what another busy program gets, and 4
 # two fifths. And curators wait while a starved worker holds the write lock.
@@ -73,6 +75,7 @@ def scheduler(arguments: Namespace) -> None:
     FairSqlite.in_background = True
     heartbeat = Heartbeat(SCHEDULER, arguments.alive_file)
     heartbeat.start()
+    threading.Thread(target=Sender().run, daemon=True).start()
     Scheduler(heartbeat).run()
 
 

@@ -12,6 +12,7 @@ from curation.exchange.duplicates.services import merges_in, refuse_for_document
 from curation.exchange.imports.replaying import replay_labels
 from curation.exchange.models import Duplicate, ImportEvent, Merge
 from curation.library.bulk import insert, upsert
+from curation.library.conclusions import reporting_conclusions
 from curation.library.identity.matching import KEYS, article_of, set_keys
 from curation.library.locking import note_change, requires_writing, writing
 from curation.library.models import Alias, Article, Collection, How, Item
@@ -116,7 +117,8 @@ def _join(merge: Merge, kept: Item, dropped: Item) -> None:
         rows.filter(copy_id=None).update(copy_id=other.pk)
         rows.update(article=article)
     merge.alias = _add_alias(other, article, record=article_fields(other), copy_id=other.pk)
-    other.delete()
+    with reporting_conclusions(pk=dropped.pk):
+        other.delete()
     if filled := gaps(article, other):
         _add_alias(article, article)
         article.text_changed |= "abstract" in filled

@@ -12,6 +12,7 @@ from curation.exchange.models import ImportEvent, Merge
 from curation.jobs.models import Job
 from curation.jobs.running import Run
 from curation.library.bulk import upsert
+from curation.library.conclusions import reporting_conclusions
 from curation.library.documents import withdraw_version
 from curation.library.identity.comparing import is_other_text
 from curation.library.identity.matching import first_items
@@ -205,7 +206,8 @@ def _carry_out(plan: _UndoPlan, collection: Collection, job: Job) -> None:
     for pk in removed:
         if plan.previous[pk]:
             _withdraw_version(pk, plan.own[pk][0])
-    Article.objects.filter(pk__in=removed).only("pk").delete()
+    with reporting_conclusions(article__in=removed):
+        Article.objects.filter(pk__in=removed).only("pk").delete()
     items = first_items(collection, [pk for pk, step in plan.steps.items() if step.values or step.unlabel])
     changes = []
     for pk, item in items.items():

@@ -15,6 +15,7 @@ from curation.jobs.services import end, enqueue
 from curation.learning.registry.purging import drop_versions
 from curation.learning.schedule import AUTOMATIC
 from curation.library.access import visible_collections
+from curation.library.conclusions import reporting_conclusions
 from curation.library.documents import group_of_text
 from curation.library.locking import note_change, writing
 from curation.library.models import Article, Collection, Item, Upload
@@ -78,7 +79,8 @@ def purge(article: Article, user: User, *, deep_models: bool = False) -> Job:
         _forget_quotes(collection, article)
         remember_purged(collection, ids)
         gone = traces(ids)  # With these, restoring an older backup purges them again.
-        Article.objects.filter(pk__in=ids).only("pk").delete()
+        with reporting_conclusions(article__in=ids):
+            Article.objects.filter(pk__in=ids).only("pk").delete()
         # They have read the text, and without their claims they can publish nothing.
         end(collection.jobs.filter(kind__in=LEARNING, state=Job.State.RUNNING), Job.State.CANCELLED)
         versions = drop_versions(collection, deep_too=deep_models)

@@ -1,12 +1,7 @@
 """An admin's settings for a collection's LLM, and the key that goes with them."""
 
 import re
-from base64 import urlsafe_b64encode
 from typing import Any
-
-import httpx
-from cryptography.fernet import Fernet, InvalidToken
-from django.utils.crypto import salted_hmac
 
 from curation.accounts.models import User
 from curation.learning.models import Endpoint
@@ -14,6 +9,7 @@ from curation.learning.outside.sources import LLM
 from curation.library.locking import note_change, writing
 from curation.library.models import Collection
 from curation.web.errors import Refused
+from curation.web.outgoing import checked_url, seal, unseal
 
 MOST_EXAMPLES = 5
 MOST_REQUESTS = 1_000_000  # A day.
@@ -44,7 +40,7 @@ def set_endpoint(collection: Collection, user: User, *, key: str | None = None, 
             if not getattr(endpoint, name):
                 raise Refused("Give the server's address and the model's name.", field=name)
         if key is not None or endpoint.url != url:
-            endpoint.sealed_key = _cipher(endpoint).encrypt(key.encode()).decode() if key else ""
+            endpoint.sealed_key = seal(key, endpoint.url) if key else ""
         if endpoint.enabled and key_of(endpoint) is None:
             raise Refused("The stored key is from another installation. Enter it again.", field="key")
         if (endpoint.url, endpoint.model) != (url, model):
@@ -69,27 +65,12 @@ def turn_all_off() -> int:
 
 def key_of(endpoint: Endpoint) -> str | None:
     """Return the key, "" if there is none, or None if it was sealed with another secret or address."""
-    try:
-        return endpoint.sealed_key and _cipher(endpoint).decrypt(endpoint.sealed_key).decode()
-    except InvalidToken:
-        return None
-
-
-def _cipher(endpoint: Endpoint) -> Fernet:
-    """Derive a cipher from the address and the installation's secret, which no backup holds."""
-    secret = salted_hmac("litcurate.endpoint.key", endpoint.url, algorithm="sha256").digest()
-    return Fernet(urlsafe_b64encode(secret))
+    return endpoint.sealed_key and unseal(endpoint.sealed_key, endpoint.url)
 
 
 def _base_url(text: str) -> str:
-    """Return the address without `/chat/completions`. An error never repeats it, since it may hold a key."""
-    try:
-        url = httpx.URL(text)
-        is_usable = url.scheme in ("http", "https") and url.host and 0 < (url.port or 1) < 2**16
-    except httpx.InvalidURL, UnicodeError:
-        is_usable = False
-    if not is_usable or " " in text:
-        raise Refused("The address must look like https://llm.example.org/v1.", field="url")
+    """Return the address without `/chat/completions`."""
+    url = checked_url(text, example="https://llm.example.org/v1")
     if url.userinfo or "?" in text or "#" in text:
         raise Refused(
             "Leave any password, ? and # out of the address. The key has its own field.", field="url"

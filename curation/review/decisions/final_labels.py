@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from django.db.models import QuerySet
 
+from curation.library.conclusions import reporting_conclusions
 from curation.library.label_sets import LabelSet
 from curation.library.labels.hierarchy import Group, Hierarchy
 from curation.library.models import BY_A_PERSON, Collection, How, Item
@@ -202,8 +203,9 @@ def settle(
         alike[tuple(tuple(part) if type(part) is list else part for part in conclusion)].append(item.pk)
         if item.field and item.state != Item.State.DECIDED:
             undecided_sentences.append(item.pk)
-    for values, ids in alike.items():
-        Item.objects.filter(pk__in=ids).update(**dict(zip(CONCLUDED, values, strict=True)))
+    with reporting_conclusions(pk__in=[pk for ids in alike.values() for pk in ids]):
+        for values, ids in alike.items():
+            Item.objects.filter(pk__in=ids).update(**dict(zip(CONCLUDED, values, strict=True)))
     if undecided_sentences:
         replaced = Item.objects.filter(pk__in=undecided_sentences, article__superseded=True)
         replaced.update(state=Item.State.SUPERSEDED)

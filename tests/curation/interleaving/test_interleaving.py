@@ -26,13 +26,14 @@ from tests.curation.interleaving.records import RECORDS
 from tests.curation.interleaving.review_steps import ACTIONS, ReviewSteps
 from tests.curation.interleaving.screening_steps import ScreeningSteps
 from tests.curation.interleaving.vocabulary_steps import VocabularySteps
+from tests.curation.interleaving.webhook_steps import WebhookSteps
 
 RUNS = int(os.environ.get("LITCURATE_TEST_RUNS", 0))
 FURTHER_SEEDS = 4
 ROLES = {"ana": "curator", "ben": "curator", "cleo": "curator", "reviewer": "reviewer", "manager": "manager"}
 
 
-class Started(ImportSteps, ReviewSteps):
+class Started(ImportSteps, ReviewSteps, WebhookSteps):
     def _start(self, data, overlap):
         """Begins with work under way, so that every kind of step has something to meet."""
         self._set_overlap(overlap)

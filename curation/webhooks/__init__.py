@@ -1,0 +1,1 @@
+"""Webhooks: telling other programs about finished jobs, concluded items and sign-offs."""

@@ -1,0 +1,117 @@
+"""Sending the messages that are due, and retrying those that fail."""
+
+import logging
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+from datetime import timedelta
+
+from django.db import connection
+from django.db.models import F, OuterRef, Subquery
+from django.utils import timezone
+
+from curation.database.outages import is_outage
+from curation.web.outgoing import unseal
+from curation.webhooks.models import Delivery, Event, Webhook
+from curation.webhooks.payloads import body_of
+from curation.webhooks.posting import MOST_SECONDS, Outcome, post
+from curation.webhooks.services import FROM_ELSEWHERE
+
+logger = logging.getLogger(__name__)
+
+SECONDS_BETWEEN_TICKS = 0.25
+SECONDS_AFTER_ERROR = 5
+MOST_AT_ONCE = 200  # Each webhook takes one thread at most, and only while it waits for its receiver.
+CLAIM = timedelta(seconds=MOST_SECONDS + 5)  # After that, an attempt's process is taken to have died.
+WAITS = (
+    *(timedelta(seconds=seconds) for seconds in (2, 5, 15)),
+    *(timedelta(minutes=minutes) for minutes in (1, 5, 30)),
+    *(timedelta(hours=hours) for hours in (2, 5, 10, 24, 24)),
+)
+UNEXPECTED = "The message could not be sent. The scheduler's log has the details."
+
+
+class Sender:
+    """Keeps one request under way for each webhook. Other threads make them, so none waits for another."""
+
+    def __init__(self) -> None:
+        self.threads = ThreadPoolExecutor(MOST_AT_ONCE)
+        self.under_way: dict[int, tuple[Delivery, Future[Outcome]]] = {}  # By webhook.
+
+    def run(self) -> None:
+        while True:
+            try:
+                self.tick()
+            except Exception:
+                logger.exception("Webhooks wait for the database")
+                connection.close()
+                time.sleep(SECONDS_AFTER_ERROR)
+            time.sleep(SECONDS_BETWEEN_TICKS)
+
+    def tick(self) -> None:
+        for webhook_id, (delivery, request) in list(self.under_way.items()):
+            if request.done():
+                error = request.exception()
+                _record(delivery, _unexpected(delivery, error) if error else request.result())
+                del self.under_way[webhook_id]
+        for webhook_id, delivery_id in _first_due():
+            if webhook_id not in self.under_way and (claimed := _claim(delivery_id)):
+                self._start(claimed)
+
+    def _start(self, delivery: Delivery) -> None:
+        webhook = delivery.webhook
+        try:
+            body = body_of(delivery)
+        except Exception as error:
+            if is_outage(error):
+                raise
+            _record(delivery, _unexpected(delivery, error))
+            return
+        if body is None:
+            _record(delivery, None)
+        elif secret := unseal(webhook.sealed_secret, webhook.url):
+            request = self.threads.submit(post, webhook.url, secret, delivery.message_id, body)
+            self.under_way[webhook.pk] = delivery, request
+        else:
+            _record(delivery, Outcome(problem=FROM_ELSEWHERE))
+
+
+def _first_due() -> list[tuple[int, int]]:
+    """Return each webhook's id, with that of the delivery that has been due for longest."""
+    due = Delivery.objects.filter(webhook=OuterRef("pk"), due_at__lte=timezone.now()).order_by("due_at")
+    firsts = Webhook.objects.filter(paused=False).values_list("pk", Subquery(due.values("pk")[:1]))
+    return [(webhook_id, delivery_id) for webhook_id, delivery_id in firsts if delivery_id]
+
+
+def _claim(delivery_id: int) -> Delivery | None:
+    """Count an attempt, after which no item joins the message. Of two senders, only one finds it due."""
+    now = timezone.now()
+    delivery = Delivery.objects.filter(pk=delivery_id)
+    if delivery.filter(due_at__lte=now).update(
+        attempts=F("attempts") + 1, attempted_at=now, due_at=now + CLAIM
+    ):
+        return delivery.select_related("webhook__collection").first()
+    return None
+
+
+def _record(delivery: Delivery, outcome: Outcome | None) -> None:
+    """Store how an attempt went, and when the next is due. Without an outcome, there was nothing to send."""
+    due_at = None
+    if outcome is None:
+        state = Delivery.State.OUTDATED
+    elif not outcome.problem:
+        state = Delivery.State.DELIVERED
+    elif delivery.event == Event.TEST or delivery.attempts > len(WAITS):
+        state = Delivery.State.FAILED
+        logger.warning(
+            "Webhook %s gave up on %s. %s", delivery.webhook_id, delivery.message_id, outcome.problem
+        )
+    else:
+        state = Delivery.State.WAITING
+        due_at = timezone.now() + WAITS[delivery.attempts - 1]
+    still_ours = Delivery.objects.filter(pk=delivery.pk, attempts=delivery.attempts)
+    still_ours.update(state=state, due_at=due_at, **(outcome or Outcome())._asdict())
+
+
+def _unexpected(delivery: Delivery, error: BaseException) -> Outcome:
+    logger.error("Webhook %s could not send %s", delivery.webhook_id, delivery.message_id, exc_info=error)
+    return Outcome(problem=UNEXPECTED)
