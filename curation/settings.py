@@ -111,6 +111,7 @@ INSTALLED_APPS = [
     "curation.review",
     "curation.learning",
     "curation.exchange",
+    "curation.browsing",
     "curation.compliance",
     "curation.screening",
     "curation.webhooks",

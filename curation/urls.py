@@ -6,6 +6,7 @@ from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSpli
 from curation.accounts import api as accounts_api
 from curation.accounts import pages as accounts
 from curation.accounts import people
+from curation.browsing import urls as browsing
 from curation.compliance import urls as compliance
 from curation.demo.pages import demo
 from curation.exchange import urls as exchange
@@ -31,6 +32,7 @@ collection_pages = [
     *screening.collection_pages,
     *webhooks.collection_pages,
     *insight.collection_pages,
+    *browsing.collection_pages,
     *labels.collection_pages,
     path("team/", library.team, name="team"),
     path("team/<int:member_id>/remove/", library.remove_member, name="team-remove"),
@@ -38,6 +40,7 @@ collection_pages = [
 
 collection_calls = [
     *insight.collection_calls,
+    *browsing.collection_calls,
     *review.collection_calls,
     *learning.collection_calls,
     *exchange.collection_calls,

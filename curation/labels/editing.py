@@ -24,6 +24,7 @@ from curation.library.labels.adding import (
 from curation.library.labels.schemes import comparable
 from curation.library.locking import note_change, requires_writing, writing
 from curation.library.models import Collection, Hue, Label
+from curation.library.views.label_finder import SEPARATOR
 from curation.web.errors import Conflict, Refused
 
 # All that an edit needs to know of the other labels, of which there may be thousands.
@@ -169,6 +170,10 @@ def follow_names(collection: Collection, renamed: Mapping[str, str]) -> None:
     for saved in collection.saved_queries.exclude(label=""):
         if new := new_names.get(comparable(saved.label)):
             collection.saved_queries.filter(pk=saved.pk).update(label=new)
+    for key in collection.feed_keys.filter(filters__has_key="label"):
+        names = (new_names.get(comparable(name), name) for name in key.filters["label"].split(SEPARATOR))
+        followed = key.filters | {"label": SEPARATOR.join(dict.fromkeys(names))}
+        collection.feed_keys.filter(pk=key.pk).update(filters=followed)
     for job in collection.jobs.filter(kind=JobKind.IMPORT, state__in=Job.ACTIVE):
         if new := new_names.get(comparable(job.params.get("label") or "")):
             collection.jobs.filter(pk=job.pk).update(params=job.params | {"label": new})

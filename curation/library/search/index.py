@@ -34,13 +34,13 @@ def matching(collection: Collection, text: str, noted: QuerySet[Any]) -> Q:
     if articles := identified(collection, listed_identifiers(text)):
         return Q(article__in=articles)
     query = parse(text)
-    return Q(pk__in=[]) if query is None else _condition(collection, query, noted)
+    return Q(pk__in=[]) if query is None else satisfying(collection, query, noted)
 
 
 def in_notes(collection: Collection, text: str, noted: QuerySet[Any]) -> Q:
     """Return a search in which each word without a tag is looked for in the notes."""
     query = parse(text, Field.NOTE)
-    return Q(pk__in=[]) if query is None else _condition(collection, query, noted)
+    return Q(pk__in=[]) if query is None else satisfying(collection, query, noted)
 
 
 def hits_in_index(collection: Collection, text: str) -> Sql | None:
@@ -60,18 +60,19 @@ def _is_plain(query: Query) -> bool:
     return isinstance(query, Term) and query.field == Field.TEXT
 
 
-def _condition(collection: Collection, query: Query, noted: QuerySet[Any]) -> Q:
+def satisfying(collection: Collection, query: Query, noted: QuerySet[Any]) -> Q:
+    """Return a parsed search as a condition on items."""
     if _is_plain(query):
         hits, negated = _hits(collection, query)
         return ~Q(pk__in=RawSQL(*hits)) if negated else Q(pk__in=RawSQL(*hits))
     match query:
         case Not(part):
-            return ~_condition(collection, part, noted)
+            return ~satisfying(collection, part, noted)
         case Group(needs_all, parts):
             # The index answers the plain parts together.
             plain = tuple(filter(_is_plain, parts))
             operands = [part for part in parts if part not in plain] + [Group(needs_all, plain)] * bool(plain)
-            conditions = (_condition(collection, part, noted) for part in operands)
+            conditions = (satisfying(collection, part, noted) for part in operands)
             return reduce(and_ if needs_all else or_, conditions)
         case Identifier(field, value):
             return Q(article__in=identified(collection, [(field, value)]))

@@ -1,0 +1,1 @@
+"""What readers see of a collection: the browsing pages, and Atom feeds."""
