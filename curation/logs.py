@@ -8,7 +8,9 @@ from django.conf import settings
 
 HIDDEN = "(hidden)"
 SHORTEST = 8  # A shorter password may be an ordinary word, and hiding that everywhere would give it away.
-SECRET_AFTER = re.compile(r"(/welcome/|\bapi_key=|\bToken (?=[0-9a-f]{16}))[\w%.~-]+")
+SECRET_AFTER = re.compile(
+    r"(/welcome/|\bapi_key=|[?&]code=|feed_(?=[0-9a-f]{16})|\bToken (?=[0-9a-f]{16}))[\w%.~-]+"
+)
 URL_PASSWORD = re.compile(r"(://[^\s:/]*:)\S{1,500}(?=@)")
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")  # With those that reorder text.
 
@@ -19,6 +21,7 @@ def redact(text: str) -> str:
         settings.DATABASES["default"].get("PASSWORD") or "",
         unquote(urlsplit(settings.BROKER_URL).password or ""),
         settings.NCBI_API_KEY.strip(),
+        settings.SIGN_ON.client_secret if settings.SIGN_ON else "",
     ):
         if len(secret) >= SHORTEST:
             text = text.replace(secret, HIDDEN).replace(quote_plus(secret), HIDDEN)

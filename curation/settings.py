@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import environ
 from django.utils.csp import CSP
 
+from curation.accounts.sign_on.configuration import configured_provider, passwords_allowed
 from curation.addresses import public_url, service_url
 from curation.home import home_folder, noted_embedder, secret_key
 
@@ -15,6 +16,8 @@ env.prefix = "LITCURATE_"
 
 HOME = home_folder()
 PUBLIC_URL = public_url()
+SIGN_ON = configured_provider()
+PASSWORDS = passwords_allowed(SIGN_ON)
 EUTILS_URL = env.str("EUTILS_URL", "") or "https://eutils.ncbi.nlm.nih.gov/entrez/eutils/"
 NCBI_API_KEY = env.str("NCBI_API_KEY", "")
 NCBI_EMAIL = env.str("NCBI_EMAIL", "")
@@ -148,6 +151,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "curation.accounts.sign_on.pages.context",
             ],
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",

@@ -6,6 +6,7 @@ from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSpli
 from curation.accounts import api as accounts_api
 from curation.accounts import pages as accounts
 from curation.accounts import people
+from curation.accounts.sign_on import urls as sign_on
 from curation.browsing import urls as browsing
 from curation.compliance import urls as compliance
 from curation.demo.pages import demo
@@ -78,6 +79,7 @@ urlpatterns = [
     path("jobs/<int:job_id>/undo/", undo.page, name="undo-import"),
     path("sign-in/", accounts.sign_in, name="sign-in"),
     path("sign-out/", accounts.sign_out, name="sign-out"),
+    path("sign-on/", include(sign_on.site_pages)),
     path("welcome/<str:secret>/", accounts.welcome, name="welcome"),
     path("password/", accounts.change_password, name="password"),
     path("people/", people.people, name="people"),

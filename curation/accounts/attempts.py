@@ -38,7 +38,7 @@ def attempt(request: HttpRequest, username: str) -> Iterator[None]:
     """
     name = _hashed(username)
     browser = request.get_signed_cookie(_cookie(name), default="", salt=_salt(username), max_age=KNOWN_FOR)
-    this = PasswordAttempt(name=name, source=browser or _address(request), known=bool(browser))
+    this = PasswordAttempt(name=name, source=browser or client_address(request), known=bool(browser))
     since = timezone.now() - timedelta(minutes=MINUTES)
     recent = PasswordAttempt.objects.filter(made_at__gt=since)
     if not _is_over_limit(this, recent):  # A read first, so that a flood never takes SQLite's write lock.
@@ -79,7 +79,7 @@ def _is_over_limit(this: PasswordAttempt, others: QuerySet[PasswordAttempt]) -> 
     )
 
 
-def _address(request: HttpRequest) -> str:
+def client_address(request: HttpRequest) -> str:
     """Return the client's address as the proxy saw it.
 
     It is blank without a proxy: the peer is then this machine, which everyone shares.

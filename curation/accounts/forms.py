@@ -47,24 +47,29 @@ class NewPasswordForm(forms.Form):
         return data
 
 
+class UsernameForm(forms.Form):
+    username = forms.CharField(
+        max_length=150,
+        validators=[User.username_validator],
+        widget=forms.TextInput({"autocomplete": "off"}),
+    )
+
+
 class WelcomeForm(NewPasswordForm):
     username = forms.CharField(max_length=150, widget=forms.TextInput({"autocomplete": "username"}))
     field_order = ["username"]
 
 
-class ChangePasswordForm(NewPasswordForm):
+class CurrentPasswordForm(forms.Form):
     current = forms.CharField(
         label="Current password",
         strip=False,
         widget=forms.PasswordInput({"autocomplete": "current-password"}),
     )
-    field_order = ["current"]
 
     def __init__(self, request: HttpRequest, data: Any) -> None:
         super().__init__(data)
         self.request = request
-        self.fields["password"].label = "New password"
-        self.fields["repeat"].label = "New password again"
 
     def clean_current(self) -> None:
         user = signed_in(self.request)
@@ -73,8 +78,16 @@ class ChangePasswordForm(NewPasswordForm):
                 raise forms.ValidationError("That is not your current password.")
 
 
-class PersonForm(forms.Form):
-    username = forms.CharField(max_length=150, widget=forms.TextInput({"autocomplete": "off"}))
+class ChangePasswordForm(CurrentPasswordForm, NewPasswordForm):
+    field_order = ["current"]
+
+    def __init__(self, request: HttpRequest, data: Any) -> None:
+        super().__init__(request, data)
+        self.fields["password"].label = "New password"
+        self.fields["repeat"].label = "New password again"
+
+
+class PersonForm(UsernameForm):
     admin = forms.BooleanField(
         required=False, label="Make them an admin", help_text="Admins manage people and every collection."
     )

@@ -1,16 +1,43 @@
 """Users, and their ways to sign in."""
 
+from django.conf import settings
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 
 
 class User(AbstractUser):
-    # Their password, links, tokens or roles. It tells a restore which of two states is the later one.
+    # Their password, identity, links, tokens or roles. It tells a restore which of two states is later.
     access_changed_at = models.DateTimeField(null=True, blank=True)
+    session_generation = models.PositiveIntegerField(default=0)  # Raising it signs them out everywhere.
 
     @property
     def is_admin(self) -> bool:
         return self.is_superuser
+
+    def get_session_auth_hash(self) -> str:
+        """Return what a session must hold to stay valid. Django's own changes only with the password."""
+        return super().get_session_auth_hash() + str(self.session_generation or "")
+
+
+class Identity(models.Model):
+    """A person as the sign-on provider knows them. With no user, it is a newcomer who waits."""
+
+    user = models.OneToOneField(User, models.CASCADE, null=True, related_name="identity")
+    issuer = models.TextField()
+    subject = models.CharField(max_length=255)
+    # These three are only shown, and never matched.
+    name = models.CharField(max_length=255, blank=True)
+    email = models.CharField(max_length=255, blank=True)
+    email_verified = models.BooleanField(default=False)
+    seen_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["issuer", "subject"], name="one_identity")]
+
+    def __str__(self) -> str:
+        if self.name and self.email:
+            return f"{self.name} ({self.email})"
+        return self.name or self.email or self.subject
 
 
 class Token(models.Model):
@@ -23,11 +50,17 @@ class Token(models.Model):
 
 
 class PasswordLink(models.Model):
-    """A one-time link that sets a user's password or, with no user, creates the first admin."""
+    """A one-time link that sets a password or an identity. With no user, it creates the first admin."""
 
     user = models.ForeignKey(User, models.CASCADE, null=True)
     digest = models.CharField(max_length=64, unique=True)
     expires_at = models.DateTimeField()
+    from_command = models.BooleanField(default=False)
+
+    @property
+    def rescues(self) -> bool:
+        """Say whether it signs an admin in by itself. Only whoever runs the server can make such a link."""
+        return self.from_command and not settings.PASSWORDS and self.user is not None and self.user.is_admin
 
 
 class PasswordAttempt(models.Model):

@@ -1,8 +1,7 @@
 """The pages on which an admin looks after people."""
 
-from django.conf import settings
 from django.contrib import messages
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import BooleanField, Exists, ExpressionWrapper, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -11,10 +10,14 @@ from django.views.decorators.cache import never_cache
 from curation.accounts import services
 from curation.accounts.authentication import require_admin
 from curation.accounts.forms import PersonForm
+from curation.accounts.links import public_address
 from curation.accounts.models import User
+from curation.accounts.sign_on import services as sign_on
 from curation.web.errors import Refused
 from curation.web.forms.shown_once import redirect_with_secret, render_with_secret
 from curation.web.pages import refusals_shown_on, submitted
+
+NEWCOMERS_SHOWN = 200
 
 
 @never_cache
@@ -26,16 +29,17 @@ def people(request: HttpRequest) -> HttpResponse:
             invited, path = services.invite(**form.cleaned_data)
             return _show_link(request, invited, path)
     everyone = _with_status().order_by("-is_active", "username")
-    return render(request, "accounts/people.html", {"form": form, "people": everyone})
+    newcomers = sign_on.newcomers().order_by("-seen_at")[:NEWCOMERS_SHOWN]
+    return render(request, "accounts/people.html", {"form": form, "people": everyone, "newcomers": newcomers})
 
 
 @never_cache
 def person(request: HttpRequest, person_id: int) -> HttpResponse:
     admin = require_admin(request)
-    user = get_object_or_404(User, pk=person_id)
+    user = get_object_or_404(User.objects.select_related("identity"), pk=person_id)
     if request.method != "POST":
         question = request.GET.get("confirm")
-        if question == "demote" or (question == "reset" and user != admin):
+        if question in ("demote", "disconnect") or (question == "reset" and user != admin):
             return render(request, f"accounts/{question}.html", {"person": user})
         found = _with_status().get(pk=person_id)
         return render_with_secret(request, "accounts/person.html", {"person": found})
@@ -43,6 +47,10 @@ def person(request: HttpRequest, person_id: int) -> HttpResponse:
         case "reset" if user != admin:
             path = services.reset_password(user, keep_tokens="keep_tokens" in request.POST)
             return _show_link(request, user, path)
+        case "disconnect":
+            sign_on.disconnect(user)
+            messages.success(request, f"The single sign-on of {user} is disconnected.")
+            return redirect("person", person_id)
         case "reactivate":
             return _show_link(request, user, services.reactivate(user))
         case "promote" | "demote":
@@ -53,10 +61,11 @@ def person(request: HttpRequest, person_id: int) -> HttpResponse:
 
 
 def _show_link(request: HttpRequest, user: User, path: str) -> HttpResponse:
-    link = settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
-    return redirect_with_secret(request, reverse("person", args=[user.pk]), link)
+    return redirect_with_secret(request, reverse("person", args=[user.pk]), public_address(request, path))
 
 
 def _with_status() -> QuerySet[User]:
     has_link = Exists(services.usable_links().filter(user=OuterRef("pk")))
-    return User.objects.annotate(has_link=has_link).prefetch_related("memberships__collection")
+    has_way_in = ExpressionWrapper(services.has_way_in(), BooleanField())
+    people = User.objects.annotate(has_link=has_link, has_way_in=has_way_in).select_related("identity")
+    return people.prefetch_related("memberships__collection")

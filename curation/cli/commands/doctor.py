@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from django.conf import settings
 from django.db import Error, connection
+from django.urls import reverse
 lazy import torch
 
 from classifiers.neural import encoders
@@ -18,12 +19,14 @@ from curation.celery import IS_EMBEDDED, broker_connection
 from curation.cli.database import why_unusable
 from curation.database.outages import storage_problem
 from curation.database.requirements import why_unsuitable
+from curation.home import local_url
 from curation.jobs.models import SCHEDULER, Queue, Worker
 from curation.jobs.storage import database_problem, folder_problem
 from curation.learning.models import ModelVersion
 from curation.learning.registry.versions import is_whole
 from curation.logs import redact
 lazy from classifiers.neural.device import gpu_problem
+lazy from curation.accounts.sign_on.protocol import settings_problem
 
 OK, NOTE, PROBLEM = "ok", "note", "PROBLEM"
 LEAST_FREE = 1e9
@@ -52,6 +55,8 @@ def doctor() -> None:
         report("Workers", _workers())
         report("Models", _models())
         report("Admin", _admin())
+    if settings.SIGN_ON:
+        report("Sign-on", _sign_on())
     report("GPU", _gpu())
     for finding in _encoders():
         report("Encoder", finding)
@@ -113,8 +118,15 @@ def _models() -> Finding:
 def _admin() -> Finding:
     if needs_first_admin():
         remedy = "`litcurate link NAME --admin` prints a link for one."
-        return Finding(NOTE, "No admin has a password.", remedy)
+        return Finding(NOTE, "No admin can sign in.", remedy)
     return Finding(OK, "An admin can sign in.")
+
+
+def _sign_on() -> Finding:
+    if problem := settings_problem():
+        return Finding(PROBLEM, problem, "Meanwhile, `litcurate link NAME` lets an admin in.")
+    callback = (settings.PUBLIC_URL or local_url(settings.HOME)) + reverse("sign-on-callback")
+    return Finding(OK, f"{settings.SIGN_ON.issuer} answers. It must allow the redirect URI {callback}")
 
 
 def _gpu() -> Finding:

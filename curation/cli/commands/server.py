@@ -24,7 +24,9 @@ def token(arguments: Namespace) -> None:
 
 
 def link(arguments: Namespace) -> None:
-    path = accounts.issue_password_link(_user(arguments), ends_tokens=not arguments.keep_tokens)
+    path = accounts.issue_password_link(
+        _user(arguments), ends_tokens=not arguments.keep_tokens, from_command=True
+    )
     print((settings.PUBLIC_URL or local_url(settings.HOME)) + path)
 
 

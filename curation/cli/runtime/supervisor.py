@@ -18,6 +18,7 @@ from curation.celery import IS_EMBEDDED, app, broker_connection
 from curation.cli.database import migrate
 from curation.cli.runtime.children import Child, release_tagged
 from curation.jobs.models import Job, Queue
+lazy from curation.accounts.sign_on.protocol import settings_problem
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +32,8 @@ def announce(port: int) -> None:
     if needs_first_admin():
         link = address + issue_password_link(None)
         print(f"Create the first admin with this one-time link: {link}", flush=True)
+    if settings.SIGN_ON and (problem := settings_problem()):  # It starts anyway, for tokens and for a rescue.
+        logger.warning("Single sign-on will not work. %s", problem)
 
 
 class Supervisor:
