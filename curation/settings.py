@@ -23,6 +23,7 @@ NCBI_API_KEY = env.str("NCBI_API_KEY", "")
 NCBI_EMAIL = env.str("NCBI_EMAIL", "")
 RETRACTION_CHECK_DAYS = int(env.str("RETRACTION_CHECK_DAYS", "") or 7)  # 0 means never.
 CALLS_PER_MINUTE = int(env.str("CALLS_PER_MINUTE", "") or 30_000)  # For each user. 0 means no limit.
+PUBLIC_PAGES_PER_MINUTE = int(env.str("PUBLIC_PAGES_PER_MINUTE", "") or 120)  # For each address. Likewise.
 EMBEDDER = env.str("EMBEDDER", "") or noted_embedder(HOME) or "minilm"
 ENTAILMENT = env.str("ENTAILMENT", "")  # A model's name or folder, or "off". Empty means the default.
 WORKER_TIMEOUT = float(env.str("WORKER_TIMEOUT", "") or 90)  # Seconds of silence that mean a worker is dead.
@@ -115,6 +116,7 @@ INSTALLED_APPS = [
     "curation.learning",
     "curation.exchange",
     "curation.browsing",
+    "curation.publishing",
     "curation.compliance",
     "curation.screening",
     "curation.webhooks",

@@ -21,6 +21,7 @@ from curation.learning import urls as learning
 from curation.library.views import api as library_api
 from curation.library.views import deactivation
 from curation.library.views import pages as library
+from curation.publishing import urls as publishing
 from curation.review import urls as review
 from curation.screening import urls as screening
 from curation.webhooks import urls as webhooks
@@ -35,6 +36,7 @@ collection_pages = [
     *insight.collection_pages,
     *browsing.collection_pages,
     *labels.collection_pages,
+    *publishing.collection_pages,
     path("team/", library.team, name="team"),
     path("team/<int:member_id>/remove/", library.remove_member, name="team-remove"),
 ]
@@ -49,6 +51,7 @@ collection_calls = [
     *screening.collection_calls,
     *webhooks.collection_calls,
     *labels.collection_calls,
+    *publishing.collection_calls,
     path("", library_api.collection_detail, name="api-collection"),
     path("members/", library_api.members),
     path("members/<str:username>/", library_api.remove_member),
@@ -62,6 +65,7 @@ calls: list[URLPattern | URLResolver] = [
     path("jobs/<int:job_id>/cancel/", library_api.cancel_job),
     path("jobs/<int:job_id>/rejected.csv", exchange_api.rejected, name="rejected"),
     path("jobs/<int:job_id>/undo/", undo.call),
+    *publishing.calls,
     path("tokens/", accounts_api.tokens),
     path("tokens/<int:token_id>/", accounts_api.token),
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
@@ -74,6 +78,7 @@ urlpatterns = [
     path("new/", new_collections.page, name="new-collection"),
     path("demo/", demo, name="demo"),
     path("collections/<slug:slug>/", include(collection_pages)),
+    path("public/<slug:slug>/", include(publishing.public_pages)),
     path("jobs/<int:job_id>/", library.job_card, name="job"),
     path("jobs/<int:job_id>/cancel/", library.cancel_job, name="cancel-job"),
     path("jobs/<int:job_id>/undo/", undo.page, name="undo-import"),

@@ -23,6 +23,7 @@ from curation.jobs.models import Job
 from curation.jobs.services import cancel
 from curation.learning.outside.endpoints import turn_all_off
 from curation.library.models import Collection, Role
+from curation.publishing.services import withdraw_all
 from curation.webhooks.services import pause_all
 
 
@@ -101,6 +102,9 @@ def _read(apps: Any) -> Snapshot:
     }
     for token in apps.get_model("accounts.Token").objects.all():
         people[token.user_id].tokens.add(token.digest)
+    with suppress(LookupError):  # Earlier releases have no such table.
+        for feed_key in apps.get_model("browsing.FeedKey").objects.all():
+            people[feed_key.user_id].tokens.add(feed_key.digest)
     for link in apps.get_model("accounts.PasswordLink").objects.exclude(user=None):
         people[link.user_id].links.add(link.digest)
     for member in apps.get_model("library.Member").objects.all():
@@ -135,6 +139,7 @@ def reapply(snapshot: Snapshot) -> Counter[str]:
             ended += _revoke_access(user, access) + _revoke_roles(user, access, snapshot.collections)
     PasswordLink.objects.filter(user=None).delete()  # Each start makes a new one while it is needed.
     ended["LLMs, until an admin turns them on again"] = turn_all_off()
+    ended["publications, until they are asked for and confirmed again"] = withdraw_all()
     ended["webhooks, until an admin resumes them"] = pause_all()
     collections = {_collection_key(each): each for each in Collection.objects.all()}
     for key in collections.keys() & snapshot.purged_keys.keys():  # The backup may be older than the article.
@@ -148,6 +153,7 @@ def reapply(snapshot: Snapshot) -> Counter[str]:
 
 def _revoke_access(user: User, access: Access) -> Counter[str]:
     revoked_tokens, _ = user.tokens.exclude(digest__in=access.tokens).delete()
+    revoked_keys, _ = user.feed_keys.exclude(digest__in=access.tokens).delete()
     spent_links, _ = PasswordLink.objects.filter(user=user).exclude(digest__in=access.links).delete()
     ended = Counter(
         {
@@ -155,6 +161,7 @@ def _revoke_access(user: User, access: Access) -> Counter[str]:
             "admins' rights": int(user.is_superuser and not access.is_admin),
             "old passwords": int(user.has_usable_password() and user.password != access.password),
             "revoked API tokens": revoked_tokens,
+            "revoked feed keys": revoked_keys,
             "spent links": spent_links,
         }
     )

@@ -1,4 +1,4 @@
-"""A limit on each user's API calls, shared by all web processes."""
+"""Limits on each user's API calls and each address's public pages, shared by all web processes."""
 
 import fcntl
 import os
@@ -7,6 +7,7 @@ import time
 from typing import Any
 
 from django.conf import settings
+from django.utils.crypto import salted_hmac
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
@@ -23,27 +24,42 @@ class PerUser(BaseThrottle):
     """
 
     def allow_request(self, request: Request, view: Any) -> bool:
-        if not settings.CALLS_PER_MINUTE:
-            return True
-        try:
-            return _count_call(request.user.pk) <= settings.CALLS_PER_MINUTE
-        except OSError:  # A full disk must not stop anyone from reading or exporting.
-            return True
+        return _is_within(settings.CALLS_PER_MINUTE, str(request.user.pk or "anonymous"))
 
     def wait(self) -> float:
-        return WINDOW_SECONDS - time.time() % WINDOW_SECONDS
+        return seconds_to_wait()
 
 
-def _count_call(user: int | None) -> int:
+def allows_visit(address: str) -> bool:
+    """Count a request for a public page, and say whether its address is within the limit.
+
+    Addresses are hashed to 65,536 counters in one file, so none is stored and no crowd fills the disk.
+    """
+    slot = int.from_bytes(salted_hmac(__name__, address, algorithm="sha256").digest()[:2])
+    return _is_within(settings.PUBLIC_PAGES_PER_MINUTE, "public", slot)
+
+
+def seconds_to_wait() -> float:
+    return WINDOW_SECONDS - time.time() % WINDOW_SECONDS
+
+
+def _is_within(limit: int, name: str, slot: int = 0) -> bool:
+    try:
+        return not limit or _count_call(name, slot * COUNTER.size) <= limit
+    except OSError:  # A full disk must not stop anyone from reading or exporting.
+        return True
+
+
+def _count_call(name: str, offset: int) -> int:
     window = int(time.time() // WINDOW_SECONDS)
     folder = settings.HOME / "calls"
     folder.mkdir(exist_ok=True)
-    file = os.open(folder / str(user or "anonymous"), os.O_RDWR | os.O_CREAT, 0o600)
+    file = os.open(folder / name, os.O_RDWR | os.O_CREAT, 0o600)
     try:
         fcntl.flock(file, fcntl.LOCK_EX)
-        counted_in, calls = COUNTER.unpack(os.read(file, COUNTER.size).ljust(COUNTER.size, b"\0"))
+        counted_in, calls = COUNTER.unpack(os.pread(file, COUNTER.size, offset).ljust(COUNTER.size, b"\0"))
         calls = calls + 1 if counted_in == window else 1
-        os.pwrite(file, COUNTER.pack(window, calls), 0)
+        os.pwrite(file, COUNTER.pack(window, calls), offset)
     finally:
         os.close(file)
     return calls

@@ -14,6 +14,7 @@ from curation.library.services import create_collection, set_member
 from curation.review.bulk.batches import propose
 from curation.webhooks.services import add_webhook, send_test
 from tests.curation.labelling import import_vocabulary
+from tests.curation.publications import publish
 
 PREFIXES = {"page": "collections/<slug:slug>/", "call": "api/v1/collections/<slug:slug>/"}
 # Each line of a file in routes/ names the least visitor who is allowed, a method and a route.
@@ -65,7 +66,9 @@ def addresses(collection, copy, admin, peer, visitor):
         "batch_id": propose(collection, visitor, {}, action="set", labels=[]).pk,
         "source_id": collection.outside_sources.get_or_create(name="Ours")[0].pk,
         "token_id": visitor.tokens.get().pk,
+        "scope": "abstracts",
     }
+    publish(collection, admin)  # Which must open nothing but its own routes.
     collection.label_snapshot()  # Or the first route would pay for reading the changed labels.
     by_area = {"compliance": in_copy, "screening": {"slug": screening_beside(collection).slug}}
     # Not in `collection`, whose decisions are counted without a webhook.

@@ -21,5 +21,5 @@ def crawl(page, *addresses):
         links = page.eval_on_selector_all(
             "a[href]", "all => all.filter(a => a.host === location.host).map(a => a.pathname + a.search)"
         )
-        waiting += [link for link in links if not link.startswith(NOT_PAGES)]
+        waiting += [link for link in links if not link.startswith(NOT_PAGES) and "/feed.atom" not in link]
         yield match.route, address

@@ -23,6 +23,8 @@ NO_PAGES_OF_THEIR_OWN = {
     "healthz",
     "collections/<slug:slug>/models/rollback/",  # It shares the template of `live/`.
     "jobs/<int:job_id>/",
+    "public/<slug:slug>/feed.atom",
+    "collections/<slug:slug>/publishing/<slug:scope>/feed.atom",
     "collections/<slug:slug>/documents/reading/<int:job_id>/",
 }
 # The other shared pages are only opened in a screening collection, since they differ in words alone.
@@ -139,6 +141,11 @@ def test_every_page(site, admin_page):
     terms = {"file": (MARKUP, f"id,name,parents\nX:1,Again {MARKUP},Treatment\n".encode())}
     vocabulary = admin.post("collections/covid/labels/imports/", files=terms).json()
     admin.finish(vocabulary)
+    admin.call("publication/", preview=admin.read("publication/preview/")["preview"])
+    admin.call("publication/confirm/")
+    admin.call(
+        "publication/", abstracts=True, preview=admin.read("publication/preview/", abstracts=True)["preview"]
+    )
     unlinked = [
         f"/collections/covid/labels/imports/{vocabulary['id']}/",
         page.url,

@@ -52,6 +52,9 @@ def time_routes(site: Site, report: Report) -> None:
 def _add_rare_rows(site: Site, collection: Collection) -> None:
     proposal = {"action": "add", "labels": ["Neoplasms"]}
     site.api(SLUG).call("batches/?q=tumor", **proposal)
+    api = site.api(SLUG)
+    api.call("publication/", preview=api.read("publication/preview/")["preview"])
+    api.call("publication/confirm/")
     never = {"query": "none", "paused": True, "next_run_at": collection.created_at}
     collection.saved_queries.get_or_create(created_by=User.objects.get(username="admin"), defaults=never)
     if not collection.webhooks.exists():  # It wants no event, so it sends nothing. Its log is a busy month's.
@@ -132,6 +135,7 @@ def _samples(collection: Collection) -> dict[str, Any]:
         "number": collection.quick_version,
         "username": member and member.user.username,
         "queue": "second-look",
+        "scope": "abstracts",
         "key": built_in_rules()[0].key,
         "secret": member and issue_password_link(member.user).split("/")[-2],
     }

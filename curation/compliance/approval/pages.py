@@ -1,6 +1,9 @@
-"""Confirming a line of a checklist, and the page that requires sign-offs."""
+"""Confirming a line of a checklist, the page that requires sign-offs, and the readers' page."""
+
+from urllib.parse import urlencode
 
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -12,9 +15,14 @@ from curation.compliance.approval import services
 from curation.compliance.approval.forms import ConfirmationForm, RequirementForm
 from curation.compliance.approval.requirement import require, required_in
 from curation.library.models import Role
+from curation.library.search.index import MAX_QUERY_LENGTH
 from curation.library.views.pages import render_in
+from curation.review.search.concluded import concluded_items
+from curation.review.search.serializers import ItemSearchSerializer
 from curation.web.errors import Refused
 from curation.web.pages import submitted
+
+PAGE_SIZE = 10
 
 
 @require_POST
@@ -36,3 +44,23 @@ def required_sign_offs(request: HttpRequest, slug: str) -> HttpResponse:
         return redirect("required-sign-offs", slug)
     history = collection.requirements.select_related("user")
     return render_in(request, collection, "compliance/required_sign_offs.html", form=form, history=history)
+
+
+def approved(request: HttpRequest, slug: str) -> HttpResponse:
+    """List the approved versions, or those with a sentence that the search finds."""
+    collection = compliance_collection(request, slug, Role.READER)
+    search = ItemSearchSerializer(data={"q": request.GET.get("q", "")})
+    if not search.is_valid():
+        raise Refused(f"Search: {search.errors['q'][0]}")
+    filters = search.validated_data
+    sentences = concluded_items(collection, **filters)
+    documents = collection.articles.filter(pk__in=sentences.values("article")).order_by("-pk")
+    return render_in(
+        request,
+        collection,
+        "compliance/approved.html",
+        page=Paginator(documents, PAGE_SIZE).get_page(request.GET.get("page")),
+        q=filters.get("q", ""),
+        search=urlencode(filters),
+        longest_search=MAX_QUERY_LENGTH,
+    )

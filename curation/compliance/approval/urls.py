@@ -7,6 +7,7 @@ from curation.compliance.approval import api, pages
 collection_pages = [
     path("documents/<int:document_id>/checklist/", pages.confirm_line, name="confirm-line"),
     path("required-sign-offs/", pages.required_sign_offs, name="required-sign-offs"),
+    path("approved/", pages.approved, name="approved"),
 ]
 
 collection_calls = [

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 
 from curation.insight.agreement import measure_agreement
 from curation.insight.dashboard import dashboard, recent_jobs, running_workers
@@ -15,8 +16,8 @@ from curation.insight.views import plots
 from curation.learning.models import Doubt
 from curation.learning.side_queues import unsettled
 from curation.learning.views.plots import learning_curve
-from curation.library.access import collection_for
-from curation.library.models import Collection
+from curation.library.access import collection_and_role, collection_for
+from curation.library.models import Collection, Role
 from curation.library.services import LabelIndex
 from curation.library.views.label_finder import LabelFinder, has_many_labels
 from curation.library.views.listed_labels import COMMONEST
@@ -32,7 +33,9 @@ SERVICE_NAMES = {
 
 
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
-    collection = collection_for(request, slug)
+    collection, role = collection_and_role(request, slug)
+    if role == Role.READER:
+        return redirect("approved" if collection.by_sentence else "browse", slug)
     days = decisions_by_day(collection)
     workers = running_workers()
     return render_in(

@@ -15,8 +15,8 @@ from curation.web.errors import Refused
 # A filter that is not listed here is closed to readers.
 OPEN_FILTERS = frozenset(
     (
-        *("q", "state", "label", "also", "narrower", "reason", "decided_by", "evidence"),
-        *("min_year", "max_year", "journal", "flag", "hide_abstracts"),
+        *("q", "state", "label", "narrower", "reason", "decided_by", "evidence"),
+        *("min_year", "max_year", "journal", "flag"),
     )
 )
 

@@ -1,0 +1,1 @@
+"""Publishing a collection to visitors who have no account."""
