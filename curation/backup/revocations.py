@@ -14,7 +14,7 @@ from typing import Any
 from django.contrib.auth.hashers import make_password
 from django.db import DatabaseError, transaction
 
-from curation.accounts.models import PasswordLink, User
+from curation.accounts.models import Identity, PasswordLink, User
 from curation.backup.saving import is_set_up
 from curation.backup.schema import applied_migrations, apps_after, known_migrations
 from curation.exchange.purge.keys import Trace, store_keys, traced_article
@@ -38,6 +38,7 @@ class Access:
     tokens: set[str] = field(default_factory=set)
     links: set[str] = field(default_factory=set)
     roles: dict[str, str] = field(default_factory=dict)
+    identity: tuple[str, str] = ("", "")  # The issuer and the subject.
 
 
 @dataclass
@@ -107,6 +108,9 @@ def _read(apps: Any) -> Snapshot:
             people[feed_key.user_id].tokens.add(feed_key.digest)
     for link in apps.get_model("accounts.PasswordLink").objects.exclude(user=None):
         people[link.user_id].links.add(link.digest)
+    with suppress(LookupError):  # Release 0.1 has no such table.
+        for identity in apps.get_model("accounts.Identity").objects.exclude(user=None):
+            people[identity.user_id].identity = (identity.issuer, identity.subject)
     for member in apps.get_model("library.Member").objects.all():
         people[member.user_id].roles[collections[member.collection_id]] = member.role
     purges = [
@@ -155,6 +159,8 @@ def _revoke_access(user: User, access: Access) -> Counter[str]:
     revoked_tokens, _ = user.tokens.exclude(digest__in=access.tokens).delete()
     revoked_keys, _ = user.feed_keys.exclude(digest__in=access.tokens).delete()
     spent_links, _ = PasswordLink.objects.filter(user=user).exclude(digest__in=access.links).delete()
+    issuer, subject = access.identity
+    disconnected, _ = Identity.objects.filter(user=user).exclude(issuer=issuer, subject=subject).delete()
     ended = Counter(
         {
             "deactivated people": int(user.is_active and not access.is_active),
@@ -163,6 +169,7 @@ def _revoke_access(user: User, access: Access) -> Counter[str]:
             "revoked API tokens": revoked_tokens,
             "revoked feed keys": revoked_keys,
             "spent links": spent_links,
+            "disconnected sign-on identities": disconnected,
         }
     )
     user.is_active &= access.is_active
