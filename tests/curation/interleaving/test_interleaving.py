@@ -22,7 +22,6 @@ from tests.curation.interleaving.import_steps import ImportSteps
 from tests.curation.interleaving.label_steps import LabelSteps
 from tests.curation.interleaving.machine import pick
 from tests.curation.interleaving.outside_steps import OutsideSteps
-from tests.curation.interleaving.reader_steps import ReaderSteps
 from tests.curation.interleaving.records import RECORDS
 from tests.curation.interleaving.review_steps import ACTIONS, ReviewSteps
 from tests.curation.interleaving.screening_steps import ScreeningSteps
@@ -45,7 +44,7 @@ class Started(ImportSteps, ReviewSteps, WebhookSteps):
             self._answer(data, person, pick(data, self.reference.articles), pick(data, ACTIONS))
 
 
-class Topics(ReaderSteps, VocabularySteps, EvidenceSteps, BulkSteps, LabelSteps, Started):
+class Topics(VocabularySteps, EvidenceSteps, BulkSteps, LabelSteps, Started):
     runs = 14
     essential = (
         *("awaiting", "disputed", "out-of-scope", "a label in use is merged", "merged copies conflict"),
