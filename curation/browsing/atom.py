@@ -85,7 +85,11 @@ def _add_entry(feed: SteadyFeed, site: str, collection: Collection, entry: Entry
 def _newest_labelled(audience: Audience, selection: Selection) -> list[int]:
     """Read the log backwards, until it has named enough of the selected items."""
     is_selected = Exists(selected_items(audience, selection).filter(pk=OuterRef("item")))
-    log = labellings(audience.collection).filter(is_selected).order_by("-pk").values_list("item", flat=True)
+    log = (
+        labellings(audience.collection.decisions.filter(is_selected))
+        .order_by("-pk")
+        .values_list("item", flat=True)
+    )
     length = 3 * MOST_ENTRIES  # An item may have several decisions.
     while True:
         named = list(log[:length])

@@ -35,8 +35,8 @@ def entries_for(audience: Audience, ids: Sequence[int]) -> list[Entry]:
     collection = audience.collection
     items = collection.items.select_related("article").in_bulk(ids)
     decisions = defaultdict(list)
-    given = labellings(collection).filter(item__in=ids)
-    for decision in given.only("collection", "item", "how", "judged", "created_at"):
+    given = labellings(Decision.objects.filter(item__in=items))  # Given the collection, SQLite reads its log.
+    for decision in given.only("item", "how", "judged", "created_at"):
         decisions[decision.item_id].append(decision)
     labels = collection.label_snapshot().labels
     return [_entry(audience, items[pk], decisions[pk], labels) for pk in ids if pk in items]

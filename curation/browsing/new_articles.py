@@ -4,7 +4,7 @@ from collections import defaultdict
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from django.db.models import Case, F, Q, When
+from django.db.models import Case, F, Q, Value, When
 from django.utils import timezone
 
 from curation.browsing.audience import Audience
@@ -15,6 +15,7 @@ from curation.library.models import Collection, Item
 from curation.library.search.fields import listed
 
 PERIOD = timedelta(days=7)
+UNCONCLUDED = (*Item.SEALED, Item.State.DISPUTED)
 
 
 class NewArticle(NamedTuple):
@@ -30,16 +31,15 @@ def rank_new_articles(audience: Audience, *, by_model: bool = False) -> list[New
     """
     collection = audience.collection
     found_by = _queries_by_article(collection)
-    new = Q(article__in=listed(list(found_by)))
-    labelled = selected_items(audience, Selection()).filter(new).exclude(labels=[])
+    place = _place_by_model(collection) if by_model else Value(0)
+    new = list(
+        Item.objects.filter(article__in=listed(list(found_by))).values_list("pk", "article", "state", place)
+    )
+    decided = listed([pk for pk, _, state, _ in new if state == Item.State.DECIDED])
+    labelled = selected_items(audience, Selection()).filter(pk__in=decided).exclude(labels=[])
     rows = [(0, 0, *row) for row in labelled.values_list("pk", "article")]
     if not audience.public:
-        waiting = collection.items.filter(new, state__in=[*Item.SEALED, Item.State.DISPUTED])
-        if by_model:
-            places = waiting.values_list(_place_by_model(collection), "pk", "article")
-            rows += [(1, *row) for row in places]
-        else:
-            rows += [(1, 0, *row) for row in waiting.values_list("pk", "article")]
+        rows += [(1, place, pk, article) for pk, article, state, place in new if state in UNCONCLUDED]
     retracted = set(collection.articles.filter(retracted=True).values_list("pk", flat=True))
     ranked = sorted(
         (article in retracted, part, place, -len(found_by[article]), -pk) for part, place, pk, article in rows

@@ -1,21 +1,19 @@
 """A selection's order and counts, all from one reading of its items, so that the search runs once."""
 
 import hashlib
-from collections import Counter
-from collections.abc import Sequence
 from datetime import datetime, timedelta
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from django.core.cache.backends.locmem import LocMemCache
-from django.db.models import Case, Max, QuerySet, When
+from django.db.models import Case, QuerySet, StringAgg, TextField, Value, When
+from django.db.models.functions import Cast
 from django.utils import timezone
 from numpy.typing import NDArray
 
 from curation.browsing.audience import Audience
 from curation.browsing.selection import Selection, selected_items
-from curation.insight.label_sets import unparsed
 from curation.insight.recent import not_undone
 from curation.library.labels.hierarchy import Hierarchy
 from curation.library.models import Collection, Item
@@ -54,19 +52,34 @@ def summarise(audience: Audience, selection: Selection, sort: str, *, by_week: b
 
 def _summarise(audience: Audience, selection: Selection, sort: str, by_week: bool) -> Summary:
     collection = audience.collection
-    rows = list(selected_items(audience, selection).values_list("pk", "article", unparsed("labels")))
-    if not rows:
+    columns = selected_items(audience, selection).aggregate(
+        ids=_joined("pk"), articles=_joined("article"), lists=_joined("labels")
+    )
+    if not columns["ids"]:
         return Summary(np.empty(0, np.int64), {}, {}, {})
-    ids, articles = (np.array([row[column] for row in rows]) for column in (0, 1))
-    years = _years(collection, articles)
+    ids = _numbers(columns["ids"])
+    years = _years(collection, _numbers(columns["articles"]))
     direction = 1 if sort == "oldest" else -1
     ids = ids[np.lexsort([direction * ids, direction * years, years == NO_YEAR])]  # The last counts most.
     if sort == "relevance":
         ids[:MOST_RANKED] = _by_relevance(ids[:MOST_RANKED].tolist(), selection.q)
-    by_year = Counter(years[years != NO_YEAR].tolist())
+    by_year = _counted(years[years != NO_YEAR])
     weeks = _count_weeks(collection, ids) if by_week or len(by_year) < 2 else {}
-    labels = count_labels(Hierarchy(collection), [row[2] for row in rows])
-    return Summary(ids, labels, by_year, weeks)
+    return Summary(ids, count_labels(Hierarchy(collection), columns["lists"]), by_year, weeks)
+
+
+def _joined(column: str) -> StringAgg:
+    """Read a whole column as one text, which is several times quicker than a tuple for each row."""
+    return StringAgg(Cast(column, TextField()), Value(","))
+
+
+def _numbers(text: str) -> Ids:
+    return np.fromstring(text, np.int64, sep=",")
+
+
+def _counted(numbers: Ids) -> dict[int, int]:
+    distinct, counts = np.unique(numbers, return_counts=True)
+    return dict(zip(distinct.tolist(), counts.tolist(), strict=True))
 
 
 def _by_relevance(ids: list[int], search: str) -> list[int]:
@@ -78,43 +91,51 @@ def _by_relevance(ids: list[int], search: str) -> list[int]:
 
 
 def _years(collection: Collection, articles: Ids) -> Ids:
-    """Return each article's year. Articles are wide, so many are read from the index of years."""
+    """Return each article's year. Articles are wide, so the years are read from their index."""
     dated = collection.articles.filter(year__isnull=False)
     if len(articles) < MANY:
         dated = dated.filter(pk__in=listed(articles.tolist()))
-    years = dict(dated.values_list("pk", "year"))
-    return np.array([years.get(article, NO_YEAR) for article in articles.tolist()])
+    columns = dated.aggregate(ids=_joined("pk"), years=_joined("year"))
+    years = np.full(len(articles), NO_YEAR)
+    if columns["ids"]:
+        _, wanted, found = np.intersect1d(articles, _numbers(columns["ids"]), True, return_indices=True)
+        years[wanted] = _numbers(columns["years"])[found]
+    return years
 
 
-def count_labels(tree: Hierarchy, lists: Sequence[str]) -> dict[int, int]:
-    """Count the JSON lists that hold each label or one below it. With 5,000 labels, few lists are alike."""
-    sizes = Counter(text for text in lists if text != "[]")
-    if not sizes:
+def count_labels(tree: Hierarchy, lists: str) -> dict[int, int]:
+    """Count the lists that hold each label, or one below it. They are JSON, joined by commas."""
+    numbers = _numbers(lists.replace("[]", "0").replace("[", "0,").replace("]", ""))  # 0 begins a list.
+    rows = np.cumsum(numbers == 0)[numbers > 0]
+    if not len(rows):
         return {}
-    given = np.fromstring(",".join(text[1:-1] for text in sizes), np.int64, sep=",")
-    rows = np.repeat(np.arange(len(sizes)), [text.count(",") + 1 for text in sizes])
     # Each label stands for its whole lineage, of which a list counts each member once.
-    distinct, which = np.unique(given, return_inverse=True)
+    distinct, which = np.unique(numbers[numbers > 0], return_inverse=True)
     lineages = [tree.with_ancestors([label]) for label in distinct.tolist()]
-    labels, members = np.unique(list(chain.from_iterable(lineages)), return_inverse=True)
+    members = np.fromiter(chain.from_iterable(lineages), np.int64)
     lengths = np.array([len(lineage) for lineage in lineages])
     spread = lengths[which]
     places = np.repeat(lengths.cumsum()[which] - spread.cumsum(), spread) + np.arange(spread.sum())
-    pairs = np.sort(np.repeat(rows, spread) * len(labels) + members[places])
-    row, column = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(labels))
-    counts = np.bincount(column, np.array(list(sizes.values()))[row]).astype(int)
-    return dict(zip(labels.tolist(), counts.tolist(), strict=True))
+    bits = int(rows[-1]).bit_length()
+    pairs = np.sort((members << bits)[places] | np.repeat(rows, spread))
+    return _counted(pairs[np.diff(pairs, prepend=-1) > 0] >> bits)
 
 
-def labellings(collection: Collection) -> QuerySet[Decision]:
-    """Return the standing decisions that give labels."""
-    return not_undone(collection.decisions.filter(action=Decision.Action.LABEL, outdated_text__isnull=True))
+def labellings(decisions: QuerySet[Decision]) -> QuerySet[Decision]:
+    """Keep the standing decisions that give labels."""
+    return not_undone(decisions.filter(action=Decision.Action.LABEL, outdated_text__isnull=True))
 
 
 def _count_weeks(collection: Collection, ids: Ids) -> dict[datetime, int]:
     today = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
     mondays = [today - timedelta(days=today.weekday(), weeks=back) for back in range(WEEKS)]
-    week = Case(*(When(created_at__gte=monday, then=-back) for back, monday in enumerate(mondays)))
-    recent = labellings(collection).filter(created_at__gte=mondays[-1], item__in=listed(ids.tolist()))
-    counts = Counter(last for _, last in recent.values_list("item").annotate(last=Max(week)))
-    return {mondays[back]: counts[-back] for back in reversed(range(WEEKS))}
+    week = Case(*(When(created_at__gte=monday, then=back) for back, monday in enumerate(mondays)))
+    recent = labellings(collection.decisions.filter(created_at__gte=mondays[-1]))
+    columns = recent.annotate(back=week).aggregate(items=_joined("item"), weeks=_joined("back"))
+    items, weeks = (_numbers(columns[name] or "") for name in ("items", "weeks"))
+    counts = {}
+    for back, monday in enumerate(mondays):  # An article counts in the latest of its weeks.
+        is_then = np.isin(ids, items[weeks == back])
+        counts[monday] = int(is_then.sum())
+        ids = ids[~is_then]
+    return dict(reversed(counts.items()))

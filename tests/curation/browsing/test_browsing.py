@@ -72,7 +72,7 @@ def test_counts_in_a_tangled_tree_are_those_of_plain_counting(collection):
     tree.parents = {label: dice.sample(range(1, label), 2) for label in range(5, 60)}
     lists = [sorted(dice.sample(range(1, 60), dice.randrange(4))) for _ in range(300)]
     expected = Counter(label for labels in lists for label in tree.with_ancestors(labels))
-    assert summary.count_labels(tree, list(map(json.dumps, lists))) == expected
+    assert summary.count_labels(tree, ",".join(map(json.dumps, lists))) == expected
 
 
 def test_kept_counts_follow_a_decision_and_its_undo(client, visitor, curator, papers, monkeypatch):
