@@ -5,6 +5,7 @@ from queue import Empty
 from typing import Any
 
 from kombu.transport import sqlalchemy
+from sqlalchemy.exc import IntegrityError
 
 
 class Channel(sqlalchemy.Channel):
@@ -12,6 +13,13 @@ class Channel(sqlalchemy.Channel):
         super().__init__(*arguments, **options)
         self._watcher = sqlite3.connect(self.session.bind.url.database, timeout=60)
         self._empty_at: dict[str, int] = {}
+
+    def _get_or_create(self, queue: str) -> Any:
+        try:
+            return super()._get_or_create(queue)
+        except IntegrityError:  # Another process has just made this queue. Kombu guards only against threads.
+            self.session.rollback()
+            return super()._get_or_create(queue)
 
     def _get(self, queue: str, timeout: float | None = None) -> Any:
         # This moves when another connection commits, and takes a hundredth of the time of a look.
