@@ -56,6 +56,7 @@ class Supervisor:
         except OSError as error:
             cause = os.strerror(error.errno or 0)
             sys.exit(f"Port {self.port} cannot be used: {cause}. Choose another with --port, or make's PORT.")
+        print("Starting Litcurate. Its address appears here when it is ready.", flush=True)
         migrate()
         release_tagged(TAG, crashed=True)  # The lock is ours, so the children of an earlier `serve` are dead.
         # The job rows say all that the embedded broker's file did, and a crash may have damaged it.

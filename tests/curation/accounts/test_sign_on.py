@@ -2,6 +2,7 @@
 
 import re
 import socket
+import threading
 import time
 from dataclasses import replace
 from urllib.parse import parse_qs, urlsplit
@@ -14,6 +15,7 @@ from curation.accounts import services as accounts
 from curation.accounts.models import Identity, User
 from curation.accounts.sign_on import configuration, protocol, services, urls
 from curation.accounts.sign_on.configuration import Provider
+from curation.cli.commands import doctor
 from curation.library.services import set_member
 from curation.library.views.deactivation import deactivate
 from curation.logs import redact
@@ -258,6 +260,18 @@ def test_a_silent_provider_is_given_up_on(settings, monkeypatch):
         reply = Client().get("/sign-on/start/", {"next": "/tokens/"}, follow=True)
         assert "not answering" in reply.text and reply.redirect_chain[0][0] == "/sign-in/?next=/tokens/"
         assert "does not answer" in protocol.settings_problem()
+
+
+@pytest.mark.slow
+def test_no_more_requests_wait_for_the_provider_than_there_are_turns(provider, monkeypatch):
+    monkeypatch.setattr(protocol, "_turns", threading.Semaphore(0))
+    assert "not answering" in Client().get("/sign-on/start/", follow=True).text
+
+
+def test_doctor_names_the_redirect_uri_or_the_problem(provider, settings):
+    assert doctor._sign_on().text.endswith(f"{SITE}/sign-on/callback/")
+    settings.SIGN_ON = replace(settings.SIGN_ON, client_id="unknown")
+    assert doctor._sign_on().level == doctor.PROBLEM
 
 
 def test_wrong_settings_are_named_and_secrets_are_not_logged(provider, settings, caplog):

@@ -15,4 +15,6 @@ def test_the_routes_load_no_library_for_learning(tmp_path):
         "LITCURATE_HOME": str(tmp_path),
     }
     loaded = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True).split()
-    assert "curation.urls" in loaded and not {"torch", "scipy", "sklearn", "openvino"} & set(loaded)
+    assert "curation.urls" in loaded and not {"torch", "scipy", "sklearn", "openvino", "authlib"} & set(
+        loaded
+    )
