@@ -51,12 +51,12 @@ def withheld_from(reader: User, collection: Collection) -> Q:
 
 
 def with_public_notes(collection: Collection) -> QuerySet[Decision]:
-    """Return the decisions and skips, not undone, whose notes every member may read and so search."""
+    """Return the decisions and skips, not undone, whose notes every curator may read and so search."""
     return Decision.objects.filter(HAS_NOTE, collection=collection, undone_by=None).exclude(ON_HIDING_ITEM)
 
 
 def shows_verdicts(item: Item) -> bool:
-    """Say whether any member can see what has been said of the item, in its labels or its history."""
+    """Say whether any curator can see what has been said of the item, in its labels or its history."""
     return item.state not in Item.SEALED or bool(item.judged)
 
 

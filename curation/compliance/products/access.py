@@ -9,7 +9,7 @@ from curation.library.models import Collection, Role
 
 
 def collection_to_change(request: HttpRequest, slug: str) -> Collection:
-    """Return the collection. Every member may read its products and rules, and a manager may change them."""
+    """Return the collection. Every curator may read its products and rules, and a manager may change them."""
     return compliance_collection(
         request, slug, Role.CURATOR if request.method in ("GET", "HEAD") else Role.MANAGER
     )

@@ -35,7 +35,7 @@ TIME_SLICE = 8  # Seconds for the items outside the pool. Then other collections
 def run_update(run: Run) -> UpdateResult | dict[str, Never]:
     if run.job.collection.task.seeks_positives:
         update_order(run)
-        return {}  # Any member may read a job, so it says nothing of the answers.
+        return {}  # Any curator may read a job, so it says nothing of the answers.
     return _update_suggestions(run)
 
 

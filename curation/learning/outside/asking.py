@@ -40,7 +40,7 @@ def run_asking(run: Run) -> dict[str, Never]:
                 answers += _ask(run, questions, item)
     if answers:
         note_change(collection)
-    return {}  # Any member may read a job.
+    return {}  # Any curator may read a job.
 
 
 def _ask(run: Run, questions: Questions, item: Item) -> bool:

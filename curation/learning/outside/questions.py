@@ -88,7 +88,7 @@ def sample_question(collection: Collection, examples: int) -> Question | None:
 
 
 def _decided(collection: Collection) -> QuerySet[Item]:
-    """Return the items whose answers are open to every member. No audit item is among them."""
+    """Return the items whose answers are open to every curator. No audit item is among them."""
     items = trainable_items(collection).filter(state=Item.State.DECIDED).exclude(decided_by=How.BULK)
     return with_articles(collection, items)
 
