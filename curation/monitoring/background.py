@@ -1,4 +1,4 @@
-"""The metrics of jobs and workers, which each scrape reads from the database."""
+"""The metrics of jobs, workers and webhooks, which each scrape reads from the database."""
 
 from collections.abc import Iterator
 from datetime import timedelta
@@ -14,6 +14,7 @@ from prometheus_client.registry import Collector
 from curation.jobs.models import HOSTS, SCHEDULER, Job, Queue, Worker
 from curation.monitoring.models import JobCount, KnownWorker
 from curation.monitoring.recording import DEAD_WORKERS_KEPT
+from curation.webhooks.models import Delivery
 
 QUEUES = (*Queue.values, *HOSTS)
 OUTCOMES = [state for state in Job.State.values if state not in Job.ACTIVE]
@@ -24,7 +25,7 @@ class BackgroundWork(Collector):
 
     def collect(self) -> Iterator[Metric]:
         try:
-            metrics = [*_queues(), _outcomes(), _workers_alive(), _heartbeat_ages()]
+            metrics = [*_queues(), _webhook_queue(), _outcomes(), _workers_alive(), _heartbeat_ages()]
         except Error:
             metrics = []
         yield GaugeMetricFamily("litcurate_database_up", "Whether the database answers.", int(bool(metrics)))
@@ -46,6 +47,11 @@ def _queues() -> Iterator[Metric]:
         lengths.add_metric(labels, count)
         ages.add_metric(labels, age)
     yield from (lengths, ages)
+
+
+def _webhook_queue() -> Metric:
+    waiting = Delivery.objects.filter(due_at__isnull=False).count()
+    return GaugeMetricFamily("litcurate_webhook_messages_waiting", "Messages yet to be delivered.", waiting)
 
 
 def _outcomes() -> Metric:

@@ -150,6 +150,10 @@ def test_a_dataframe_keeps_identifiers_as_text_and_not_judged_apart_from_no(api)
     with pytest.raises(ValueError, match="no label named 'Z'"):
         topics.to_dataframe(labels=["Z"])
 
+    again = api.create_collection("again", "Again", labels=[{"name": name} for name in ("A", "B", "New")])
+    again.import_records(frame)
+    assert again.to_dataframe().filter(like="label:").equals(frame.filter(like="label:"))
+
 
 def test_what_fails_or_is_left_out_is_never_silent(server, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(collection, "RECORDS_PER_CALL", 2)

@@ -30,7 +30,7 @@ def test_every_process_counts_and_a_restart_begins_at_zero(site):
     assert counted() == 5
     first = wait_for(lambda: len(children := web.children()) == 2 and children)
     for process in first:  # So the next visits are certain to reach other processes.
-        process.terminate()
+        process.kill()
     wait_for(lambda: not set(first) & set(web.children()))
     visit()
     assert counted() == 10

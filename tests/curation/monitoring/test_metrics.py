@@ -12,6 +12,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from curation.jobs.models import Job, Worker
 from curation.jobs.services import cancel
 from curation.jobs.sweeping import release_silent_workers, release_workers
+from curation.webhooks.models import Webhook
 from tests.articles import unlabelled
 from tests.metrics import BEARER, TOKEN, samples
 
@@ -78,6 +79,13 @@ def test_each_outcome_counts_once_and_outlives_its_job(scrape, manager):
         ("default", "queued"): 2
     }
     assert scrape("litcurate_oldest_job_age_seconds")["default", "queued"] // 3600 == 1
+
+
+def test_a_webhooks_messages_are_a_queue_too(scrape, collection, admin):
+    webhook = Webhook.objects.create(collection=collection, events=["job.finished"], created_by=admin.user)
+    webhook.deliveries.create(state="delivered", due_at=None)
+    webhook.deliveries.create()
+    assert scrape("litcurate_webhook_messages_waiting") == {(): 1}
 
 
 def test_a_dead_worker_shows_as_old_until_another_takes_its_place(scrape):
