@@ -16,7 +16,7 @@ PARTS = ("scoring", "pages", "search", "review", "writes", "correction", "comman
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.wide", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.speed.large_collection", description=__doc__)
     parser.add_argument("--articles", type=int, default=200_000)
     parser.add_argument("--decisions", type=int, default=100_000)
     parser.add_argument("--database", choices=["sqlite", "postgresql"], default="sqlite")
