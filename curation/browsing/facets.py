@@ -14,7 +14,7 @@ MOST_SIDE_BY_SIDE = 20
 
 class Facet(NamedTuple):
     label: Label
-    count: int
+    count: int | None  # None above a chosen label, since choosing it widens the selection.
     is_chosen: bool
     query: str  # Of the selection with it, or without it if it is chosen.
     below: Level | None
@@ -57,10 +57,13 @@ class Facets:
         return Level(facets, len(found) - len(facets))
 
     def _facet(self, label: int, below: Level | None) -> Facet:
+        is_above = label in self.on_the_way and label not in self.chosen
         if label in self.chosen:
             wanted = self.chosen - {label}
+        elif is_above:
+            wanted = self.chosen - self.tree.descendants(label) | {label}
         else:  # A label above it would say nothing more.
             wanted = self.chosen - self.tree.ancestors(label) | {label}
         params = self.selection.params(labels=tuple(self.labels[pk].name for pk in sorted(wanted)))
-        count = self.counts.get(label, 0)
+        count = None if is_above else self.counts.get(label, 0)
         return Facet(self.labels[label], count, label in self.chosen, urlencode(params), below)

@@ -92,7 +92,7 @@ def revoke(request: HttpRequest, slug: str, key_id: int) -> HttpResponse:
     ],
     responses=file_replies([MEDIA_TYPE]) | {304: None},
 )
-@api_view(["GET"])
+@api_view(["GET", "HEAD"])
 @authentication_classes([keys.FeedKeyAuthentication, *api_settings.DEFAULT_AUTHENTICATION_CLASSES])  # type: ignore[list-item]
 def feed(request: Request, slug: str) -> HttpResponse:
     collection = collection_for(request, slug, Role.READER)

@@ -63,6 +63,8 @@ def test_a_parent_counts_each_article_below_it_once(client, visitor, manager, pa
     below = reply.context["level"].facets[0].below
     assert listed(reply) == [2, 1, 4] and counts(below) == {"Treatment": 2, "Prevention": 2}
     assert below.facets[0].query == "label=Treatment"
+    above = client.get(BROWSE, {"label": "Treatment"}).context["level"].facets[0]
+    assert (above.query, above.count) == ("label=Care", None)
     assert counts(client.get(BROWSE, {"find": "prev"}).context["level"]) == {"Prevention": 2}
 
 

@@ -47,7 +47,7 @@ def test_the_newest_labelled_comes_first(client, visitor, manager, papers, monke
 
 @pytest.mark.parametrize("label", ["Prevention", "Mechanism"])
 def test_an_unchanged_feed_is_not_sent_again(client, visitor, collection, papers, label):
-    headers = {"If-None-Match": client.get(FEED, {"label": label})["ETag"]}
+    headers = {"If-None-Match": client.head(FEED, {"label": label})["ETag"]}
     assert client.get(FEED, {"label": label}, headers=headers).status_code == 304
     collection.articles.filter(pmid="1").update(retracted=True)
     reply = client.get(FEED, {"label": label}, headers=headers)
