@@ -48,7 +48,7 @@ def clear_rest(
     flagged: bool = False,
     notes: Mapping[int, str] | None = None,
 ) -> list[Decision]:
-    """Clear the sentences that nobody has reviewed, except those that are flagged or not scored yet.
+    """Clear the sentences that nobody has reviewed, except those that are flagged or not checked yet.
 
     With `flagged` it clears those too, but never one that someone objected to in an earlier version.
     """
@@ -72,7 +72,9 @@ def _seems_fine(review: DocumentReview, sentence: Item, shown: list[int] | None)
     """Tell whether a sentence is unflagged, both as it was shown and as the model has scored it since."""
     latest = current_suggestion(sentence)
     opinions = [shown, latest.labels if latest else None]
-    assessed = shown is not None or review.was_looked_at(sentence) or review.audit
+    # The learnt model may score a sentence before the rules have read it.
+    is_checked = shown is not None and review.check["state"] != "pending"
+    assessed = is_checked or review.was_looked_at(sentence) or review.audit
     return assessed and not any(review.is_flagged(sentence, labels) for labels in opinions)
 
 

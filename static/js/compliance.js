@@ -7,7 +7,7 @@ import { all, byId, counted, element } from "./dom.js";
 import { wordsOf } from "./findings.js";
 import { busy, isDeliberate, isSinglePress, noteSeen, noteShown } from "./guard.js";
 import { draft, forgetSaved, isDrafted, noteOn, notesOn } from "./notes.js";
-import { changeOf, drawNotes, drawPanel, drawSimilar, hasVerdict, isUnscored, isWaiting, lookOf, proposal } from "./sentence.js";
+import { changeOf, drawNotes, drawPanel, drawSimilar, hasVerdict, isUnscored, isWaiting, lookOf, proposal, wasLookedAt } from "./sentence.js";
 
 const SETTLING_POLLS = 10; // A new document's first scores, from its words alone, are soon bettered.
 
@@ -215,10 +215,11 @@ async function clearRest() {
   const rest = sheet.sentences.filter(isClearable);
   const objected = sheet.sentences.filter((sentence) => isWaiting(sentence) && sentence.objection);
   const left = objected.length ? ` Found non-compliant or disputed before, so in need of your verdict: ${counted(objected.length, "sentence")}.` : "";
-  const flagged = rest.length > 0 && rest.every((sentence) => isFlag(sentence) || isUnscored(sentence));
+  const isUnchecked = (sentence) => isUnscored(sentence) || (sheet.check.state === "pending" && !wasLookedAt(sentence));
+  const flagged = rest.length > 0 && rest.every((sentence) => isFlag(sentence) || isUnchecked(sentence));
   const changed = rest.filter((sentence) => sentence.new_context).length;
   const warning = changed ? ` In ${changed} of them, a heading, row, column, footnote or the order has changed.` : "";
-  if (flagged && !confirm(`What is left is flagged, or the model has not checked it yet.${warning} Clear ${counted(rest.length, "sentence")} as compliant?`)) return;
+  if (flagged && !confirm(`What is left is flagged, or has not been checked yet.${warning} Clear ${counted(rest.length, "sentence")} as compliant?`)) return;
   const { decisions } = await onSheet("clear", { flagged, notes: notesOn(rest) });
   const done = decisions.length ? `Cleared ${counted(decisions.length, "sentence")} in bulk.` : "Nothing was cleared.";
   report(done + left, decisions.length && { document: sheet.id, decisions });

@@ -9,7 +9,7 @@ const joined = (...parts) => parts.filter(Boolean).join(" · ");
 
 export const isWaiting = ({ status, held_by_another: held }) => (status === "unreviewed" || status === "disputed") && !held;
 export const hasVerdict = ({ status }) => status === "cleared" || status === "non-compliant";
-const wasLookedAt = ({ earlier, earlier_outdated: outdated }) => earlier && earlier.decided_by !== "bulk" && !outdated;
+export const wasLookedAt = ({ earlier, earlier_outdated: outdated }) => earlier && earlier.decided_by !== "bulk" && !outdated;
 export const isUnscored = (sentence) => sentence.risk === null && !wasLookedAt(sentence);
 export const changeOf = ({ added, reordered, changed_from: before }) => (reordered ? "Reordered" : before ? "Changed" : added ? "New" : "");
 export const lookOf = ({ status, flagged, second_look: again }) => (again ? "flagged" : status !== "unreviewed" ? status : flagged ? "flagged" : "unflagged");
@@ -61,7 +61,7 @@ export function drawNotes(sheet, toNextChange) {
     sheet.replaced_by && note("warn", "This version has been replaced, and takes no more verdicts. ", element("a", { href: `?document=${sheet.replaced_by}` }, "Open the next one.")),
     sheet.sentences.some((sentence) => sentence.held_by_another) && note("warn", "Someone else is reviewing this document just now."),
     ...signOffNotes(sheet).map((content) => note(...content)),
-    sheet.check.state === "pending" && sheet.product && !sheet.replaced_by && note("warn", "This document is being checked against the labelling. Until that is done, a sentence without a flag may still be at fault."),
+    sheet.check.state === "pending" && !sheet.replaced_by && note("warn", `This document is being checked against the ${sheet.product ? "labelling" : "rules"}. Until that is done, its flags may change, and a sentence without one may still be at fault.`),
     ...sheet.check.notices.map((notice) => note("warn", notice)),
     secondLooks && note("warn", `Cleared without the present labelling, and found at fault by it: ${counted(secondLooks, "sentence")}. Each is flagged until it gets a verdict again.`),
     sheet.product && note(...checklistNote(sheet)),

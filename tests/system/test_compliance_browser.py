@@ -50,6 +50,8 @@ def test_from_upload_to_report(site, admin_page):
     expect(current).to_have_text("This syrup cures cancer.")
     expect(current.locator("mark").first).to_be_visible()
     expect(page.locator("#copy")).to_contain_text(MARKUP)
+    (document,) = api.read("documents/")["results"]
+    wait_for(lambda: api.read(f"documents/{document['id']}/")["check"]["state"] == "done")
     wait_for(lambda: not any(job["state"] in ("queued", "running") for job in api.read("jobs/")["results"]))
     ignore_later_scores(page)
     page.reload()

@@ -100,11 +100,11 @@ def found_fields(checked: Checked) -> FindingsReply:
     }
 
 
-def as_flagged(found: FindingsReply, flagged: bool) -> FindingsReply:
+def as_flagged(found: FindingsReply, flagged: bool, *, rules_ran: bool = True) -> FindingsReply:
     """Bring what was found into line with the flag: every flag says why, and nothing else accuses."""
     if not flagged:
         return found | {"findings": []}
-    return found if found["findings"] else found | {"findings": [_learnt_finding()]}
+    return found if found["findings"] else found | {"findings": [_learnt_finding(rules_ran)]}
 
 
 def conveyance_fields(checklist: Checklist, notices: Iterable[str]) -> ConveyanceReply:
@@ -152,10 +152,11 @@ def _finding_fields(finding: Finding) -> FindingReply:
     }
 
 
-def _learnt_finding() -> FindingReply:
+def _learnt_finding(rules_ran: bool) -> FindingReply:
+    rules = "No rule found fault with this sentence." if rules_ran else "No rule has read this sentence yet."
     why = (
-        "No rule found fault with this sentence. It is flagged only by what was learnt from the collection's "
-        "labelled sentences and verdicts, so judge it for yourself."
+        f"{rules} It is flagged only by what was learnt from the collection's labelled sentences and "
+        "verdicts, so judge it for yourself."
     )
     return _finding_fields(Finding("", LEARNT_MODEL, None, why, "Flagged by the learnt model alone"))
 

@@ -30,7 +30,7 @@ def findings_on(sentence: Item, non_compliant: int) -> FindingsReply:
             return found
     if suggestion is None:
         return {"findings": [], "support": None, "cleared": False}
-    return as_flagged(found, non_compliant in suggestion.labels)
+    return as_flagged(found, non_compliant in suggestion.labels, rules_ran=check is not None)
 
 
 def check_of(document: Article, audit: bool) -> DocumentCheckReply:

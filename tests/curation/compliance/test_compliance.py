@@ -5,7 +5,10 @@ import hashlib
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from curation.jobs.models import Job, JobKind
+from curation.jobs.running import run_job
 from curation.learning.datasets import TRAINING_WEIGHTS, TrainingSet
+from curation.learning.schedule import enqueue_due_work
 from curation.library.models import Collection
 from curation.library.services import create_collection
 from curation.review.models import Decision
@@ -245,6 +248,25 @@ def test_a_collection_trains_only_its_own_kinds(admin, collection, trained):
     assert "gan-bert" in admin.post("trainings/", model="lwan").json()["detail"]
     assert admin.finish(admin.post("trainings/", model="naive-bayes"))["result"]["examples"] == 66
     assert admin.on(collection).post("trainings/", model="gan-bert").status_code == 400
+
+
+@pytest.mark.slow
+def test_scores_that_come_before_the_rules_clear_nothing_and_do_not_speak_for_them(
+    trained, curator, catch_up
+):
+    document = add(curator)
+    for _ in range(3):  # One job leads to another.
+        enqueue_due_work()
+        for job in Job.objects.filter(state="queued").exclude(kind=JobKind.CHECK_DOCUMENTS):
+            run_job(job.pk)
+    sheet = opened(curator, document)
+    assert sheet["check"]["state"] == "pending"
+    assert find(sheet, "cancer")["findings"][0]["why"].startswith("No rule has read this sentence yet.")
+    assert find(sheet, "jar")["risk"] is not None and not find(sheet, "jar")["flagged"]
+    assert curator.post(f"documents/{document}/clear/").json()["decisions"] == []
+    catch_up()
+    opened(curator, document)
+    assert curator.post(f"documents/{document}/clear/").json()["decisions"]
 
 
 @pytest.mark.slow
