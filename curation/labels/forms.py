@@ -61,7 +61,7 @@ class LabelForm(forms.Form):
         max_length=MAX_IDENTIFIER,
         help_text="Such as MESH:D003920. Exports carry it, and a newer release is matched by it.",
     )
-    synonyms = LinesField(required=False, help_text="One a line. Searches, files and the models use them.")
+    synonyms = LinesField(required=False, help_text="One per line. Searches, files and the models use them.")
     parents = LabelsField(
         required=False,
         help_text="The broader labels, with semicolons between them. Their filters include this one.",

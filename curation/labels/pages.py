@@ -170,7 +170,7 @@ def _refusals_or_question(form: forms.Form) -> Iterator[None]:
             yield
         except BreaksGroups:
             form.fields["confirm"] = forms.BooleanField(
-                label="Send these articles to a reviewer", required=False
+                label="Save anyway, and send the articles to a reviewer", required=False
             )
             raise
 

@@ -32,7 +32,7 @@ class RuleForm(forms.Form):
     )
     phrases = forms.CharField(
         required=False,
-        help_text="One to a line. Capitals and word endings do not matter.",
+        help_text="One per line. Capitals and word endings do not matter.",
         widget=forms.Textarea({"rows": 5}),
     )
     reason = forms.ChoiceField(choices=Compliance.fixed_reasons, label="Reason that it suggests")

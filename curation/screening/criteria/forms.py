@@ -46,14 +46,14 @@ class CriteriaForm(forms.Form):
         "Exclusion reasons",
         8,
         "",
-        f"One a line, and at most {MAX_REASONS}, for the keys 1 to 9 and 0. Earlier decisions keep the words "
+        f"One per line, at most {MAX_REASONS}, for the keys 1 to 9 and 0. Earlier decisions keep the words "
         "that they were given.",
     )
     include_terms = _box(
         "Terms that suggest inclusion",
         4,
         "randomi*\ndouble blind",
-        f"One a line, and at most {MAX_TERMS}. A last * stands for any ending.",
+        f"One per line, at most {MAX_TERMS}. End a term with * for any ending, as in randomi*.",
     )
     exclude_terms = _box(
         "Terms that suggest exclusion",

@@ -79,7 +79,7 @@ def test_a_group_over_labels_that_articles_hold_together_is_confirmed_first(clie
     manager.imports([{"title": "Both", "labels": ["Treatment", "Diagnosis"]}])
     client.force_login(manager.user)
     page, form = "/collections/covid/labels/group/", {"name": "Aim", "labels": "Treatment; Diagnosis; "}
-    assert "Send these articles to a reviewer" in client.post(page, form).text
+    assert "Save anyway, and send the articles to a reviewer" in client.post(page, form).text
     assert manager.get("labels/groups/").json() == {"results": []}
     assert "asked about 1 article" in client.post(page, form | {"confirm": "on"}, follow=True).text
     assert ask_to_merge(manager, "Treatment", "Mechanism").status_code == 400

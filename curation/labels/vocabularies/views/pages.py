@@ -43,7 +43,7 @@ class ChoicesForm(forms.Form):
     retire_missing = forms.BooleanField(
         required=False,
         label="Retire the labels that the file lacks",
-        help_text="Choose this for a whole new release of MeSH, which drops a heading without a word.",
+        help_text="For a whole new release of MeSH, which leaves out a heading that has become obsolete.",
     )
     overwrite = forms.BooleanField(
         required=False, label="Replace edits made here", help_text="Otherwise they stay as they are."
