@@ -13,7 +13,7 @@ from curation.library.models import Collection
 
 class Event(models.TextChoices):
     JOB_FINISHED = "job.finished", "A job has ended"
-    ITEM_DECIDED = "item.decided", "An item is concluded, or reopened"
+    ITEM_DECIDED = "item.decided", "Labels become final, change or are taken back"
     DOCUMENT_SIGNED = "document.signed", "A document is signed off"
     ITEM_REOPENED = "item.reopened"  # It comes with `item.decided`, or an undo would go unnoticed.
     TEST = "webhook.test"

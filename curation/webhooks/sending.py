@@ -6,12 +6,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import timedelta
 
 from django.db import connection
-from django.db.models import F, OuterRef, Subquery
+from django.db.models import F
 from django.utils import timezone
 
 from curation.database.outages import is_outage
 from curation.web.outgoing import unseal
-from curation.webhooks.models import Delivery, Event, Webhook
+from curation.webhooks.models import Delivery, Event
 from curation.webhooks.payloads import body_of
 from curation.webhooks.posting import MOST_SECONDS, Outcome, post
 from curation.webhooks.services import FROM_ELSEWHERE
@@ -27,6 +27,11 @@ WAITS = (
     *(timedelta(minutes=minutes) for minutes in (1, 5, 30)),
     *(timedelta(hours=hours) for hours in (2, 5, 10, 24, 24)),
 )
+# Plain SQL, because it runs all day, and Django takes longer to build a query than to run it.
+FIRST_DUE = """SELECT webhook.id, (
+        SELECT id FROM webhooks_delivery WHERE webhook_id = webhook.id AND due_at <= %s
+        ORDER BY due_at LIMIT 1
+    ) FROM webhooks_webhook webhook WHERE NOT paused ORDER BY webhook.id"""
 UNEXPECTED = "The message could not be sent. The scheduler's log has the details."
 
 
@@ -77,9 +82,9 @@ class Sender:
 
 def _first_due() -> list[tuple[int, int]]:
     """Return each webhook's id, with that of the delivery that has been due for longest."""
-    due = Delivery.objects.filter(webhook=OuterRef("pk"), due_at__lte=timezone.now()).order_by("due_at")
-    firsts = Webhook.objects.filter(paused=False).values_list("pk", Subquery(due.values("pk")[:1]))
-    return [(webhook_id, delivery_id) for webhook_id, delivery_id in firsts if delivery_id]
+    with connection.cursor() as cursor:
+        cursor.execute(FIRST_DUE, [connection.ops.adapt_datetimefield_value(timezone.now())])
+        return [(webhook_id, delivery_id) for webhook_id, delivery_id in cursor.fetchall() if delivery_id]
 
 
 def _claim(delivery_id: int) -> Delivery | None:

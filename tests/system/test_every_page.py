@@ -76,7 +76,8 @@ def fill_with_markup(site):
     admin.call("suggestions/", source=MARKUP, records=scored, held_out=True)
     admin.call("llm/", url="http://127.0.0.1:1/v1", model=MARKUP)
     unheard = f"http://127.0.0.1:1/{LONG_FILE}?{MARKUP.replace(' ', '/')}"
-    admin.call("webhooks/", url=unheard, events=["job.finished", "item.decided"])
+    webhook = admin.call("webhooks/", url=unheard, events=["document.signed"])
+    admin.call(f"webhooks/{webhook['id']}/test/")  # It is tried only once, so its log holds still.
     wait_for(lambda: admin.read("")["quick_version"])
     admin.call("sampling/", overlap_share=1)
     for number in range(2):

@@ -71,7 +71,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         choices=[
                             ("job.finished", "A job has ended"),
-                            ("item.decided", "An item is concluded, or reopened"),
+                            ("item.decided", "Labels become final, change or are taken back"),
                             ("document.signed", "A document is signed off"),
                             ("item.reopened", "Item Reopened"),
                             ("webhook.test", "Test"),

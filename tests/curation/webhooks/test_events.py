@@ -67,6 +67,7 @@ def test_a_late_message_holds_no_answer_that_is_sealed_again_or_purged(admin, cu
     assert {"id": purged["item"], "state": "removed"} in reopened["items"]
 
 
+@pytest.mark.slow
 def test_an_import_and_its_undo_take_a_few_messages(admin, subscribe, heard, monkeypatch):
     monkeypatch.setattr(outbox, "MOST_ITEMS", 120)
     receiver = subscribe("item.decided")
