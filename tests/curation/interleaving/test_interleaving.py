@@ -16,12 +16,14 @@ from curation.library.services import set_member
 from tests.curation.conftest import Person
 from tests.curation.interleaving.bulk_steps import BulkSteps
 from tests.curation.interleaving.evidence_steps import EvidenceSteps
+from tests.curation.interleaving.feed_steps import FeedSteps
 from tests.curation.interleaving.forwarding_steps import ForwardingSteps
 from tests.curation.interleaving.group_steps import GroupSteps
 from tests.curation.interleaving.import_steps import ImportSteps
 from tests.curation.interleaving.label_steps import LabelSteps
 from tests.curation.interleaving.machine import pick
 from tests.curation.interleaving.outside_steps import OutsideSteps
+from tests.curation.interleaving.reader_steps import ReaderSteps
 from tests.curation.interleaving.records import RECORDS
 from tests.curation.interleaving.review_steps import ACTIONS, ReviewSteps
 from tests.curation.interleaving.screening_steps import ScreeningSteps
@@ -44,7 +46,7 @@ class Started(ImportSteps, ReviewSteps, WebhookSteps):
             self._answer(data, person, pick(data, self.reference.articles), pick(data, ACTIONS))
 
 
-class Topics(VocabularySteps, EvidenceSteps, BulkSteps, LabelSteps, Started):
+class Topics(ReaderSteps, FeedSteps, VocabularySteps, EvidenceSteps, BulkSteps, LabelSteps, Started):
     runs = 14
     essential = (
         *("awaiting", "disputed", "out-of-scope", "a label in use is merged", "merged copies conflict"),
