@@ -11,7 +11,7 @@ from django.db.models.expressions import RawSQL
 
 from curation.library.models import Collection
 from curation.library.search.fields import identified, with_note, with_value
-from curation.library.search.syntax import IN_TEXT, Group, Identifier, Not, Query, Term, Years, parse
+from curation.library.search.syntax import Group, Identifier, Not, Query, Term, Years, parse
 from curation.library.search.tags import Field, listed_identifiers
 
 type Sql = tuple[str, Sequence[Any]]
@@ -60,18 +60,28 @@ def _is_plain(query: Query) -> bool:
     return isinstance(query, Term) and query.field == Field.TEXT
 
 
+def _is_in_title(query: Query) -> bool:
+    """Say whether it only wants words in the title. All its hits are then hits in the whole text too."""
+    if isinstance(query, Group):
+        return all(map(_is_in_title, query.parts))
+    return isinstance(query, Term) and query.field == Field.TITLE
+
+
 def satisfying(collection: Collection, query: Query, noted: QuerySet[Any]) -> Q:
     """Return a parsed search as a condition on items."""
     if _is_plain(query):
         hits, negated = _hits(collection, query)
         return ~Q(pk__in=RawSQL(*hits)) if negated else Q(pk__in=RawSQL(*hits))
+    if _is_in_title(query):
+        return _in_part(collection, query, Field.TITLE)
     match query:
         case Not(part):
             return ~satisfying(collection, part, noted)
         case Group(needs_all, parts):
-            # The index answers the plain parts together.
-            plain = tuple(filter(_is_plain, parts))
-            operands = [part for part in parts if part not in plain] + [Group(needs_all, plain)] * bool(plain)
+            # The index answers the plain parts together, and likewise those in the title.
+            plain, in_title = tuple(filter(_is_plain, parts)), tuple(filter(_is_in_title, parts))
+            operands = [part for part in parts if part not in plain + in_title]
+            operands += [Group(needs_all, alike) for alike in (plain, in_title) if alike]
             conditions = (satisfying(collection, part, noted) for part in operands)
             return reduce(and_ if needs_all else or_, conditions)
         case Identifier(field, value):
@@ -80,23 +90,25 @@ def satisfying(collection: Collection, query: Query, noted: QuerySet[Any]) -> Q:
             return Q(article__in=collection.articles.filter(year__range=(first, last)).values("pk"))
         case Term(field=Field.NOTE):
             return with_note(noted, query)
+        case Term(field=Field.ABSTRACT):
+            return _in_part(collection, query, Field.ABSTRACT)
         case Term():
-            return _in_part(collection, query) if query.field in IN_TEXT else with_value(collection, query)
+            return with_value(collection, query)
 
 
-def _in_part(collection: Collection, term: Term) -> Q:
-    """Return the condition for a term in the title alone, or the abstract. A sentence is wholly in one."""
-    hits, values = _hits(collection, term)[0]
+def _in_part(collection: Collection, query: Query, field: Field) -> Q:
+    """Return the condition for words in the title alone, or the abstract. A sentence is wholly in one."""
+    hits, values = _hits(collection, query)[0]
     if collection.by_sentence:
-        return Q(field=term.field.value, pk__in=RawSQL(hits, values))
+        return Q(field=field.value, pk__in=RawSQL(hits, values))
     if connection.vendor == "postgresql":  # Its index does not tell the title from the abstract.
         # Most hits are not in the title, which is far quicker to read than the abstract.
-        in_part = IN_TITLE if term.field == Field.TITLE else f"(NOT {IN_TITLE} OR {IN_ABSTRACT})"
+        in_part = IN_TITLE if field == Field.TITLE else f"(NOT {IN_TITLE} OR {IN_ABSTRACT})"
         hits += f" AND (SELECT {in_part} {ITS_ARTICLE})"
-        values = [*values, *[_tsquery(term)] * in_part.count("%s")]
+        values = [*values, *[_tsquery(query)] * in_part.count("%s")]
     else:
         first, expression, *stretch = values
-        values = [first, f"{'title' if term.field == Field.TITLE else 'body'}: {expression}", *stretch]
+        values = [first, f"{'title' if field == Field.TITLE else 'body'}: {expression}", *stretch]
     return Q(pk__in=RawSQL(hits, values))
 
 

@@ -228,7 +228,11 @@ def test_operators_follow_boolean_logic(manager, collection):
         word: {str(number) for number in range(1, 9) if number >> bit & 1} for bit, word in enumerate(words)
     }
     titles = {pmid: " ".join(word for word in words if pmid in having[word]) for pmid in "12345678"}
-    manager.imports([{"pmid": pmid, "title": f"Colours {title}"} for pmid, title in titles.items()])
+    records = [{"pmid": pmid, "title": f"Colours {title}"} for pmid, title in titles.items()]
+    records[-1]["abstract"] = " ".join(words)  # Its title has none of them.
+    manager.imports(records)
+    terms = [(word, found | {"8"}) for word, found in having.items()]
+    terms += [(f'"{word}"[ti]', found) for word, found in having.items()]
 
     def combine(parts):
         return st.one_of(
@@ -238,7 +242,7 @@ def test_operators_follow_boolean_logic(manager, collection):
         )
 
     @seeded
-    @given(st.recursive(st.sampled_from(list(having.items())), combine, max_leaves=8))
+    @given(st.recursive(st.sampled_from(terms), combine, max_leaves=8))
     def check(case):
         assert set(pmids(collection, case[0])) == case[1]
 
