@@ -79,6 +79,22 @@ def test_a_reader_sees_a_document_only_while_it_is_approved(copy, manager, reade
     assert shown() == ()
 
 
+def test_an_approved_version_is_marked_once_a_later_one_is_approved(copy, manager, reader, client):
+    def marked():
+        cards = client.get("/collections/copy/approved/").text.split("<article")[1:]
+        return ["A later version is approved" in card for card in cards]
+
+    for person in (manager, reader):
+        person.on(copy)
+    client.force_login(reader.user)
+    first = add(manager, "It is a rinse.")
+    sign_off(manager, first)
+    last = add(manager, "It is a mint rinse.", revises=add(manager, "It is a mild rinse.", revises=first))
+    assert marked() == [False]
+    sign_off(manager, last)
+    assert marked() == [False, True]
+
+
 def test_a_curator_made_a_reader_gives_back_what_they_hold(collection, manager, curator, peer):
     manager.imports(unlabelled(1))
     item = curator.next()

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 from curation.accounts.authentication import signed_in
 from curation.compliance.access import compliance_collection
 from curation.compliance.approval import services
+from curation.compliance.approval.approved import outdated_documents
 from curation.compliance.approval.forms import ConfirmationForm, RequirementForm
 from curation.compliance.approval.requirement import require, required_in
 from curation.library.models import Role
@@ -60,6 +61,7 @@ def approved(request: HttpRequest, slug: str) -> HttpResponse:
         collection,
         "compliance/approved.html",
         page=Paginator(documents, PAGE_SIZE).get_page(request.GET.get("page")),
+        outdated=outdated_documents(collection),
         q=filters.get("q", ""),
         search=urlencode(filters),
         longest_search=MAX_QUERY_LENGTH,
