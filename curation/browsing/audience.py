@@ -14,7 +14,7 @@ class Audience:
     """A collection's members or, if `public`, visitors with no account. Whoever makes one checks access."""
 
     collection: Collection
-    abstracts: bool = True  # Without them, a search reads only titles and citations.
+    abstracts: bool = True  # Without them, a public search reads only titles and citations.
     public: bool = False
     routes: str = ""  # What the names of its routes begin with.
     link_args: tuple[Any, ...] = ()  # Their first arguments, if not the collection's slug.

@@ -10,6 +10,7 @@ from curation.library.labels.search import search_snapshot
 from curation.library.models import Collection, Label
 
 MOST_SIDE_BY_SIDE = 20
+MOST_LEVELS = 30  # A template cannot include itself without end.
 
 
 class Facet(NamedTuple):
@@ -44,16 +45,16 @@ class Facets:
         facets = [self._facet(label, None) for label in found[:MOST_SIDE_BY_SIDE]]
         return Level(facets, len(found) - len(facets))
 
-    def _level(self, labels: Iterable[int], to_open: set[int]) -> Level:
+    def _level(self, labels: Iterable[int], to_open: set[int], depth: int = 1) -> Level:
         """List the commonest. A label with several parents opens only once, and a lone one always."""
         found = [label for label in labels if label in self.counts or label in self.on_the_way]
         found.sort(key=lambda label: (label not in self.on_the_way, -self.counts.get(label, 0), label))
         facets = []
         for label in found[:MOST_SIDE_BY_SIDE]:
-            opens = label in to_open or len(found) == 1
+            opens = (label in to_open or len(found) == 1) and depth < MOST_LEVELS
             to_open.discard(label)
             narrower = self.tree.narrower(label) if opens else []
-            facets.append(self._facet(label, self._level(narrower, to_open) if narrower else None))
+            facets.append(self._facet(label, self._level(narrower, to_open, depth + 1) if narrower else None))
         return Level(facets, len(found) - len(facets))
 
     def _facet(self, label: int, below: Level | None) -> Facet:

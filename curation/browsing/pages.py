@@ -70,6 +70,7 @@ def _results(request: HttpRequest, audience: Audience, selection: Selection) -> 
     page = Paginator(summary.ids, PAGE_SIZE).get_page(request.GET.get("page"))  # type: ignore[arg-type]
     matcher = Matcher(selection.q)
     entries = entries_for(audience, [int(pk) for pk in page.object_list])
+    years = _charted_years(summary)
     context = {
         "selection": selection,
         "query": urlencode(selection.params()),
@@ -81,7 +82,9 @@ def _results(request: HttpRequest, audience: Audience, selection: Selection) -> 
         "rows": [_row(entry, matcher) for entry in entries if entry.link],
         "feed": audience.link("feed"),
         "export": urlencode(as_filters(collection, selection)),
-        "trend": _trend(summary),
+        "trend": _trend(summary, years),
+        "first_year": years.start,
+        "earlier": sum(count for year, count in summary.years.items() if year < years.start),
         "by_week": bool(summary.weeks),
         "has_years": len(summary.years) > 1,
         "undated": len(summary.ids) - sum(summary.years.values()),
@@ -90,7 +93,8 @@ def _results(request: HttpRequest, audience: Audience, selection: Selection) -> 
         facets = Facets(collection, selection, summary.labels)
         find = request.GET.get("find", "").strip()[:MAX_QUERY]
         level = facets.named(find) if find else facets.from_the_top()
-        can_find = bool(find or level.unlisted or facets.tree.parents)
+        retired = summary.labels.keys() - facets.tree.snapshot.offered
+        can_find = bool(find or level.unlisted or facets.tree.parents or retired)
         context |= {"level": level, "find": find, "can_find": can_find}
     return context
 
@@ -108,15 +112,20 @@ def _conditions(selection: Selection) -> list[tuple[str, str]]:
     return [(words, urlencode(selection.params(**changes))) for words, changes in without if words]
 
 
-def _trend(summary: Summary) -> dict[str, Any] | None:
+def _charted_years(summary: Summary) -> range:
+    plausible = [year for year in summary.years if year <= timezone.now().year + 1]
+    if not plausible:
+        return range(0)
+    return range(max(min(plausible), max(plausible) - MOST_YEARS + 1), max(plausible) + 1)
+
+
+def _trend(summary: Summary, years: range) -> dict[str, Any] | None:
     if summary.weeks:
         names = [f"{monday.day} {monday:%b}" for monday in summary.weeks]
         series = {"Articles": list(summary.weeks.values())}
         return plots.columns("Articles by the week they were labelled", names, series, named_every=4)
-    plausible = [year for year in summary.years if year <= timezone.now().year + 1]
-    if not plausible:
+    if not years:
         return None
-    years = range(max(min(plausible), max(plausible) - MOST_YEARS + 1), max(plausible) + 1)
     series = {"Articles": [summary.years.get(year, 0) for year in years]}
     every = -(-len(years) // 4)
     return plots.columns("Articles by year of publication", list(map(str, years)), series, named_every=every)

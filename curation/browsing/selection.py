@@ -16,12 +16,13 @@ from curation.library.search.tags import Field, listed_identifiers
 from curation.library.services import LabelIndex
 from curation.library.views.label_finder import SEPARATOR
 from curation.review.models import Decision
-from curation.review.search.concluded import concluded_items
+from curation.review.search.concluded import concluded_items, refuse_notes, terms_in
 from curation.review.search.filters import label_names_in
 from curation.review.search.serializers import ItemSearchSerializer
 from curation.web.errors import Refused
 
 FILTERS = ("q", "label", "min_year", "max_year")
+MOST_PUBLIC_TAGS = 3  # No index answers these, so each reads every article: seconds, in a large collection.
 
 
 @dataclass(frozen=True)
@@ -77,29 +78,35 @@ def as_filters(collection: Collection, selection: Selection) -> dict[str, Any]:
 
 def selected_items(audience: Audience, selection: Selection) -> QuerySet[Item]:
     collection = audience.collection
-    items = concluded_items(collection, **as_filters(collection, replace(selection, q=""))).order_by()
-    return items.filter(_matching(audience, selection.q)) if selection.q else items
+    if not (audience.public and selection.q):
+        return concluded_items(collection, **as_filters(collection, selection)).order_by()
+    return selected_items(audience, replace(selection, q="")).filter(_public_search(audience, selection.q))
 
 
-def _matching(audience: Audience, search: str) -> Q:
-    if articles := identified(audience.collection, listed_identifiers(search)):
-        return Q(article__in=articles)
+def _public_search(audience: Audience, search: str) -> Q:
+    """Return a search that reads only what is public, since its hits would give the rest away."""
+    collection = audience.collection
+    # If a private article's PMID changed how a search is read, that would show that the article is here.
+    named = Q(article__in=identified(collection, listed_identifiers(search)))
+    if selected_items(audience, Selection()).filter(named).exists():
+        return named
     if (query := parse(search)) is None:
         return Q(pk__in=[])
-    return satisfying(audience.collection, _permitted(query, audience), Decision.objects.none())
+    refuse_notes(query)
+    if sum(term.field not in (Field.TEXT, Field.TITLE) for term in terms_in(query)) > MOST_PUBLIC_TAGS:
+        message = f"A search here has at most {MOST_PUBLIC_TAGS} terms with a tag such as [au], [ta] or [pt]."
+        raise Refused(message, field="q")
+    return satisfying(collection, query if audience.abstracts else _in_titles(query), Decision.objects.none())
 
 
-def _permitted(query: Query, audience: Audience) -> Query:
-    """Keep a search to what its audience may read, since its hits would give the rest away."""
+def _in_titles(query: Query) -> Query:
     match query:
         case Not(part):
-            return Not(_permitted(part, audience))
+            return Not(_in_titles(part))
         case Group(needs_all, parts):
-            return Group(needs_all, tuple(_permitted(part, audience) for part in parts))
-        case Term(field=Field.NOTE):
-            raise Refused("Notes cannot be searched here.", field="q")
-        case Term(field=Field.ABSTRACT | Field.KEYWORD) if not audience.abstracts:
+            return Group(needs_all, tuple(map(_in_titles, parts)))
+        case Term(field=Field.ABSTRACT | Field.KEYWORD):
             raise Refused("Only titles and citations can be searched here. Leave out the tag.", field="q")
-        case Term(field=Field.TEXT) if not audience.abstracts:
+        case Term(field=Field.TEXT):
             return replace(query, field=Field.TITLE)
     return query

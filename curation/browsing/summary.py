@@ -43,7 +43,8 @@ def summarise(audience: Audience, selection: Selection, sort: str, *, by_week: b
     """Sort by `relevance`, `newest` or `oldest`. Weeks are also counted where years would show no trend."""
     collection = audience.collection
     state = collection.created_at, collection.changes, collection.label_snapshot().version
-    key = hashlib.sha256(repr((state, audience.abstracts, selection, sort, by_week)).encode()).hexdigest()
+    asked = audience.public, audience.abstracts, selection, sort, by_week
+    key = hashlib.sha256(repr((state, asked)).encode()).hexdigest()
     summary = _kept.get(key) or _summarise(audience, selection, sort, by_week)
     if len(summary.ids) >= MANY:
         _kept.add(key, summary)
@@ -130,7 +131,9 @@ def _count_weeks(collection: Collection, ids: Ids) -> dict[datetime, int]:
     today = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
     mondays = [today - timedelta(days=today.weekday(), weeks=back) for back in range(WEEKS)]
     week = Case(*(When(created_at__gte=monday, then=back) for back, monday in enumerate(mondays)))
-    recent = labellings(collection.decisions.filter(created_at__gte=mondays[-1]))
+    # Given the collection, SQLite reads its whole log, even for one item.
+    log = Decision.objects.filter(item__in=listed(ids.tolist())) if len(ids) < MANY else collection.decisions
+    recent = labellings(log.filter(created_at__gte=mondays[-1]))
     columns = recent.annotate(back=week).aggregate(items=_joined("item"), weeks=_joined("back"))
     items, weeks = (_numbers(columns[name] or "") for name in ("items", "weeks"))
     counts = {}

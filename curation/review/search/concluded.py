@@ -32,18 +32,23 @@ def concluded_filters(collection: Collection, filters: dict[str, Any]) -> dict[s
         raise Refused("Only those who curate this collection may use this filter.", field=closed[0])
     if (filters.get("state") or Item.State.DECIDED) != Item.State.DECIDED:
         raise Refused("Only those who curate this collection see items that are not decided.", field="state")
-    if _searches_notes(parse(filters.get("q", ""))):
-        raise Refused("Notes cannot be searched here.", field="q")
+    refuse_notes(parse(filters.get("q", "")))
     narrowed = filters | {"state": Item.State.DECIDED}
     if collection.by_sentence:
         narrowed["documents"] = import_string(settings.APPROVED_DOCUMENTS)(collection)
     return narrowed
 
 
-def _searches_notes(query: Query | None) -> bool:
+def terms_in(query: Query | None) -> list[Term]:
+    """Return every term, in any field, whether it is wanted or ruled out."""
     match query:
         case Not(part):
-            return _searches_notes(part)
+            return terms_in(part)
         case Group(_, parts):
-            return any(map(_searches_notes, parts))
-    return isinstance(query, Term) and query.field == Field.NOTE
+            return [term for part in parts for term in terms_in(part)]
+    return [query] if isinstance(query, Term) else []
+
+
+def refuse_notes(query: Query | None) -> None:
+    if any(term.field == Field.NOTE for term in terms_in(query)):
+        raise Refused("Notes cannot be searched here.", field="q")

@@ -19,7 +19,7 @@ from curation.jobs.models import Job
 from curation.library.labels.hierarchy import Hierarchy
 from curation.review.models import Decision, Suggestion
 from tests.articles import unlabelled
-from tests.curation.labelling import import_vocabulary
+from tests.curation.labelling import change, import_vocabulary
 
 BROWSE = "/collections/covid/browse/"
 
@@ -182,3 +182,49 @@ def test_new_this_week_is_ranked_without_suggestions_for_a_reader(client, visito
     assert listed(reply) == [1, 2, 4, 3] and "Mechanism" not in reply.text
     client.force_login(manager.user)
     assert listed(client.get(f"{BROWSE}new/")) == [1, 3, 2, 4]
+
+
+def as_visitor(rf, collection, **query):
+    request = rf.get("/", query)
+    request.user = AnonymousUser()
+    audience = Audience(collection, abstracts=False, public=True, frame="base.html")
+    return pages.show_articles(request, audience).text
+
+
+def test_a_visitor_cannot_tell_whether_a_private_article_is_here(rf, collection, manager, papers):
+    manager.imports([{"pmid": "77", "title": "A trial of 2019 patients", "label": "Treatment"}])
+    for pmid in (5, 6):  # The first is not concluded, and the second is not here.
+        assert "A trial of" in as_visitor(rf, collection, q=f"{pmid} OR 2019")
+    assert "Remdesivir" in as_visitor(rf, collection, q="2 5")
+
+
+def test_a_visitors_search_reads_every_article_only_a_few_times(rf, client, visitor, collection, papers):
+    search = "masks OR a[au] OR b[ta] OR c[pt]"
+    assert "in schools" in as_visitor(rf, collection, q=search)
+    assert "at most 3" in as_visitor(rf, collection, q=f"{search} OR d[au]")
+    assert listed(client.get(BROWSE, {"q": f"{search} OR d[au]"})) == [1, 2]
+
+
+def test_a_retired_label_is_found_by_name(client, visitor, manager, papers):
+    assert not client.get(BROWSE).context["can_find"]
+    assert change(manager, "Diagnosis", retired=True).status_code == 200
+    assert "Find a label" in client.get(BROWSE).text
+    assert counts(client.get(BROWSE, {"find": "diag"}).context["level"]) == {"Diagnosis": 1}
+    assert "Find a label" in client.get(BROWSE, {"q": "swabs"}).text  # It has no other label.
+
+
+def test_a_very_deep_tree_is_shown(client, visitor, manager, papers):
+    chain = "".join(f"Rank {rank + 1},Rank {rank}\n" for rank in range(150))
+    import_vocabulary(manager, f"name,parents\nRank 0,\n{chain}Diagnosis,Rank 150\n")
+    assert listed(client.get(BROWSE, {"label": "Diagnosis"})) == [3]
+
+
+def test_the_trend_says_how_many_are_too_old_for_it(client, visitor, collection, papers):
+    collection.articles.filter(pmid="1").update(year=1950)
+    assert "1 is from before 2003." in client.get(BROWSE).text
+
+
+@pytest.mark.parametrize("search", ["...", "NOT", "NOT masks[ti]", "2022:2020[dp]", '"', "(((", "β*", "中"])
+def test_an_odd_search_is_answered(rf, visitor, collection, papers, search):
+    assert "Order" in (page := as_visitor(rf, collection, q=search)) or "Nothing matches" in page
+    assert visitor.get("feed.atom", q=search).status_code == 200
