@@ -82,8 +82,7 @@ class Collection:
         **options: Unpack[ImportOptions],
     ) -> Job:
         """Import dicts, or a DataFrame's rows, with keys such as `title`, `abstract`, `pmid` and `labels`."""
-        to_json = getattr(records, "to_json", None)  # It writes each kind of missing value as null.
-        rows = json.loads(to_json(orient="records", date_format="iso")) if to_json else list(records)
+        rows = _rows_of(records) if hasattr(records, "to_json") else list(records)
         job = self._post_once("imports/", {"records": rows, **options}, key)
         return self._wait(job) if wait else job
 
@@ -114,7 +113,7 @@ class Collection:
     def next(self, item: Item | int | None = None) -> ServedItem | None:
         """Take the next item, or this one. It stays the next until you decide or skip it."""
         body = {} if item is None else {"item": _id(item)}
-        return self._connection.call("POST", f"{self._path}next/", body)
+        return self._connection.call("POST", f"{self._path}next/", body, repeatable=True)
 
     def decide(
         self,
@@ -148,7 +147,7 @@ class Collection:
         sent = SentScores(source=source, stored=0, late=0, dropped_quotes=0, unknown_pmids=[])
         for batch in batched(records, size, strict=False):
             body = {"source": source, "records": batch, "held_out": held_out}
-            reply = self._connection.call("POST", f"{self._path}suggestions/", body)
+            reply = self._connection.call("POST", f"{self._path}suggestions/", body, repeatable=True)
             for count in ("stored", "late", "dropped_quotes"):
                 sent[count] += reply[count]
             sent["unknown_pmids"] += reply.get("unknown_pmids", [])
@@ -203,11 +202,18 @@ class Collection:
         self, path: str, body: dict[str, Any], key: str | None, file: IO[bytes] | None = None
     ) -> Any:
         body["key"] = key or uuid.uuid4().hex
-        return self._connection.call("POST", self._path + path, body, file=file, has_key=True)
+        return self._connection.call("POST", self._path + path, body, file=file, repeatable=True)
 
 
 def _id(item: Item | int) -> int:
     return item["id"] if isinstance(item, dict) else item
+
+
+def _rows_of(frame: Any) -> list[dict[str, Any]]:
+    """Return a DataFrame's rows, with a named index as a field, and each kind of missing value as None."""
+    if named := [name for name in frame.index.names if name is not None and name not in frame]:
+        frame = frame.reset_index(named)
+    return json.loads(frame.to_json(orient="records", date_format="iso"))
 
 
 def _weight(record: ScoredRecord) -> int:

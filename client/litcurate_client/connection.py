@@ -52,10 +52,13 @@ class Connection:
         *,
         query: Mapping[str, Any] | None = None,
         file: IO[bytes] | None = None,
-        has_key: bool = False,
+        repeatable: bool = False,
     ) -> Any:
-        """Return the reply's JSON, or None if it has no content. With a `file`, the body goes as a form."""
-        sent: dict[str, Any] = {"params": query or None}
+        """Return the reply's JSON, or None if it has no content. With a `file`, the body goes as a form.
+
+        `repeatable` says that a write does no harm if the server gets it twice.
+        """
+        sent: dict[str, Any] = {}
         if file:  # httpx rewinds it for each attempt.
             sent |= {"data": body, "files": {"file": file}}
         elif body is not None:
@@ -63,13 +66,13 @@ class Connection:
             sent |= {"content": content, "headers": {"Content-Type": "application/json"}}
 
         def attempt() -> Any:
-            with self._reply(method, path, **sent) as reply:
+            with self._reply(method, path, query, **sent) as reply:
                 try:
                     return reply.json() if reply.read() else None
                 except ValueError:
                     raise ApiError(reply.status_code, f"{self.url} did not answer in JSON.", {}) from None
 
-        return self._retrying(attempt, repeatable=has_key or method == "GET")
+        return self._retrying(attempt, repeatable=repeatable or method == "GET")
 
     def download(self, path: str, file: IO[bytes], query: Mapping[str, Any] | None = None) -> None:
         """Write a reply to the file, and rewind it. One that breaks off is fetched again from its start."""
@@ -77,18 +80,18 @@ class Connection:
         def attempt() -> None:
             file.seek(0)
             file.truncate()
-            with self._reply("GET", path, params=query or None) as reply:
+            with self._reply("GET", path, query) as reply:
                 file.writelines(reply.iter_bytes())
 
         self._retrying(attempt, repeatable=True)
         file.seek(0)
 
     @contextmanager
-    def _reply(self, method: str, path: str, **sent: Any) -> Iterator[httpx.Response]:
-        if httpx.URL(path).is_absolute_url:  # The token is for this server only.
-            raise ValueError("Give a path under /api/v1/, such as collections/, and not a whole address.")
+    def _reply(
+        self, method: str, path: str, query: Mapping[str, Any] | None, **sent: Any
+    ) -> Iterator[httpx.Response]:
         try:
-            with self._http.stream(method, path, **sent) as reply:
+            with self._http.stream(method, _address(path, query or {}), **sent) as reply:
                 if not reply.is_success:
                     raise _refusal(reply)
                 yield reply
@@ -113,6 +116,17 @@ class Connection:
             before_sleep=_log_retry,
             reraise=True,
         )(attempt)
+
+
+def _address(path: str, query: Mapping[str, Any]) -> httpx.URL:
+    """Add the query to any that the path has."""
+    address = httpx.URL(path)
+    if address.is_absolute_url:  # The token is for this server only.
+        raise ValueError("Give a path under /api/v1/, such as collections/, and not a whole address.")
+    for name, value in query.items():
+        if isinstance(value, list | tuple | set):  # The server would read only the last.
+            raise TypeError(f"Give one value for `{name}`. For several labels at once, join them with `;`.")
+    return address.copy_merge_params(query) if query else address
 
 
 def _as_json(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """Retries and errors, against a server that gives scripted replies."""
 
+import json
 import pickle
 import threading
 import time
@@ -7,18 +8,28 @@ import traceback
 from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import pandas as pd
 import pytest
 
 from litcurate_client import ApiError, Client, NoReply
-from tests.servers import free_port
 
 TOKEN = "0123456789abcdef" * 2
 
 
 @pytest.fixture
 def pauses(monkeypatch):
-    monkeypatch.setattr(time, "sleep", (pauses := []).append)
+    """The pauses that this thread would have made. A thread that another test has left may sleep too."""
+    pauses, sleep, ours = [], time.sleep, threading.get_ident()
+    monkeypatch.setattr(
+        time, "sleep", lambda seconds: (pauses.append if threading.get_ident() == ours else sleep)(seconds)
+    )
     return pauses
+
+
+@pytest.fixture
+def received():
+    """The address and the body of each request."""
+    return []
 
 
 @pytest.fixture
@@ -28,10 +39,10 @@ def script():
 
 
 @pytest.fixture
-def api(script, pauses):
+def api(script, pauses, received):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            received.append((self.path, self.rfile.read(int(self.headers.get("Content-Length", 0)))))
             status, headers, body = script.pop(0)
             self.send_response(status)
             for name, value in ({"Content-Length": len(body)} | headers).items():
@@ -70,6 +81,30 @@ def test_an_outage_repeats_only_reads_and_writes_with_a_key(api, script):
     assert len(script) == 1
 
 
+def test_taking_an_item_and_sending_scores_are_repeated_without_a_key(api, script):
+    lost = (200, {"Content-Length": 100}, b"half of it")
+    stored = b'{"stored": 1, "late": 0, "dropped_quotes": 0}'
+    script += [lost, (200, {}, b'{"id": 7}'), lost, (503, {}, b""), (200, {}, stored)]
+    assert api.collection("covid").next() == {"id": 7}
+    assert api.collection("covid").send_suggestions("Ours", [{"item": 7, "scores": {"A": 1}}])["stored"] == 1
+
+
+def test_no_filter_is_dropped_in_silence(api, script, received):
+    script.append((200, {}, b"{}"))
+    api.call("GET", "collections/covid/items/?state=open", limit=5)
+    assert received[0][0].endswith("/items/?state=open&limit=5")
+    with pytest.raises(TypeError, match="label"):  # The server would read only the last.
+        next(api.collection("covid").items(label=["Treatment", "Diagnosis"]))
+
+
+def test_a_dataframes_named_index_is_imported_too(api, script, received):
+    frame = pd.DataFrame({"pmid": ["7"], "title": ["Masks"]})
+    for each in (frame, frame.set_index("pmid"), frame.set_index("pmid", drop=False)):
+        script.append((202, {}, b"{}"))
+        api.collection("covid").import_records(each, wait=False)
+        assert json.loads(received[-1][1])["records"] == [{"pmid": "7", "title": "Masks"}]
+
+
 def test_an_export_that_breaks_off_leaves_the_earlier_file(api, script, tmp_path):
     (path := tmp_path / "covid.csv").write_text("earlier")
     script += [(200, {"Content-Length": 100}, b"half of it")] * 4
@@ -84,7 +119,7 @@ def test_the_token_shows_nowhere(api, script, pauses, caplog):
         (301, {"Location": "https://127.0.0.1:1/"}, b""),
         (200, {}, b"<h1>Sign in to the network</h1>"),
     ]
-    nowhere = f"http://127.0.0.1:{free_port()}"
+    nowhere = "http://127.0.0.1:1"
     failures = [
         ("token is unknown", lambda: api.call("GET", "collections/")),
         ("redirects to https", lambda: api.call("GET", "collections/")),

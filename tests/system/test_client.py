@@ -111,7 +111,7 @@ def test_a_lost_reply_does_nothing_twice(server, api, tmp_path, monkeypatch):
         lossy = client.collection("lossy")
         assert lossy.import_file(tmp_path / "articles.csv")["result"]["created"] == 5
         with pytest.raises(NoReply, match="may have been carried out"):  # It has no key.
-            lossy.next()
+            client.call("POST", "collections/lossy/labels/", {"name": "New"})
         decided = lossy.decide(lossy.next(), ["Treatment"])
         skipped = lossy.skip(lossy.next())
         assert sorted(item["pmid"] for item in lossy.items()) == list("12345")
@@ -161,7 +161,7 @@ def test_what_fails_or_is_left_out_is_never_silent(server, tmp_path, monkeypatch
         review = api.create_collection("review", "Review", kind="screening")
         with pytest.warns(LitcurateWarning, match="Rejected records: 1.") as warned:
             job = review.import_records([*unlabelled(3), {"pmid": "x", "title": "Masks"}], key="first")
-        assert warned[0].filename == __file__ and "100%" in capsys.readouterr().err
+        assert warned.pop(LitcurateWarning).filename == __file__ and "100%" in capsys.readouterr().err
         assert api.rejected(job) == job["result"]["rejections"] != []
         with pytest.raises(ApiError, match="different import") as refused:
             review.import_records(unlabelled(1), key="first")
@@ -174,7 +174,8 @@ def test_what_fails_or_is_left_out_is_never_silent(server, tmp_path, monkeypatch
         records = ({"pmid": pmid, "scores": {"include": np.float32(0.5)}} for pmid in np.arange(1, 6))
         with pytest.warns(LitcurateWarning) as warned:
             sent = review.send_suggestions("Ours", records)
-        assert (sent["stored"], sent["late"], sent["unknown_pmids"], len(warned)) == (2, 1, ["4", "5"], 2)
+        assert (sent["stored"], sent["late"], sent["unknown_pmids"]) == (2, 1, ["4", "5"])
+        assert [each.category for each in warned].count(LitcurateWarning) == 2  # Others may come by chance.
         assert review.to_dataframe()["label:exclude"].tolist() == [False, pd.NA, pd.NA]
 
 
