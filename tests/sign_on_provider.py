@@ -14,6 +14,8 @@ from joserfc import jws, jwt
 from joserfc.jwk import RSAKey
 from werkzeug.serving import make_server
 
+PATIENCE = 60  # Seconds, which a busy machine may need.
+
 # oidc-provider-mock 0.4 still reads these where Authlib's server had them before 1.10. No client uses them.
 for moved in ("redirect_uri", "data"):
     setattr(FlaskOAuth2Request, moved, property(attrgetter(f"payload.{moved}")))
@@ -32,6 +34,8 @@ class SignOnProvider:
         app.before_request(self._check_pkce)
         app.after_request(self._alter)
         self.challenges, self.faulty_claims, self.key = set(), None, "published"
+        self.client_error = "invalid_client"
+        signing_key(self.key)  # Now, since a server waits only a few seconds for an answer.
         self.server = make_server("127.0.0.1", 0, app, threaded=True)
         self.issuer = f"http://localhost:{self.server.server_port}"  # To a browser, another site than ours.
         self.thread = threading.Thread(target=self.server.serve_forever, args=[0.02])
@@ -49,11 +53,12 @@ class SignOnProvider:
     def register(self, site_url):
         """Return the id and the secret of a new client."""
         body = {"redirect_uris": [f"{site_url}/sign-on/callback/"]}
-        client = httpx.post(f"{self.issuer}/oauth2/clients", json=body).raise_for_status().json()
+        reply = httpx.post(f"{self.issuer}/oauth2/clients", json=body, timeout=PATIENCE)
+        client = reply.raise_for_status().json()
         return client["client_id"], client["client_secret"]
 
     def describe(self, subject, **claims):
-        httpx.put(f"{self.issuer}/users/{subject}", json=claims).raise_for_status()
+        httpx.put(f"{self.issuer}/users/{subject}", json=claims, timeout=PATIENCE).raise_for_status()
 
     def _check_pkce(self):
         request = flask.request
@@ -68,6 +73,8 @@ class SignOnProvider:
     def _alter(self, response):
         if response.mimetype == "text/html":  # Its pages ask a CDN for their styles.
             response.set_data(re.sub(r"<link\s[^>]*>", "", response.get_data(as_text=True)))
+        elif (response.json or {}).get("error") == "invalid_client":
+            response.set_data(flask.json.dumps({"error": self.client_error}))
         elif self.faulty_claims is not None and "keys" in (response.json or {}):
             response.set_data(flask.json.dumps({"keys": [signing_key("published").as_dict()]}))
         elif self.faulty_claims is not None and "id_token" in (response.json or {}):

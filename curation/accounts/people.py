@@ -10,11 +10,11 @@ from django.views.decorators.cache import never_cache
 from curation.accounts import services
 from curation.accounts.authentication import require_admin
 from curation.accounts.forms import PersonForm
-from curation.accounts.links import public_address
 from curation.accounts.models import User
 from curation.accounts.sign_on import services as sign_on
 from curation.web.errors import Refused
 from curation.web.forms.shown_once import redirect_with_secret, render_with_secret
+from curation.web.links import public_address
 from curation.web.pages import refusals_shown_on, submitted
 
 NEWCOMERS_SHOWN = 200

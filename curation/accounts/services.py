@@ -170,11 +170,11 @@ def needs_first_admin() -> bool:
 def issue_password_link(user: User | None, *, ends_tokens: bool = False, from_command: bool = False) -> str:
     """Return the path of a new link, which replaces that user's earlier one.
 
-    `ends_tokens` revokes their API tokens if the link is a reset, which one for a first password is not.
+    `ends_tokens` revokes their API tokens if the link is a reset, which one for a first way in is not.
     """
     if user:
         note_access_change(user.pk)
-        if ends_tokens and user.has_usable_password():
+        if ends_tokens and (user.has_usable_password() or Identity.objects.filter(user=user).exists()):
             _end_tokens(user)
     secret = secrets.token_urlsafe(32)
     PasswordLink.objects.filter(user=user).delete()
@@ -204,6 +204,8 @@ def spend_link(link_digest: str, *, username: str = "") -> User:
 @transaction.atomic
 def redeem_password_link(link: PasswordLink, *, password: str, username: str = "") -> User:
     user = spend_link(link.digest, username=username)
+    if user.has_usable_password():  # It is a reset, as in `reset_password`.
+        Identity.objects.filter(user=user).delete()
     set_password(user, password)
     return user
 

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
-from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.contrib import messages
@@ -26,6 +25,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django_htmx.http import HttpResponseClientRefresh
 
 from curation.web.errors import Refused
+from curation.web.links import own_hosts
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -117,7 +117,7 @@ def _last_page(request: HttpRequest) -> str:
     """The page of ours that the request came from, if the browser says so."""
     referer = request.headers.get("Referer", "")
     try:
-        ours = {request.get_host(), urlsplit(settings.PUBLIC_URL).netloc}
+        ours = own_hosts(request)
     except DisallowedHost:
         return ""
     return referer if url_has_allowed_host_and_scheme(referer, ours) else ""

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from django.conf import settings
 from django.db.models import QuerySet
 from drf_spectacular.utils import inline_serializer
 from rest_framework import serializers
@@ -13,6 +12,7 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
 from curation.web.api import MAX_ID, replies, validated
+from curation.web.links import public_address
 from curation.web.replies import serializer_for
 
 MAX_PAGE = 1000
@@ -47,7 +47,7 @@ def page_reply(
     following = None
     if cursor:
         path = replace_query_param(request.get_full_path(), "cursor", cursor)
-        following = settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+        following = public_address(request, path)
     uncounted = {"more_than_count": True} if more_than_count else {}
     return Response({"count": count, **uncounted, "next": following, "results": results})
 

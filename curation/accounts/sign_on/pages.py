@@ -2,7 +2,6 @@
 
 from functools import wraps
 from typing import Any
-from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.contrib import messages
@@ -23,6 +22,7 @@ from curation.accounts.services import identities
 from curation.accounts.sign_on import services
 from curation.accounts.sign_on.services import Claims, Purpose
 from curation.web.errors import Refused
+from curation.web.links import own_hosts
 from curation.web.pages import refusals_shown_on, submitted
 lazy from curation.accounts.sign_on import protocol
 
@@ -64,8 +64,7 @@ def go_to_provider(request: HttpRequest, purpose: Purpose) -> HttpResponse:
 @require_GET
 def start(request: HttpRequest) -> HttpResponse:
     wanted = request.GET.get("next", "")
-    ours = {request.get_host(), urlsplit(settings.PUBLIC_URL).netloc}
-    is_ours = url_has_allowed_host_and_scheme(wanted, ours, require_https=request.is_secure())
+    is_ours = url_has_allowed_host_and_scheme(wanted, own_hosts(request), require_https=request.is_secure())
     purpose = Purpose(next=wanted) if is_ours else Purpose()
     request.session.clear_expired()  # Each visit here stores a session, with no account.
     try:

@@ -18,18 +18,18 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.urls import reverse
 
-from curation.accounts.links import public_address
 from curation.accounts.sign_on.configuration import CLIENT_ID, CLIENT_SECRET, DISCOVERY_PATH, ISSUER
 from curation.accounts.sign_on.services import Claims, Purpose
 from curation.logs import one_line
 from curation.web.errors import Refused, Unavailable
+from curation.web.links import public_address
 
 logger = logging.getLogger(__name__)
 
 TIMEOUT = 5  # Seconds.
 LONGEST_CLAIM = 255  # OpenID Connect's limit for a subject.
 ENDPOINTS = ("authorization_endpoint", "token_endpoint", "jwks_uri")
-CLIENT_REFUSED = ("invalid_client", "unauthorized_client")
+CLIENT_REFUSED = ("invalid_client", "unauthorized_client")  # Keycloak gives the second for a wrong secret.
 # A reply that is not what the standard says can fail in any of these ways inside Authlib.
 FAILURES = (
     AuthlibBaseError,
@@ -94,7 +94,7 @@ def settings_problem() -> str:
         try:  # A provider checks the client before the code.
             client.fetch_access_token(settings.PUBLIC_URL + reverse("sign-on-callback"), code="not-a-code")
         except OAuthError as error:
-            if error.error == "invalid_client":
+            if error.error in CLIENT_REFUSED:
                 raise
     except FAILURES as error:
         return _explained(error)

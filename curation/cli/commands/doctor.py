@@ -124,7 +124,7 @@ def _admin() -> Finding:
 
 def _sign_on() -> Finding:
     if problem := settings_problem():
-        return Finding(PROBLEM, problem, "Meanwhile, `litcurate link NAME` lets an admin in.")
+        return Finding(PROBLEM, problem, "Meanwhile, `litcurate link NAME --keep-tokens` lets an admin in.")
     callback = (settings.PUBLIC_URL or local_url(settings.HOME)) + reverse("sign-on-callback")
     return Finding(OK, f"{settings.SIGN_ON.issuer} answers. It must allow the redirect URI {callback}")
 

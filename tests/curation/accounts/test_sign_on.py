@@ -22,7 +22,7 @@ from curation.logs import redact
 from curation.web.errors import Refused
 from tests.curation.accounts.test_people import NEW, PASSWORD, act, is_signed_in, link_in, signs_in
 from tests.curation.backup.test_revocations import undone_by_a_restore
-from tests.sign_on_provider import SignOnProvider
+from tests.sign_on_provider import PATIENCE, SignOnProvider
 
 pytestmark = pytest.mark.django_db
 SITE = "http://127.0.0.1"
@@ -35,17 +35,18 @@ def running():
 
 
 @pytest.fixture
-def provider(running, settings):
+def provider(running, settings, monkeypatch):
+    monkeypatch.setattr(protocol, "TIMEOUT", PATIENCE)
     provider, settings.SIGN_ON = running
     settings.PUBLIC_URL = SITE
-    provider.faulty_claims, provider.key = None, "published"
+    provider.faulty_claims, provider.key, provider.client_error = None, "published", "invalid_client"
     return provider
 
 
 def answer_to(reply, subject):
     """Sign in at the provider that the reply leads to, and return where it sends the browser back."""
     url = reply.url if reply.status_code == 302 else reply["Refresh"].removeprefix("0; url=")
-    answer = httpx.post(url, data={"sub": subject})
+    answer = httpx.post(url, data={"sub": subject}, timeout=PATIENCE)
     assert answer.is_redirect, answer.text
     return answer.headers["Location"]
 
@@ -182,6 +183,18 @@ def test_a_reset_or_a_deactivation_ends_the_identity_for_good(provider, admin, c
     )
 
 
+def test_the_commands_link_is_a_reset_with_single_sign_on_too(provider, curator, peer):
+    accounts.set_password(curator.user, PASSWORD)
+    for person in (curator, peer):
+        services.connect(person.user, services.Claims(provider.issuer, person.user.username))
+        accounts.issue_token(person.user)
+        link = accounts.issue_password_link(person.user, ends_tokens=True, from_command=True)
+        Client().post(link, NEW)
+        assert not person.user.tokens.exists()
+    assert not is_signed_in(sign_on("curator").client)  # Whoever knew the old password may have connected it.
+    assert is_signed_in(sign_on(peer.user.username).client)  # It is their first password.
+
+
 def test_a_restore_revives_no_identity(provider, admin, curator, peer, reviewer):
     for person in (curator, peer, reviewer):
         services.connect(person.user, services.Claims(provider.issuer, person.user.username))
@@ -268,7 +281,9 @@ def test_no_more_requests_wait_for_the_provider_than_there_are_turns(provider, m
     assert "not answering" in Client().get("/sign-on/start/", follow=True).text
 
 
-def test_doctor_names_the_redirect_uri_or_the_problem(provider, settings):
+@pytest.mark.parametrize("error", ["invalid_client", "unauthorized_client"])  # Keycloak gives the second.
+def test_doctor_names_the_redirect_uri_or_the_problem(provider, settings, error):
+    provider.client_error = error
     assert doctor._sign_on().text.endswith(f"{SITE}/sign-on/callback/")
     settings.SIGN_ON = replace(settings.SIGN_ON, client_id="unknown")
     assert doctor._sign_on().level == doctor.PROBLEM
