@@ -59,7 +59,8 @@ class Sender:
                 _record(delivery, _unexpected(delivery, error) if error else request.result())
                 del self.under_way[webhook_id]
         for webhook_id, delivery_id in _first_due():
-            if webhook_id not in self.under_way and (claimed := _claim(delivery_id)):
+            is_busy = webhook_id in self.under_way or _has_claim(webhook_id)
+            if not is_busy and (claimed := _claim(delivery_id)):
                 self._start(claimed)
 
     def _start(self, delivery: Delivery) -> None:
@@ -85,6 +86,12 @@ def _first_due() -> list[tuple[int, int]]:
     with connection.cursor() as cursor:
         cursor.execute(FIRST_DUE, [connection.ops.adapt_datetimefield_value(timezone.now())])
         return [(webhook_id, delivery_id) for webhook_id, delivery_id in cursor.fetchall() if delivery_id]
+
+
+def _has_claim(webhook_id: int) -> bool:
+    """Say whether another sender has a request under way, which a newer message must not overtake."""
+    not_due = Delivery.objects.filter(webhook=webhook_id, due_at__gt=timezone.now())
+    return not_due.filter(due_at=F("attempted_at") + CLAIM).exists()
 
 
 def _claim(delivery_id: int) -> Delivery | None:

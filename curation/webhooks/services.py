@@ -98,7 +98,9 @@ def pause_all() -> int:
 
 
 def prune_logs() -> None:
-    old = Delivery.objects.filter(created_at__lt=timezone.now() - LOG_KEPT)
+    """Delete the messages that were last tried long ago. One that is waiting stays, however old."""
+    limit = timezone.now() - LOG_KEPT
+    old = Delivery.objects.filter(created_at__lt=limit, attempted_at__lt=limit, due_at=None)
     # A read first, since even an empty write takes SQLite's only write lock.
     if ids := list(old.values_list("pk", flat=True)[:PRUNED_AT_ONCE]):
         Delivery.objects.filter(pk__in=ids).delete()

@@ -83,9 +83,8 @@ def webhooks(request: Request, slug: str) -> Response:
         return page(request, with_counts(collection), lambda rows: list(map(_webhook_fields, rows)))
     wanted = validated(WebhookRequestSerializer, request.data)
     added, secret = services.add_webhook(collection, signed_in(request), **wanted)
-    return Response(
-        _webhook_fields(with_counts(collection).get(pk=added.pk)) | {"secret": secret}, status=201
-    )
+    described = _webhook_fields(with_counts(collection).get(pk=added.pk))
+    return Response(described | {"secret": secret}, status=201, headers={"Cache-Control": "no-store"})
 
 
 @extend_schema(methods=["GET"], summary="Show a webhook (admin)", responses=replies(200, WebhookReply))

@@ -122,6 +122,22 @@ def test_a_silent_receiver_holds_up_no_other_and_a_dead_senders_message_is_sent_
         assert entry["state"] == "delivered" and receiver.ids() == [entry["message_id"]] * 2
 
 
+def test_a_second_sender_lets_no_message_overtake_one_that_is_under_way(
+    admin, subscribe, deliver, monkeypatch
+):
+    monkeypatch.setattr(sending, "CLAIM", timedelta(hours=1))
+    receiver = subscribe("job.finished")
+    ids = [admin.post(f"{receiver.path}test/").json()["message_id"] for _ in range(2)]
+    other = sending.Sender()
+    other.tick()
+    other.threads.shutdown()
+    deliver()
+    assert receiver.ids() == ids[:1]
+    Delivery.objects.filter(message_id=ids[0]).update(due_at=timezone.now() + timedelta(hours=5))  # A retry.
+    deliver()
+    assert receiver.ids() == ids
+
+
 def test_a_restore_pauses_webhooks_and_another_installation_cannot_resume_them(
     admin, subscribe, deliver, settings
 ):
@@ -175,9 +191,16 @@ def test_bad_input_is_refused(admin, field, value):
     assert not Webhook.objects.exists()
 
 
-def test_old_messages_are_pruned(admin, subscribe, log):
-    receiver = subscribe("job.finished")
-    old, new = (admin.post(f"{receiver.path}test/").json()["id"] for _ in range(2))
-    Delivery.objects.filter(pk=old).update(created_at=timezone.now() - services.LOG_KEPT)
+def test_old_messages_are_pruned_but_not_before_they_have_been_sent(admin, subscribe, deliver, log):
+    receiver = subscribe("item.decided")
+    long_ago = timezone.now() - services.LOG_KEPT
+    admin.imports(articles(1))
+    Delivery.objects.update(created_at=long_ago)  # As in an old backup.
+    admin.imports(articles(1, 2))
     services.prune_logs()
-    assert [entry["id"] for entry in log(receiver)] == [new]
+    deliver()
+    services.prune_logs()
+    assert len(receiver.messages()[0]["data"]["items"]) == 2 and len(log(receiver)) == 1
+    Delivery.objects.update(attempted_at=long_ago)
+    services.prune_logs()
+    assert log(receiver) == []
