@@ -9,6 +9,7 @@ from curation.library.models import Item
 from curation.library.signals import conclusions_changed
 
 CONCLUDED_STATES = (Item.State.DECIDED, Item.State.OUT_OF_SCOPE)
+IDENTIFIERS = ("pmid", "doi", "local_id")  # A conclusion is reported with them, and again when they change.
 
 
 @contextmanager
@@ -31,5 +32,8 @@ def reporting_conclusions(**lookup: Any) -> Iterator[None]:
 
 
 def _conclusions(lookup: dict[str, Any]) -> dict[int, tuple[Any, ...]]:
-    rows = Item.objects.filter(**lookup).values_list("pk", "state", "labels", "decided_by", "reason")
+    identifiers = (f"article__{name}" for name in IDENTIFIERS)
+    rows = Item.objects.filter(**lookup).values_list(
+        "pk", "state", "labels", "decided_by", "reason", *identifiers
+    )
     return {row[0]: row for row in rows if row[1] in CONCLUDED_STATES}

@@ -2,11 +2,13 @@
 
 import copy
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from curation.library import documents
 from curation.library.bulk import insert, new_row
+from curation.library.conclusions import IDENTIFIERS, reporting_conclusions
 from curation.library.identity.comparing import is_placeholder
 from curation.library.identity.matching import KnownItems, Match, differ, random_draw, set_keys
 from curation.library.identity.mojibake import garbles
@@ -166,7 +168,9 @@ def overwrite(item: Item, values: dict[str, Any]) -> None:
     if not values.keys().isdisjoint(TEXT):
         vars(article).pop("sentences", None)
     if item.pk:
-        article.save()
+        is_identified_anew = not values.keys().isdisjoint(IDENTIFIERS)
+        with reporting_conclusions(article=article.pk) if is_identified_anew else nullcontext():
+            article.save()
         if not (values.keys().isdisjoint(READ_BY_MODELS) or item.field):
             item.revision += 1
             item.save(update_fields=["revision"])

@@ -10,7 +10,7 @@ import msgspec
 from django.db.models import F
 
 from curation.compliance.document_review import DocumentReview
-from curation.library.conclusions import CONCLUDED_STATES
+from curation.library.conclusions import CONCLUDED_STATES, IDENTIFIERS
 from curation.library.models import Collection, Item
 from curation.webhooks.models import Delivery, Event
 
@@ -62,7 +62,7 @@ def _reopened(collection: Collection, ids: list[int]) -> list[dict[str, Any]]:
 
 
 def _rows(collection: Collection, ids: list[int], *columns: str) -> list[dict[str, Any]]:
-    joined = {name: F(f"article__{name}") for name in ("pmid", "doi", "local_id")}
+    joined = {name: F(f"article__{name}") for name in IDENTIFIERS}
     if collection.by_sentence:
         joined["document"] = F("article")
     return list(Item.objects.filter(pk__in=ids).order_by("pk").values("id", "state", *columns, **joined))

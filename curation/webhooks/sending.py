@@ -90,8 +90,10 @@ def _first_due() -> list[tuple[int, int]]:
 
 def _has_claim(webhook_id: int) -> bool:
     """Say whether another sender has a request under way, which a newer message must not overtake."""
-    not_due = Delivery.objects.filter(webhook=webhook_id, due_at__gt=timezone.now())
-    return not_due.filter(due_at=F("attempted_at") + CLAIM).exists()
+    now = timezone.now()
+    soon = (now, now + 2 * CLAIM)  # Its clock may be ahead of ours.
+    due_soon = Delivery.objects.filter(webhook=webhook_id, due_at__range=soon)
+    return due_soon.filter(due_at=F("attempted_at") + CLAIM).exists()
 
 
 def _claim(delivery_id: int) -> Delivery | None:

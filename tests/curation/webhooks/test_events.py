@@ -80,6 +80,22 @@ def test_an_import_and_its_undo_take_a_few_messages(admin, subscribe, heard, mon
     assert len(messages) == 3 and sorted(states(messages)) == [("item.reopened", pk, "removed") for pk in ids]
 
 
+def test_an_item_is_reported_again_when_a_merge_or_an_import_gives_it_an_identifier(admin, subscribe, heard):
+    labelled = {"labels": ["Treatment"]}
+    admin.imports([{"title": "Zinc for colds", **labelled}, {"title": "A trial", "pmid": "7", **labelled}])
+    kept, dropped = (item["id"] for item in admin.items())
+    receiver = subscribe("item.decided")
+
+    def identifiers():
+        decided = (data for event, data in heard(receiver) if event == "item.decided")
+        return [(item["id"], item["pmid"], item["doi"]) for data in decided for item in data["items"]]
+
+    assert admin.post("merges/", keep=kept, drop=dropped).status_code == 200
+    assert identifiers() == [(kept, "7", "")]
+    admin.imports([{"title": "Zinc for colds", "pmid": "7", "doi": "10.1000/zinc"}])
+    assert identifiers() == [(kept, "7", "10.1000/zinc")]
+
+
 def test_a_change_that_is_rolled_back_is_not_reported(admin, curator, subscribe, heard):
     admin.imports(unlabelled(1))
     receiver = subscribe("item.decided")
