@@ -18,7 +18,7 @@ from curation.accounts.authentication import signed_in
 from curation.accounts.forms import ChangePasswordForm, SignInForm, UsernameForm, WelcomeForm
 from curation.accounts.models import PasswordLink
 from curation.accounts.sign_on.pages import go_to_provider
-from curation.accounts.sign_on.services import Purpose
+from curation.accounts.sign_on.services import Purpose, current_provider
 from curation.web.forms.shown_once import redirect_with_secret, render_with_secret
 from curation.web.middleware import problem
 from curation.web.pages import refusals_shown_on, submitted
@@ -91,7 +91,7 @@ def _use_link(request: HttpRequest, link: PasswordLink) -> HttpResponse:
 
 def _require_passwords() -> None:
     if not settings.PASSWORDS:
-        raise PermissionDenied(f"Passwords are switched off. Sign in with {settings.SIGN_ON.name}.")
+        raise PermissionDenied(f"Passwords are switched off. Sign in with {current_provider().name}.")
 
 
 @never_cache

@@ -124,7 +124,7 @@ def _back_with(request: HttpRequest, refusal: Refused, purpose: Purpose) -> Http
 @login_not_required
 @needs_provider
 def waiting(request: HttpRequest) -> HttpResponse:
-    identity = services.newcomers().filter(pk=request.session.get(NEWCOMER)).first()
+    identity = services.newcomers().filter(pk=request.session.get(NEWCOMER, 0)).first()
     if identity is None:
         return redirect("sign-in")
     return render(request, "accounts/sign_on/waiting.html", {"identity": identity})

@@ -19,7 +19,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from curation.accounts.sign_on.configuration import CLIENT_ID, CLIENT_SECRET, DISCOVERY_PATH, ISSUER
-from curation.accounts.sign_on.services import Claims, Purpose
+from curation.accounts.sign_on.services import Claims, Purpose, current_provider
 from curation.logs import one_line
 from curation.web.errors import Refused, Unavailable
 from curation.web.links import public_address
@@ -79,7 +79,7 @@ def verified_claims(request: HttpRequest) -> Claims:
             with suppress(*FAILURES):
                 said = said | client.userinfo(token=token)
     return Claims(
-        issuer=settings.SIGN_ON.issuer,
+        issuer=current_provider().issuer,
         subject=subject,
         name=_for_display(said.get("name") or said.get("preferred_username")),
         email=_for_display(said.get("email")),
@@ -119,7 +119,7 @@ def _exchange() -> Iterator[DjangoOAuth2App]:
 
 
 def _client() -> DjangoOAuth2App:
-    provider = settings.SIGN_ON
+    provider = current_provider()
     return OAuth().register(
         "provider",
         issuer=provider.issuer,
@@ -137,7 +137,7 @@ def _client() -> DjangoOAuth2App:
 def _discovered_client() -> DjangoOAuth2App:
     client = _client()
     metadata = client.load_server_metadata()
-    schemes = ("https://",) if settings.SIGN_ON.issuer.startswith("https:") else ("https://", "http://")
+    schemes = ("https://",) if current_provider().issuer.startswith("https:") else ("https://", "http://")
     if not all(metadata[name].startswith(schemes) for name in ENDPOINTS):
         raise ValueError("An endpoint is not secure.")
     methods = metadata.get("token_endpoint_auth_methods_supported") or ["client_secret_basic"]

@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from curation.accounts import services as accounts
 from curation.accounts.models import Identity, User
+from curation.accounts.sign_on.configuration import Provider
 from curation.web.errors import Conflict, Refused
 
 WAITS_FOR = timedelta(days=30)
@@ -39,6 +40,12 @@ class Purpose(TypedDict, total=False):
     user: int  # The signed-in person who is connecting.
     link: str  # The digest of the one-time link that is being used.
     username: str  # For the first admin's link.
+
+
+def current_provider() -> Provider:
+    """Return the provider, in code that is reached only if one is set."""
+    assert settings.SIGN_ON
+    return settings.SIGN_ON
 
 
 @transaction.atomic

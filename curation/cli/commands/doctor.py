@@ -14,6 +14,7 @@ lazy import torch
 from classifiers.neural import encoders
 from classifiers.tasks.registry import TASKS
 from curation.accounts.services import needs_first_admin
+from curation.accounts.sign_on.services import current_provider
 from curation.backup.schema import pending_migrations
 from curation.celery import IS_EMBEDDED, broker_connection
 from curation.cli.database import why_unusable
@@ -126,7 +127,7 @@ def _sign_on() -> Finding:
     if problem := settings_problem():
         return Finding(PROBLEM, problem, "Meanwhile, `litcurate link NAME --keep-tokens` lets an admin in.")
     callback = (settings.PUBLIC_URL or local_url(settings.HOME)) + reverse("sign-on-callback")
-    return Finding(OK, f"{settings.SIGN_ON.issuer} answers. It must allow the redirect URI {callback}")
+    return Finding(OK, f"{current_provider().issuer} answers. It must allow the redirect URI {callback}")
 
 
 def _gpu() -> Finding:
