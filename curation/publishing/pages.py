@@ -30,8 +30,9 @@ def _act(request: HttpRequest, collection: Collection) -> str:
     match request.POST.get("action"):
         case "ask":
             preview = request.POST.get("preview", "")
-            services.ask(collection, signed_in(request), abstracts=abstracts, preview=preview)
-            return "Your request is saved."
+            if services.ask(collection, signed_in(request), abstracts=abstracts, preview=preview).is_waiting:
+                return "Your request is saved."
+            return "The collection is public already." if abstracts else "It is public without abstracts."
         case "confirm":
             services.confirm(collection, require_admin(request), abstracts=abstracts)
             return "The collection is published."

@@ -24,7 +24,7 @@ def preview_code(collection: Collection, *, abstracts: bool) -> str:
     return salted_hmac(__name__, f"{collection.pk} {abstracts}", algorithm="sha256").hexdigest()[:16]
 
 
-def ask(collection: Collection, user: User, *, abstracts: bool, preview: str) -> None:
+def ask(collection: Collection, user: User, *, abstracts: bool, preview: str) -> Publication:
     """Ask an admin to publish. To ask for less than is public takes effect at once."""
     if not constant_time_compare(preview, preview_code(collection, abstracts=abstracts)):
         raise Refused(f"First preview it {_with(abstracts)} abstracts.", field="preview")
@@ -35,6 +35,7 @@ def ask(collection: Collection, user: User, *, abstracts: bool, preview: str) ->
         publication.abstracts_asked = abstracts
         publication.abstracts &= abstracts
         publication.save()
+        return publication
 
 
 def confirm(collection: Collection, admin: User, *, abstracts: bool) -> None:

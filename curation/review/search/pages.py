@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 from django.http import HttpRequest, HttpResponse
 
 from curation.accounts.authentication import signed_in
-from curation.library.access import collection_for, has_role, visible_collections
+from curation.library.access import collection_for, visible_collections
 from curation.library.models import Collection, Item, Role
 from curation.library.views.pages import render_in
 from curation.review.search.forms import SearchForm
@@ -83,5 +83,4 @@ def checkers_for(request: HttpRequest, collection: Collection) -> list[Collectio
     user = signed_in(request)
     if collection.by_sentence or collection.task.has_criteria:
         return []
-    found = visible_collections(user).filter(kind=Collection.Kind.COMPLIANCE)
-    return [other for other in found if has_role(user, other, Role.MANAGER)]
+    return list(visible_collections(user, Role.MANAGER).filter(kind=Collection.Kind.COMPLIANCE))

@@ -70,6 +70,13 @@ def test_asking_for_less_needs_no_confirmation(addresses, collection, manager, a
     assert not ask(manager)["waiting"] and shown(addresses) == "titles"
 
 
+def test_the_page_says_that_asking_for_less_took_effect(collection, manager, admin, client):
+    publish(collection, admin, abstracts=True)
+    client.force_login(manager.user)
+    form = {"action": "ask", "preview": client.get(f"{PAGE}titles/").context["preview"]}
+    assert "It is public without abstracts." in client.post(PAGE, form, follow=True).text
+
+
 def test_a_request_needs_its_own_preview(addresses, manager):
     preview = manager.get("publication/preview/").json()
     (article,) = preview["sample"]
