@@ -15,7 +15,7 @@ MOST_LEVELS = 30  # A template cannot include itself without end.
 
 class Facet(NamedTuple):
     label: Label
-    count: int | None  # None above a chosen label, since choosing it widens the selection.
+    articles: int | None  # None above a chosen label, since choosing it widens the selection.
     is_chosen: bool
     query: str  # Of the selection with it, or without it if it is chosen.
     below: Level | None
@@ -66,5 +66,5 @@ class Facets:
         else:  # A label above it would say nothing more.
             wanted = self.chosen - self.tree.ancestors(label) | {label}
         params = self.selection.params(labels=tuple(self.labels[pk].name for pk in sorted(wanted)))
-        count = None if is_above else self.counts.get(label, 0)
-        return Facet(self.labels[label], count, label in self.chosen, urlencode(params), below)
+        articles = None if is_above else self.counts.get(label, 0)
+        return Facet(self.labels[label], articles, label in self.chosen, urlencode(params), below)

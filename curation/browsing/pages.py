@@ -67,7 +67,7 @@ def _results(request: HttpRequest, audience: Audience, selection: Selection) -> 
     sorts = {name: title for name, title in SORTS.items() if selection.q or name != "relevance"}
     sort = asked if (asked := request.GET.get("sort", "")) in sorts else next(iter(sorts))
     summary = summarise(audience, selection, sort, by_week=request.GET.get("by") == "week")
-    page = Paginator(summary.ids, PAGE_SIZE).get_page(request.GET.get("page"))  # type: ignore[arg-type]
+    page = Paginator(summary.ids, PAGE_SIZE).get_page(request.GET.get("page"))
     matcher = Matcher(selection.q)
     entries = entries_for(audience, [int(pk) for pk in page.object_list])
     years = _charted_years(summary)

@@ -93,7 +93,7 @@ def revoke(request: HttpRequest, slug: str, key_id: int) -> HttpResponse:
     responses=file_replies([MEDIA_TYPE]) | {304: None},
 )
 @api_view(["GET", "HEAD"])
-@authentication_classes([keys.FeedKeyAuthentication, *api_settings.DEFAULT_AUTHENTICATION_CLASSES])  # type: ignore[list-item]
+@authentication_classes([keys.FeedKeyAuthentication, *api_settings.DEFAULT_AUTHENTICATION_CLASSES])
 def feed(request: Request, slug: str) -> HttpResponse:
     collection = collection_for(request, slug, Role.READER)
     if not isinstance(request.auth, FeedKey):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from django.urls import URLPattern, include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from curation.browsing.atom import feed_response
 from curation.browsing.pages import show_article, show_articles
@@ -21,7 +21,7 @@ def _published(guard: Callable[[View], View], prefix: str) -> list[URLPattern]:
 
 public_pages = _published(for_the_public, "public")
 
-collection_pages = [
+collection_pages: list[URLPattern | URLResolver] = [
     path("publishing/", pages.publishing, name="publishing"),
     path("publishing/<slug:scope>/", include(_published(as_preview, "publishing"))),
 ]

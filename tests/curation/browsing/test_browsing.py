@@ -30,7 +30,7 @@ def listed(reply):
 
 
 def counts(level):
-    return {facet.label.name: facet.count for facet in level.facets}
+    return {facet.label.name: facet.articles for facet in level.facets}
 
 
 def test_concluded_articles_are_sorted_and_counted(client, visitor, papers):
@@ -64,7 +64,7 @@ def test_a_parent_counts_each_article_below_it_once(client, visitor, manager, pa
     assert listed(reply) == [2, 1, 4] and counts(below) == {"Treatment": 2, "Prevention": 2}
     assert below.facets[0].query == "label=Treatment"
     above = client.get(BROWSE, {"label": "Treatment"}).context["level"].facets[0]
-    assert (above.query, above.count) == ("label=Care", None)
+    assert (above.query, above.articles) == ("label=Care", None)
     assert counts(client.get(BROWSE, {"find": "prev"}).context["level"]) == {"Prevention": 2}
 
 
