@@ -7,6 +7,8 @@ import sys
 
 import django
 
+from tests.stored.later_features import later_facts
+
 PASSWORD = "plum-orbit-7"
 ITEM_FIELDS = ("id", "pmid", "title", "abstract", "text", "authors", "year", "labels", "decided_by", "audit")
 DECISION_FIELDS = ("id", "item", "user", "action", "how", "labels", "created_at")
@@ -21,6 +23,11 @@ class Caller:
     def post(self, path, **body):
         reply = self.client.post(f"/api/v1/{path}", body, format="json")
         assert reply.status_code < 300, reply.content
+        return reply.json()
+
+    def get(self, path):
+        reply = self.client.get(f"/api/v1/{path}")
+        assert reply.status_code == 200, reply.content
         return reply.json()
 
     def rows(self, path, fields, **query):
@@ -38,8 +45,11 @@ def facts(token):
     from curation.learning.datasets import documents_of, for_models
     from curation.library.models import Collection
 
-    caller, found = Caller(token), {"password works": User.objects.get().check_password(PASSWORD)}
-    for collection in Collection.objects.all():
+    caller = Caller(token)
+    found = {"password works": User.objects.get(username="admin").check_password(PASSWORD)}
+    if Collection.objects.filter(slug="review").exists():
+        found |= later_facts(caller)
+    for collection in Collection.objects.filter(slug__in=["covid", "copy"]):
         path = f"collections/{collection.slug}"
         documents = documents_of(for_models(collection, collection.items.order_by("pk")))
         model = load_model(collection.model_folder(collection.quick_version))

@@ -14,6 +14,7 @@ from django.conf import global_settings, settings
 from tests.articles import articles, as_csv, true_label, unlabelled
 from tests.promotions import LEAFLET, sentences
 from tests.stored.facts import PASSWORD, Caller, facts
+from tests.stored.later_features import add_later_features
 
 AWKWARD = {
     "title": "Ménière’s <b>μ</b> 100% %s \\N 😷",
@@ -72,6 +73,7 @@ def fill():
     admin.post("collections/", slug="copy", name="Copy", scheme="compliance")
     finish("collections/copy/imports/", records=sentences()[::5])
     finish("collections/copy/documents/", text=LEAFLET)
+    add_later_features(admin, finish)
     # Its ids stay spent.
     finish(f"jobs/{finish('collections/covid/imports/', records=articles(3, 201))}/undo/")
     catch_up(kind="refit")

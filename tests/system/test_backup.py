@@ -99,6 +99,12 @@ def test_each_releases_data_opens_whole(new_site, fixture):
     check_is_whole(site, fixture)
 
 
+@pytest.mark.parametrize("fixture", FIXTURES[:-1], ids=lambda path: path.stem)
+def test_an_earlier_releases_data_opens_whole_on_postgresql(new_site, postgres_url, fixture):
+    succeeds(site := new_site(postgres_url), "restore", fixture)
+    check_is_whole(site, fixture)
+
+
 def test_data_moves_in_all_four_directions_unchanged(new_site, postgres_url):
     archives, team = [LATEST], new_site(postgres_url)
     succeeds(team, "migrate")
@@ -249,7 +255,7 @@ def test_a_backup_during_imports_shows_one_moment(empty_site, new_site, request,
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
 def test_a_token_that_was_revoked_since_stays_revoked_through_two_restores(new_site, request, database):
     site = new_site(request.getfixturevalue("postgres_url") if database == "postgresql" else "")
-    imports = "from curation.accounts.services import *; admin = User.objects.get()"
+    imports = "from curation.accounts.services import *; admin = User.objects.get(username='admin')"
     succeeds(site, "restore", LATEST)
     succeeds(site, "shell", "-c", f"{imports}; revoke_token(admin, admin.tokens.get().pk)")
     for _ in range(2):
