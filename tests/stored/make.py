@@ -5,6 +5,7 @@ Run it again whenever the migrations change before a release. A released fixture
 
 import json
 import os
+import socket
 from importlib.metadata import version
 from pathlib import Path
 
@@ -26,6 +27,7 @@ AWKWARD = {
 
 def main():
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
+    socket.gethostname = lambda: "host"  # Workers are named after it, in rows that the fixture keeps.
     django.setup()
     settings.PASSWORD_HASHERS = global_settings.PASSWORD_HASHERS
     from curation.backup.saving import save
@@ -88,7 +90,6 @@ def fill():
     admin.post("collections/covid/imports/", records=articles(2, 301))  # It is left queued.
     file = SimpleUploadedFile("later.csv", as_csv(articles(2, 401)))
     assert admin.client.post("/api/v1/collections/covid/imports/preview/", {"file": file}).status_code == 200
-    Job.objects.update(worker="")  # This host's name.
     return token
 
 
