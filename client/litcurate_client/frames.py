@@ -13,12 +13,16 @@ except ModuleNotFoundError as error:
 
 YES, NO, UNJUDGED = 1, 0, -1
 # Stated, since pandas would make a year with gaps a float, and would not know an empty column for text.
+# They are also the columns of a frame with no rows.
 TYPES = {
-    **dict.fromkeys(("local_id", "pmid", "doi", "title", "abstract", "state", "decided_by"), "string"),
-    **dict.fromkeys(("retracted", "checked_by_person"), "boolean"),
     "id": "int64",
+    **dict.fromkeys(("local_id", "pmid", "doi", "title", "abstract", "journal", "text"), "string"),
     "year": "Int64",
-    "labels": "object",
+    **dict.fromkeys(("state", "decided_by", "reason", "note"), "string"),
+    **dict.fromkeys(("retracted", "deleted", "audit", "text_changed", "checked_by_person"), "boolean"),
+    **dict.fromkeys(("authors", "keywords", "publication_types", "suggestion", "evidence"), "object"),
+    **dict.fromkeys(("labels", "ruled_out", "unjudged_labels", "retired_labels"), "object"),
+    "label_identifiers": "object",
 }
 
 

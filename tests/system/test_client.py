@@ -146,7 +146,8 @@ def test_a_dataframe_keeps_identifiers_as_text_and_not_judged_apart_from_no(api)
         "label:New": [None] * 5,
     }
     assert topics.to_dataframe(labels=["Old"], state="decided")["label:Old"].tolist() == [True, pd.NA]
-    assert empty.empty and empty["pmid"].dtype == frame["pmid"].dtype and "label:A" in empty
+    shared = frame.drop(columns="label:New")
+    assert empty.empty and empty[shared.columns].dtypes.equals(shared.dtypes)
     with pytest.raises(ValueError, match="no label named 'Z'"):
         topics.to_dataframe(labels=["Z"])
 
