@@ -5,7 +5,6 @@ import uuid
 from datetime import datetime
 from urllib.parse import urlencode
 
-from django.conf import settings
 from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
@@ -19,6 +18,7 @@ from curation.browsing.selection import Selection, selected_items
 from curation.browsing.summary import labellings
 from curation.exchange.formats.writers.text import NOT_IN_XML
 from curation.library.models import Collection
+from curation.web.links import public_address
 
 MOST_ENTRIES = 100
 MEDIA_TYPE = "application/atom+xml"
@@ -39,15 +39,12 @@ def feed_response(
     It has an ETag but no Last-Modified, since a retraction or an undo changes it without a later date.
     """
     selection = selection or Selection.read(audience.collection, request.GET)
-    content = _feed(site_of(request), audience, selection).writeString("utf-8").encode()
+    site = public_address(request, "/").removesuffix("/")
+    content = _feed(site, audience, selection).writeString("utf-8").encode()
     etag = quote_etag(hashlib.sha256(content).hexdigest()[:32])
     headers = {"ETag": etag, "Cache-Control": "private, no-cache"}
     response = HttpResponse(content, content_type=SteadyFeed.content_type, headers=headers)
     return get_conditional_response(request, etag=etag, response=response) or response
-
-
-def site_of(request: HttpRequest) -> str:
-    return (settings.PUBLIC_URL or request.build_absolute_uri("/")).rstrip("/")
 
 
 def _feed(site: str, audience: Audience, selection: Selection) -> SteadyFeed:

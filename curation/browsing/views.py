@@ -14,7 +14,7 @@ from rest_framework.settings import api_settings
 
 from curation.accounts.authentication import signed_in
 from curation.browsing import keys, pages
-from curation.browsing.atom import MEDIA_TYPE, MOST_ENTRIES, feed_response, site_of
+from curation.browsing.atom import MEDIA_TYPE, MOST_ENTRIES, feed_response
 from curation.browsing.audience import Audience
 from curation.browsing.models import FeedKey
 from curation.browsing.selection import Selection
@@ -26,6 +26,7 @@ from curation.web.api import MAX_ID
 from curation.web.downloads import file_replies
 from curation.web.errors import Refused
 from curation.web.forms.shown_once import redirect_with_secret, render_with_secret
+from curation.web.links import public_address
 
 
 def _members(request: HttpRequest, slug: str) -> Audience:
@@ -60,7 +61,7 @@ def feeds(request: HttpRequest, slug: str) -> HttpResponse:
         "audience": audience,
         "selection": selection,
         "query": urlencode(selection.params()),
-        "address": site_of(request) + audience.link("feed"),
+        "address": public_address(request, audience.link("feed")),
         "keys": [(key, _as_written(key).title) for key in own],
         "most_entries": MOST_ENTRIES,
     }

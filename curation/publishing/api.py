@@ -11,7 +11,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from curation.accounts.authentication import require_admin, signed_in
-from curation.browsing.atom import site_of
 from curation.browsing.entries import Entry, entries_for
 from curation.browsing.selection import Selection, selected_items
 from curation.library.models import Collection
@@ -19,6 +18,7 @@ from curation.publishing import services
 from curation.publishing.access import SCOPES, publishable_collection, the_public
 from curation.publishing.models import Publication
 from curation.web.api import replies, validated
+from curation.web.links import public_address
 from curation.web.paging import listing, page
 
 SAMPLE_SIZE = 20
@@ -81,7 +81,7 @@ def preview(request: Request, slug: str) -> Response:
     reply: PublicPreviewReply = {
         "count": items.count(),
         "sample": [_article_fields(entry) for entry in entries_for(audience, last)],
-        "url": site_of(request) + reverse("publishing-browse", args=[slug, SCOPES[abstracts]]),
+        "url": public_address(request, reverse("publishing-browse", args=[slug, SCOPES[abstracts]])),
         "preview": services.preview_code(collection, abstracts=abstracts),
     }
     return Response(reply)
@@ -145,7 +145,7 @@ def publications(request: Request) -> Response:
 
 def _fields(request: Request, collection: Collection, found: Publication | None) -> PublicationReply:
     shown = found or Publication(abstracts_asked=False)
-    url = site_of(request) + reverse("public-browse", args=[collection.slug])
+    url = public_address(request, reverse("public-browse", args=[collection.slug]))
     return {
         "collection": collection.slug,
         "public": shown.is_public,

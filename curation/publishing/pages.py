@@ -3,14 +3,15 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 
 from curation.accounts.authentication import require_admin, signed_in
-from curation.browsing.atom import site_of
 from curation.library.models import Collection
 from curation.library.views.pages import render_in
 from curation.publishing import services
 from curation.publishing.access import publishable_collection
 from curation.web.errors import Refused
+from curation.web.links import public_address
 
 
 def publishing(request: HttpRequest, slug: str) -> HttpResponse:
@@ -19,8 +20,9 @@ def publishing(request: HttpRequest, slug: str) -> HttpResponse:
         messages.success(request, _act(request, collection))
         return redirect("publishing", slug)
     publication = services.publication_of(collection)
+    address = public_address(request, reverse("public-browse", args=[collection.slug]))
     return render_in(
-        request, collection, "publishing/publishing.html", publication=publication, site=site_of(request)
+        request, collection, "publishing/publishing.html", publication=publication, address=address
     )
 
 

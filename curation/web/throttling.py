@@ -30,13 +30,13 @@ class PerUser(BaseThrottle):
         return seconds_to_wait()
 
 
-def allows_visit(address: str) -> bool:
-    """Count a request for a public page, and say whether its address is within the limit.
+def allows_visit(address: str, place: str = "public") -> bool:
+    """Count a request that needs no account, and say whether its address is within that place's limit.
 
     Addresses are hashed to 65,536 counters in one file, so none is stored and no crowd fills the disk.
     """
     slot = int.from_bytes(salted_hmac(__name__, address, algorithm="sha256").digest()[:2])
-    return _is_within(settings.PUBLIC_PAGES_PER_MINUTE, "public", slot)
+    return _is_within(settings.PUBLIC_PAGES_PER_MINUTE, place, slot)
 
 
 def seconds_to_wait() -> float:

@@ -15,6 +15,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
+from curation.accounts.attempts import client_address
 from curation.accounts.authentication import require_admin, signed_in
 from curation.accounts.forms import CurrentPasswordForm, UsernameForm
 from curation.accounts.models import Identity, User
@@ -24,6 +25,7 @@ from curation.accounts.sign_on.services import Claims, Purpose
 from curation.web.errors import Refused
 from curation.web.links import own_hosts
 from curation.web.pages import refusals_shown_on, submitted
+from curation.web.throttling import allows_visit
 lazy from curation.accounts.sign_on import protocol
 
 NEWCOMER = "newcomer"  # The session's key for the identity that waits.
@@ -66,6 +68,8 @@ def start(request: HttpRequest) -> HttpResponse:
     wanted = request.GET.get("next", "")
     is_ours = url_has_allowed_host_and_scheme(wanted, own_hosts(request), require_https=request.is_secure())
     purpose = Purpose(next=wanted) if is_ours else Purpose()
+    if not allows_visit(client_address(request), "sign-on"):
+        return _back_with(request, Refused("Too many tries. Try again in a minute."), purpose)
     request.session.clear_expired()  # Each visit here stores a session, with no account.
     try:
         return HttpResponseRedirect(protocol.authorization_url(request, purpose))

@@ -331,3 +331,10 @@ def test_half_set_settings_stop_the_start(monkeypatch, environment, said):
         monkeypatch.setenv(f"LITCURATE_{name}", value)
     with pytest.raises(SystemExit, match=said):
         configuration.passwords_allowed(configuration.configured_provider())
+
+
+def test_one_address_cannot_start_without_end(provider, settings, monkeypatch):
+    settings.PUBLIC_PAGES_PER_MINUTE = 2
+    monkeypatch.setattr("curation.web.throttling.WINDOW_SECONDS", 10**12)
+    places = [Client().get("/sign-on/start/").url for _ in range(3)]
+    assert [place.startswith(provider.issuer) for place in places] == [True, True, False]
