@@ -85,7 +85,7 @@ def revoke(request: HttpRequest, slug: str, key_id: int) -> HttpResponse:
     operation_id="collections_feed",
     summary="Follow the newly labelled articles, as an Atom feed",
     parameters=[
-        OpenApiParameter("label", description="It, or a narrower one. Of several, joined by `;`, each."),
+        OpenApiParameter("label", many=True, description="It, or a narrower one. Of several, each."),
         OpenApiParameter("q", description="A search, as for `items/`."),
         OpenApiParameter("min_year", int),
         OpenApiParameter("max_year", int),

@@ -17,17 +17,18 @@ from drf_spectacular.utils import OpenApiParameter
 from rest_framework.exceptions import ValidationError
 from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
-from rest_framework.serializers import Serializer
+from rest_framework.serializers import ListField, Serializer
 lazy from drf_spectacular.generators import SchemaGenerator  # Its import reads the setting that names us.
 
 MOST_NAMED = 10
 LONGEST_NAME = 100
+REPEATED = "This parameter is given more than once, with different values. It takes only one."
 FORM_TOKEN = "csrfmiddlewaretoken"
 DESCRIBING = Lock()  # drf-spectacular loads its extensions on first use, which is not safe in threads.
 
 
 class Call(NamedTuple):
-    parameters: list[str]
+    parameters: dict[str, bool]  # Whether each may have several values.
     body: Any  # A serializer, or None.
     reply: Any  # The one whose fields may be sent back.
 
@@ -42,7 +43,13 @@ class OnlyKnownFields(BasePermission):
         assert request.resolver_match
         call = _described(request.resolver_match.func, method)
         unknown = [name for name in request.query_params if name not in call.parameters]
-        problems = [(name, _problem(name, call.parameters, "parameter")) for name in unknown[:MOST_NAMED]]
+        known = list(call.parameters)
+        problems = [(name, _problem(name, known, "parameter")) for name in unknown[:MOST_NAMED]]
+        problems += [
+            (name, REPEATED)
+            for name, takes_several in call.parameters.items()
+            if not takes_several and len(set(request.query_params.getlist(name))) > 1
+        ]
         if method not in SAFE_METHODS:
             problems += islice(
                 _unknown_fields(request.data, call.body or Serializer(), call.reply), MOST_NAMED
@@ -61,9 +68,12 @@ def _described(callback: Any, method: str) -> Call:
 def _describe(callback: Any, method: str) -> Call:
     generator = SchemaGenerator()  # Its schemas last as long as it does.
     schema = _schema(generator, callback, method)
-    parameters: list[str] = []
+    parameters: dict[str, bool] = {}
     for each in schema.get_override_parameters():
-        parameters += [each.name] if isinstance(each, OpenApiParameter) else each().fields
+        if isinstance(each, OpenApiParameter):
+            parameters[each.name] = bool(each.many)
+        else:
+            parameters |= {name: isinstance(field, ListField) for name, field in each().fields.items()}
     if method in ("GET", "DELETE"):
         return Call(parameters, None, None)
     body = schema.get_request_serializer()

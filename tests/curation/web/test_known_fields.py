@@ -40,6 +40,14 @@ def test_a_nested_field_is_named_by_its_path(admin):
     assert list(reply.json()["problems"]) == ["records.0.abstrcat"]
 
 
+def test_a_repeated_parameter_is_refused_unless_it_takes_several_values(admin):
+    reply = admin.get("items/", label=["Treatment", "Prevention"])
+    assert (reply.status_code, list(reply.json()["problems"])) == (400, ["label"])
+    assert admin.get("items/", label=["Treatment", "Treatment"]).status_code == 200
+    assert admin.get("feed.atom", label=["Treatment", "Prevention"]).status_code == 200
+    assert admin.get("agreement/", curator=["ana", "ben"]).status_code == 200
+
+
 def test_a_form_is_checked_too(manager):
     reply = manager.client.post("/api/v1/collections/covid/labels/", {"name": "A", "parent": "Prevention"})
     assert (reply.status_code, list(reply.json()["problems"])) == (400, ["parent"])
