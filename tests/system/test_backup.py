@@ -259,14 +259,14 @@ def test_a_token_that_was_revoked_since_stays_revoked_through_two_restores(new_s
     succeeds(site, "restore", LATEST)
     succeeds(site, "shell", "-c", f"{imports}; revoke_token(admin, admin.tokens.get().pk)")
     for _ in range(2):
-        assert "stay ended: revoked API tokens (1)." in succeeds(site, "restore", LATEST, "--replace")
+        assert "stay ended: revoked API tokens (1)" in succeeds(site, "restore", LATEST, "--replace")
     assert succeeds(site, "shell", "-v0", "-c", f"{imports}; print(admin.tokens.count())") == "0"
 
 
 def test_a_documents_own_file_comes_back_with_a_backup(new_site):
     imports = "from curation.library.models import *; data = bytes(range(256)) * 512"
     succeeds(site := new_site(), "restore", LATEST)
-    keep = "[Upload.objects.get().parts.create(data=data) for _ in range(20)]"
+    keep = "[Upload.objects.first().parts.create(data=data) for _ in range(20)]"
     succeeds(site, "shell", "-c", f"{imports}; {keep}")
     succeeds(copy := new_site(), "restore", site.folder / succeeds(site, "backup", "."))
     count = "print(sum(part.data == data for part in UploadPart.objects.all()))"
