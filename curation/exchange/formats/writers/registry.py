@@ -53,7 +53,7 @@ def _item_table(extension: str) -> Writer:
 
 
 WRITERS = {extension: _item_table(extension) for extension in TABLE_WRITERS} | {
-    "ris": Writer("RIS, for reference managers", "application/x-research-info-systems", ris.write),
+    "ris": Writer("RIS, for EndNote or Zotero", "application/x-research-info-systems", ris.write),
     "bioc.xml": Writer("BioC XML", "application/xml", bioc.write_xml),
     "bioc.json": Writer("BioC JSON", "application/json", bioc.write_json),
     "biocreative.csv": Writer("BioCreative scorer layout", "text/csv", biocreative.write),
