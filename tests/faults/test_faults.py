@@ -268,11 +268,13 @@ class TestWithTwoWorkers:
         ledger.settle()
         with cluster.frozen(cluster.running("scheduler")[0]):  # Or it might start on half of them.
             ledger.add(MANY)
-        assert divided("embed") == MANY
+        # The head of the queue goes first, and some of it may lie in the chunk that the other is at.
+        assert 0 <= divided("embed") - MANY < MANY / 4
         ledger.admin.call(f"models/{version}/live/")
         scored = divided("score")
-        assert [(scored,)] == cluster.sql(
+        [(stored,)] = cluster.sql(
             f"SELECT count(*) FROM review_deepscore JOIN library_item ON item_id = id WHERE {ledger.own}"
         )
+        assert 0 <= scored - stored < MANY / 4
         assert scored_by(ledger, version) == (MANY + 59, 0)
         ledger.check()
